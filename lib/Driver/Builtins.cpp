@@ -1,4 +1,4 @@
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 
 #define BUILTIN(NAME) void register##NAME(wright::Registry &);
 #include "Builtins.def"

@@ -1,4 +1,4 @@
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Pass/Pipeline.h"
 #include "wright/Support/Machine.h"
 #include "wright/Support/OutputFile.h"

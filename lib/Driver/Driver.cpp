@@ -1,9 +1,9 @@
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 
 #include "Instrumentation.h"
 #include "Outputs.h"
 
-#include "wright/Emit/Presenter.h"
+#include "Emit/Presenter.h"
 #include "wright/IR/Suite.h"
 
 #include "llvm/Support/Threading.h"

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_DRIVER_INPUTS_H
 #define WRIGHT_LIB_DRIVER_INPUTS_H
 
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Pass/Registry.h"
 
 namespace wright {

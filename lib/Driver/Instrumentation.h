@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_DRIVER_INSTRUMENTATION_H
 #define WRIGHT_LIB_DRIVER_INSTRUMENTATION_H
 
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Pass/PassManager.h"
 
 namespace wright {

@@ -5,7 +5,7 @@
 
 #include "Inputs.h"
 
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Support/OutputFile.h"
 
 namespace wright {

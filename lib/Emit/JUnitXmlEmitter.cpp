@@ -1,8 +1,8 @@
 // -emit=junit-xml: verdicts, as CI servers show them. Each row with a cell
 // "verdict" is a test case, and so is a pass that gives a verdict without one.
 
-#include "wright/Emit/Values.h"
-#include "wright/Emit/XmlText.h"
+#include "Emit/Values.h"
+#include "Emit/XmlText.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

@@ -1,6 +1,6 @@
 // -emit=json. An entry's first table streams; the rest follows when it ends.
 
-#include "wright/Emit/Values.h"
+#include "Emit/Values.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

@@ -1,7 +1,7 @@
 // -emit=pnml: each Behavior Graph as a place/transition net, with a page for
 // each subnet. What such a net cannot say goes into <toolspecific>.
 
-#include "wright/Emit/XmlText.h"
+#include "Emit/XmlText.h"
 #include "wright/IR/BehaviorGraph.h"
 #include "wright/Pass/Registry.h"
 

@@ -1,7 +1,7 @@
 // -emit=scxml: a flat machine as SCXML 1.0. Attributes in our own namespace
 // keep what SCXML cannot say; see docs/formats/scxml.md.
 
-#include "wright/Emit/XmlText.h"
+#include "Emit/XmlText.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Fsm.h"
 #include "wright/IR/Scenario.h"

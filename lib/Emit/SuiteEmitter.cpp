@@ -1,6 +1,6 @@
 // -emit=suite: versioned JSON with one test on each line, to keep diffs small.
 
-#include "wright/Emit/Values.h"
+#include "Emit/Values.h"
 #include "wright/IR/Suite.h"
 #include "wright/Pass/Registry.h"
 

@@ -1,6 +1,6 @@
 // -emit=text: results for people, or the IR if no pass reported anything.
 
-#include "wright/Emit/Values.h"
+#include "Emit/Values.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

@@ -1,4 +1,4 @@
-#include "wright/Emit/Values.h"
+#include "Emit/Values.h"
 
 #include "wright/Support/Text.h"
 

@@ -1,4 +1,4 @@
-#include "wright/Emit/XmlText.h"
+#include "Emit/XmlText.h"
 
 #include "llvm/Support/JSON.h"
 

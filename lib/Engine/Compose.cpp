@@ -1,7 +1,7 @@
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 
+#include "Engine/ProcessCompiler.h"
 #include "wright/Engine/Explore.h"
-#include "wright/Engine/ProcessCompiler.h"
 
 using namespace wright;
 

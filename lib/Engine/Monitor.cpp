@@ -1,4 +1,4 @@
-#include "wright/Engine/Monitor.h"
+#include "Engine/Monitor.h"
 
 using namespace wright;
 

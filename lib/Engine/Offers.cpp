@@ -1,6 +1,6 @@
-#include "wright/Engine/Offers.h"
+#include "Engine/Offers.h"
 
-#include "wright/Engine/Refinement.h"
+#include "Engine/Refinement.h"
 
 using namespace wright;
 

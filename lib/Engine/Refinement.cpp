@@ -1,9 +1,9 @@
 // The specification is determinised on demand, and searched in step with the
 // implementation.
 
-#include "wright/Engine/Refinement.h"
+#include "Engine/Refinement.h"
 
-#include "wright/Engine/Subsets.h"
+#include "Engine/Subsets.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,4 +1,4 @@
-#include "wright/Engine/Search.h"
+#include "Engine/Search.h"
 
 #include <queue>
 

@@ -1,4 +1,4 @@
-#include "wright/Engine/Subsets.h"
+#include "Engine/Subsets.h"
 
 #include "wright/Support/Machine.h"
 

@@ -1,4 +1,4 @@
-#include "wright/Frontend/Zip.h"
+#include "Frontend/Zip.h"
 
 #include <zip.h>
 

@@ -1,6 +1,6 @@
 #include "wright/Lowering/Subnets.h"
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 
 #include "llvm/ADT/DenseSet.h"
 

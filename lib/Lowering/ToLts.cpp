@@ -1,8 +1,8 @@
 // Architecture -> LTS, and the pass that explores it.
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
+#include "Engine/ProcessCompiler.h"
 #include "wright/Engine/Explore.h"
-#include "wright/Engine/ProcessCompiler.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

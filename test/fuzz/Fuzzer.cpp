@@ -2,7 +2,7 @@
 // -passes, or readers by their -x names, with commas between. utils/fuzz builds
 // and runs them.
 
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Pass/PassManager.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 // Holds the flat machine equal to an interpreter that follows SCXML's rules one
 // by one, on random charts, events and values of the guards.
 
-#include "wright/Lowering/Flatten.h"
+#include "Lowering/Flatten.h"
 #include "wright/Support/Session.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,4 +1,4 @@
-#include "wright/Engine/Order/Plan.h"
+#include "Ordering/Plan.h"
 
 #include <gtest/gtest.h>
 

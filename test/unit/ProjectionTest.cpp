@@ -1,7 +1,7 @@
 // Holds the walk equal to brute force: list every word of the scenario, and
 // follow each through the machine.
 
-#include "wright/Analysis/Projection.h"
+#include "Analysis/Projection.h"
 #include "wright/Support/Session.h"
 
 #include "llvm/ADT/StringExtras.h"

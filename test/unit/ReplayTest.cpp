@@ -1,7 +1,7 @@
 // The replayer against the subset construction on the whole product.
 
-#include "wright/Engine/Replay.h"
-#include "wright/Engine/Subsets.h"
+#include "Engine/Replay.h"
+#include "Engine/Subsets.h"
 
 #include <gtest/gtest.h>
 #include <random>

@@ -1,5 +1,5 @@
-#include "wright/Frontend/Xml.h"
-#include "wright/Emit/XmlText.h"
+#include "Frontend/Xml.h"
+#include "Emit/XmlText.h"
 
 #include <gtest/gtest.h>
 

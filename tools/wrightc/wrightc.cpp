@@ -1,4 +1,4 @@
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 #include "wright/Pass/Registry.h"
 
 int main(int Argc, char **Argv) {

@@ -33,6 +33,8 @@ function(add_wright_library folder)
   add_library(${target} STATIC ${sources})
   batch_by_folder(${target} ${sources})
   target_link_libraries(${target} PUBLIC WrightHeaders ${ARGN})
+  # Headers that plugins do not get stand beside their sources.
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/lib)
   if(folder STREQUAL Support)
     target_precompile_headers(${target} PRIVATE ${WRIGHT_PRECOMPILED_HEADERS})
   else()

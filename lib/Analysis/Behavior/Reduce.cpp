@@ -1,6 +1,6 @@
 // Observation and minimisation, which together give the abstract LTS.
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

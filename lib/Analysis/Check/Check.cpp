@@ -2,7 +2,7 @@
 
 #include "Checks.h"
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Machine.h"
 

@@ -2,9 +2,9 @@
 
 #include "Checks.h"
 
-#include "wright/Engine/Minimize.h"
-#include "wright/Engine/Refinement.h"
-#include "wright/Engine/Subsets.h"
+#include "Engine/Minimize.h"
+#include "Engine/Refinement.h"
+#include "Engine/Subsets.h"
 
 using namespace wright;
 

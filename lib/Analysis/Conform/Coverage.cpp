@@ -2,7 +2,7 @@
 
 #include "Coverage.h"
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 
 using namespace wright;
 

@@ -1,6 +1,6 @@
 #include "Subject.h"
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 #include "wright/IR/Fsm.h"
 #include "wright/IR/Scenario.h"
 

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_CONFORM_SUBJECT_H
 #define WRIGHT_LIB_ANALYSIS_CONFORM_SUBJECT_H
 
-#include "wright/Engine/Replay.h"
+#include "Engine/Replay.h"
 #include "wright/IR/Mapping.h"
 
 namespace wright {

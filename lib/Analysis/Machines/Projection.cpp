@@ -1,4 +1,4 @@
-#include "wright/Analysis/Projection.h"
+#include "Analysis/Projection.h"
 
 #include "Terms.h"
 

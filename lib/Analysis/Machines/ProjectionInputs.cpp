@@ -1,6 +1,6 @@
 #include "ProjectionInputs.h"
 
-#include "wright/Analysis/Script.h"
+#include "Analysis/Script.h"
 #include "wright/IR/Statechart.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONREPORT_H
 #define WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONREPORT_H
 
-#include "wright/Analysis/Projection.h"
+#include "Analysis/Projection.h"
 #include "wright/Pass/Pass.h"
 
 namespace wright::projection {

@@ -1,4 +1,4 @@
-#include "wright/Analysis/Script.h"
+#include "Analysis/Script.h"
 
 #include "wright/IR/MessageKey.h"
 #include "wright/Support/Text.h"

@@ -1,6 +1,6 @@
 // Runs a machine on a list of events.
 
-#include "wright/Lowering/Flatten.h"
+#include "Lowering/Flatten.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/DenseSet.h"

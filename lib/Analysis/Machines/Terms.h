@@ -7,7 +7,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_MACHINES_TERMS_H
 #define WRIGHT_LIB_ANALYSIS_MACHINES_TERMS_H
 
-#include "wright/Analysis/Script.h"
+#include "Analysis/Script.h"
 #include "wright/Support/Budget.h"
 
 #include "llvm/ADT/DenseMap.h"

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_ORDER_PLANNING_H
 #define WRIGHT_LIB_ANALYSIS_ORDER_PLANNING_H
 
-#include "wright/Engine/Order/Plan.h"
+#include "Ordering/Plan.h"
 #include "wright/Pass/Registry.h"
 
 namespace wright::order {

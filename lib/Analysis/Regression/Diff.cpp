@@ -3,10 +3,10 @@
 #include "MachineText.h"
 #include "Overlay.h"
 
-#include "wright/Engine/Compose.h"
-#include "wright/Engine/Difference.h"
-#include "wright/Engine/GoalSearch.h"
-#include "wright/Engine/Minimize.h"
+#include "Engine/Compose.h"
+#include "Engine/Difference.h"
+#include "Engine/GoalSearch.h"
+#include "Engine/Minimize.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"

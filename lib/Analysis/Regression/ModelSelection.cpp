@@ -1,9 +1,9 @@
 // Classifies the old tests, and derives new ones as the old were derived.
 
-#include "wright/Analysis/ModelSelection.h"
+#include "Analysis/ModelSelection.h"
 
+#include "Analysis/Derive.h"
 #include "MachineText.h"
-#include "wright/Analysis/Derive.h"
 
 using namespace wright;
 

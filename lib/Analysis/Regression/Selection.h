@@ -3,9 +3,9 @@
 #ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_SELECTION_H
 #define WRIGHT_LIB_ANALYSIS_REGRESSION_SELECTION_H
 
-#include "CodeChanges.h"
+#include "../Code/CodeChanges.h"
 
-#include "wright/Analysis/ModelSelection.h"
+#include "Analysis/ModelSelection.h"
 
 namespace wright {
 

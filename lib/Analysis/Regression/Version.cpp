@@ -1,6 +1,6 @@
 #include "Version.h"
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 
 using namespace wright;
 

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_VERSION_H
 #define WRIGHT_LIB_ANALYSIS_REGRESSION_VERSION_H
 
-#include "wright/Engine/Offers.h"
+#include "Engine/Offers.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Sequence.h"

@@ -2,10 +2,10 @@
 
 #include "Replay.h"
 
-#include "wright/Analysis/Derive.h"
+#include "Analysis/Derive.h"
+#include "Engine/Tours.h"
 #include "wright/Engine/Explore.h"
 #include "wright/Engine/Paths.h"
-#include "wright/Engine/Tours.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/DenseSet.h"

@@ -3,9 +3,9 @@
 // obligation, so it involves only the parts that this needs; that keeps
 // regression selection sharp.
 
-#include "wright/Analysis/Derive.h"
-#include "wright/Engine/Compose.h"
-#include "wright/Engine/GoalSearch.h"
+#include "Analysis/Derive.h"
+#include "Engine/Compose.h"
+#include "Engine/GoalSearch.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"

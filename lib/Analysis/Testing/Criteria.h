@@ -5,7 +5,7 @@
 
 #include "SyncIndex.h"
 
-#include "wright/Analysis/Obligations.h"
+#include "Analysis/Obligations.h"
 
 namespace wright {
 

@@ -1,6 +1,6 @@
 #include "Replay.h"
 
-#include "wright/Analysis/Derive.h"
+#include "Analysis/Derive.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_TESTING_SYNCINDEX_H
 #define WRIGHT_LIB_ANALYSIS_TESTING_SYNCINDEX_H
 
-#include "wright/Engine/Compose.h"
+#include "Engine/Compose.h"
 #include "wright/IR/Icg.h"
 #include "wright/Lowering/Subnets.h"
 

@@ -2,8 +2,8 @@
 
 #include "../Pictures/Labels.h"
 
-#include "wright/Emit/Values.h"
-#include "wright/Emit/XmlText.h"
+#include "Emit/Values.h"
+#include "Emit/XmlText.h"
 #include "wright/Support/Text.h"
 
 #include "llvm/ADT/StringSwitch.h"

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_EMIT_PICTURES_DRAWING_H
 #define WRIGHT_LIB_EMIT_PICTURES_DRAWING_H
 
-#include "wright/Emit/Presenter.h"
+#include "Emit/Presenter.h"
 #include "wright/IR/Picture.h"
 
 namespace wright::pictures {

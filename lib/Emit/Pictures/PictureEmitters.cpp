@@ -3,7 +3,7 @@
 
 #include "Recorder.h"
 
-#include "wright/Emit/XmlText.h"
+#include "Emit/XmlText.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -8,7 +8,7 @@
 #include "Drawing.h"
 #include "Sequence.h"
 
-#include "wright/Emit/Presenter.h"
+#include "Emit/Presenter.h"
 
 #include "llvm/ADT/StringSet.h"
 

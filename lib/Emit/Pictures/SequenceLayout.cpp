@@ -3,7 +3,7 @@
 #include "Labels.h"
 #include "Sequence.h"
 
-#include "wright/Emit/XmlText.h"
+#include "Emit/XmlText.h"
 
 #include "llvm/Support/Unicode.h"
 

@@ -1,8 +1,8 @@
 #include "Script.h"
 
-#include "wright/Engine/Clusters.h"
-#include "wright/Engine/Minimize.h"
-#include "wright/Engine/Subsets.h"
+#include "Engine/Clusters.h"
+#include "Engine/Minimize.h"
+#include "Engine/Subsets.h"
 
 using namespace wright;
 

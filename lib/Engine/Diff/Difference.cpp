@@ -1,8 +1,8 @@
-#include "wright/Engine/Difference.h"
+#include "Engine/Difference.h"
 
+#include "Engine/Minimize.h"
+#include "Engine/Search.h"
 #include "Matching.h"
-#include "wright/Engine/Minimize.h"
-#include "wright/Engine/Search.h"
 
 #include "llvm/ADT/DenseSet.h"
 

@@ -3,8 +3,8 @@
 #ifndef WRIGHT_LIB_ENGINE_GOAL_ESTIMATE_H
 #define WRIGHT_LIB_ENGINE_GOAL_ESTIMATE_H
 
+#include "Engine/Monitor.h"
 #include "wright/Engine/Explore.h"
-#include "wright/Engine/Monitor.h"
 
 namespace wright {
 

@@ -1,6 +1,6 @@
 #include "Planner.h"
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 
 #include "llvm/ADT/SetVector.h"
 

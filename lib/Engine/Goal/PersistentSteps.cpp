@@ -1,4 +1,4 @@
-#include "wright/Engine/PersistentSteps.h"
+#include "Engine/PersistentSteps.h"
 
 #include "Estimate.h"
 

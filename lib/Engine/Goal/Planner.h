@@ -5,7 +5,7 @@
 
 #include "Estimate.h"
 
-#include "wright/Engine/GoalSearch.h"
+#include "Engine/GoalSearch.h"
 
 #include "llvm/ADT/DenseSet.h"
 

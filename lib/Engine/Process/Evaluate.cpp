@@ -1,4 +1,4 @@
-#include "wright/Engine/Evaluate.h"
+#include "Engine/Evaluate.h"
 
 using namespace wright;
 

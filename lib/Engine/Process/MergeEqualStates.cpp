@@ -1,7 +1,7 @@
 // Congruence closure: when two states merge, their predecessors are looked at
 // again. The smaller class moves, so each arc is rehashed O(log states) times.
 
-#include "wright/Engine/ProcessCompiler.h"
+#include "Engine/ProcessCompiler.h"
 
 using namespace wright;
 

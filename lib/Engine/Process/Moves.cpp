@@ -2,7 +2,7 @@
 
 #include "Semantics.h"
 
-#include "wright/Engine/Evaluate.h"
+#include "Engine/Evaluate.h"
 
 using namespace wright;
 

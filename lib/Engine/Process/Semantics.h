@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ENGINE_PROCESS_SEMANTICS_H
 #define WRIGHT_LIB_ENGINE_PROCESS_SEMANTICS_H
 
-#include "wright/Engine/ProcessCompiler.h"
+#include "Engine/ProcessCompiler.h"
 #include "wright/Support/Diagnostics.h"
 
 #include "llvm/ADT/DenseMap.h"

@@ -1,9 +1,9 @@
 // From an automaton to a plain graph, and from its partition to the quotient.
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 
+#include "Engine/Subsets.h"
 #include "Partition.h"
-#include "wright/Engine/Subsets.h"
 
 #include <map>
 #include <numeric>

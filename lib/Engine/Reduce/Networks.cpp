@@ -1,6 +1,6 @@
 // What reduction needs to know of a network's events.
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 

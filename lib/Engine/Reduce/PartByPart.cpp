@@ -10,7 +10,7 @@
 // allowance, and before that is raised, the product of all groups gets the same
 // chance.
 
-#include "wright/Engine/Minimize.h"
+#include "Engine/Minimize.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -1,6 +1,6 @@
-#include "wright/Engine/Clusters.h"
+#include "Engine/Clusters.h"
 
-#include "wright/Engine/Subsets.h"
+#include "Engine/Subsets.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/IntEqClasses.h"

@@ -1,9 +1,9 @@
 #include "HiddenSearch.h"
 
-#include "wright/Engine/Clusters.h"
-#include "wright/Engine/Minimize.h"
-#include "wright/Engine/Replay.h"
-#include "wright/Engine/Subsets.h"
+#include "Engine/Clusters.h"
+#include "Engine/Minimize.h"
+#include "Engine/Replay.h"
+#include "Engine/Subsets.h"
 #include "wright/Support/Machine.h"
 
 #include <deque>

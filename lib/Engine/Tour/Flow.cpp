@@ -8,7 +8,7 @@
 // alone would serve one source, or one sink, at a time when the other side has
 // a single node.
 
-#include "wright/Engine/Tours.h"
+#include "Engine/Tours.h"
 
 #include <queue>
 

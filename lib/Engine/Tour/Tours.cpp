@@ -3,7 +3,7 @@
 // is left as often as it is entered; an Euler circuit, cut at each way home,
 // gives the walks.
 
-#include "wright/Engine/Tours.h"
+#include "Engine/Tours.h"
 
 #include <deque>
 

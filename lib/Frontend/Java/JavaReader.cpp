@@ -5,7 +5,7 @@
 #include "Overrides.h"
 #include "References.h"
 
-#include "wright/Frontend/Zip.h"
+#include "Frontend/Zip.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"

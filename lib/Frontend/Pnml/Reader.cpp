@@ -1,7 +1,7 @@
 // PNML -> Behavior Graph. Each marked place starts a subnet: the places that it
 // reaches. Any other place between two subnets is a connecting place.
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 #include "wright/IR/BehaviorGraph.h"
 #include "wright/Pass/Registry.h"
 

@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_FRONTEND_SCXML_ACTIONTEXT_H
 #define WRIGHT_LIB_FRONTEND_SCXML_ACTIONTEXT_H
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 
 namespace wright::scxml {
 

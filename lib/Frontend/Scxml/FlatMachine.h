@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_FRONTEND_SCXML_FLATMACHINE_H
 #define WRIGHT_LIB_FRONTEND_SCXML_FLATMACHINE_H
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 #include "wright/IR/Fsm.h"
 #include "wright/IR/Statechart.h"
 

@@ -2,7 +2,7 @@
 
 #include "Sema.h"
 
-#include "wright/Engine/Evaluate.h"
+#include "Engine/Evaluate.h"
 #include "wright/Support/Budget.h"
 
 #include "llvm/ADT/StringExtras.h"

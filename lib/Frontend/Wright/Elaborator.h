@@ -5,7 +5,7 @@
 
 #include "Sema.h"
 
-#include "wright/Engine/ProcessCompiler.h"
+#include "Engine/ProcessCompiler.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "Scopes.h"
 
-#include "wright/Engine/Evaluate.h"
+#include "Engine/Evaluate.h"
 
 using namespace wright;
 

@@ -2,7 +2,7 @@
 
 #include "Elaborator.h"
 
-#include "wright/Engine/Evaluate.h"
+#include "Engine/Evaluate.h"
 
 #include "llvm/ADT/StringExtras.h"
 

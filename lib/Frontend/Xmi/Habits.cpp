@@ -2,7 +2,7 @@
 
 #include "Import.h"
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "Model.h"
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

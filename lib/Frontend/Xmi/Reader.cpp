@@ -3,7 +3,7 @@
 
 #include "Import.h"
 
-#include "wright/Frontend/Zip.h"
+#include "Frontend/Zip.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/IntEqClasses.h"

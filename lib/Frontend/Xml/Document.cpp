@@ -1,4 +1,4 @@
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 
 #include "llvm/Support/StringSaver.h"
 

@@ -1,6 +1,6 @@
 // Drives libxml2's SAX2 interface, and turns its positions into Locs.
 
-#include "wright/Frontend/Xml.h"
+#include "Frontend/Xml.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
 // Explores the configurations of a statechart, breadth first.
 
-#include "wright/Lowering/Flatten.h"
+#include "Lowering/Flatten.h"
 
 #include "Stepper.h"
 #include "Submachines.h"

@@ -1,7 +1,7 @@
 // Registers `flatten`, and the lowerings from statechart to FSM to LTS.
 
+#include "Lowering/Flatten.h"
 #include "wright/IR/Lts.h"
-#include "wright/Lowering/Flatten.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;

@@ -5,7 +5,7 @@ import pathlib
 import re
 import sys
 
-TIERS = [["Support"], ["IR"], ["Engine", "Frontend", "Pass", "Emit"],
+TIERS = [["Support"], ["IR"], ["Engine", "Ordering", "Frontend", "Pass", "Emit"],
          ["Lowering", "Analysis"], ["Driver"]]
 tier = {layer: number for number, group in enumerate(TIERS) for layer in group}
 
@@ -26,8 +26,9 @@ for layer in allowed:
                 if not target:
                     continue
                 near = os.path.relpath(path.parent / target[1], root)
-                used = (re.match(r"wright/(\w+)/", target[1])
-                        or re.match(r"lib/(\w+)/", near))
+                used = re.match(r"(?:wright/)?(\w+)/", target[1])
+                if not used or used[1] not in allowed:
+                    used = re.match(r"lib/(\w+)/", near)
                 if used and used[1] not in allowed[layer]:
                     print(f"{path}:{number}: {layer} may not include {used[1]}")
                     faults += 1

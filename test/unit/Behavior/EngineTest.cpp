@@ -2,9 +2,9 @@
 
 #include "Naive.h"
 
-#include "wright/Engine/Minimize.h"
-#include "wright/Engine/PersistentSteps.h"
-#include "wright/Engine/Refinement.h"
+#include "Engine/Minimize.h"
+#include "Engine/PersistentSteps.h"
+#include "Engine/Refinement.h"
 
 #include <gtest/gtest.h>
 

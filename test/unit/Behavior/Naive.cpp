@@ -1,6 +1,6 @@
 #include "Naive.h"
 
-#include "wright/Driver/Driver.h"
+#include "Driver/Driver.h"
 
 using namespace wright;
 using namespace naive;

@@ -2,7 +2,7 @@
 
 #include "Naive.h"
 
-#include "wright/Engine/ProcessCompiler.h"
+#include "Engine/ProcessCompiler.h"
 #include "wright/IR/Architecture.h"
 
 #include <gtest/gtest.h>

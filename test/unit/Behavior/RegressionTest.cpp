@@ -2,9 +2,9 @@
 
 #include "Naive.h"
 
-#include "wright/Analysis/Derive.h"
-#include "wright/Analysis/ModelSelection.h"
-#include "wright/Engine/Difference.h"
+#include "Analysis/Derive.h"
+#include "Analysis/ModelSelection.h"
+#include "Engine/Difference.h"
 
 #include <gtest/gtest.h>
 

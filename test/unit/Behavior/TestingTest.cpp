@@ -2,10 +2,10 @@
 
 #include "Naive.h"
 
-#include "wright/Analysis/Derive.h"
-#include "wright/Engine/Compose.h"
-#include "wright/Engine/GoalSearch.h"
-#include "wright/Engine/Tours.h"
+#include "Analysis/Derive.h"
+#include "Engine/Compose.h"
+#include "Engine/GoalSearch.h"
+#include "Engine/Tours.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,26 @@
+// Result values as text and as JSON, for every emitter that shows them.
+
+#ifndef WRIGHT_LIB_EMIT_VALUES_H
+#define WRIGHT_LIB_EMIT_VALUES_H
+
+#include "wright/IR/Result.h"
+
+namespace wright {
+
+/// Appends a value on one line. \p Separator joins the items of a list.
+void appendText(std::string &Out, const Value &V, const SourceManager &Sources,
+                StringRef Separator = " ");
+
+/// Appends a row as TableInfo::Layout describes.
+void appendLaidOut(std::string &Out, StringRef Layout, ArrayRef<Cell> Cells,
+                   const SourceManager &Sources);
+
+void appendJson(std::string &Out, const Value &V, const SourceManager &Sources);
+
+/// Appends `"name": value` for each cell, with commas and without braces.
+void appendJsonMembers(std::string &Out, ArrayRef<Cell> Cells,
+                       const SourceManager &Sources);
+
+} // namespace wright
+
+#endif

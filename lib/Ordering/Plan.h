@@ -1,0 +1,60 @@
+// Which links to cut, which classes to stub, and the order that results.
+
+#ifndef WRIGHT_LIB_ORDERING_PLAN_H
+#define WRIGHT_LIB_ORDERING_PLAN_H
+
+#include "Ordering/Links.h"
+#include "wright/Support/Budget.h"
+
+namespace wright::order {
+
+/// The fewest stubbed classes, the fewest cut links, or the least coupling.
+enum class Objective : uint8_t { Generic, Specific, Coupling };
+enum class Strategy : uint8_t {
+  Optimal,
+  Chen,
+  Kung,
+  TaiDaniels,
+  LeTraon,
+  Briand
+};
+
+struct Method {
+  Strategy How = Strategy::Optimal;
+  Objective Minimize = Objective::Generic;
+  /// The most cycles that Chen's strategy enumerates in one component.
+  uint64_t MaxCycles = 100'000;
+};
+
+struct Cut {
+  uint32_t Link;
+  /// The class whose stub stands in for the link's server.
+  uint32_t Stub;
+};
+
+struct Plan {
+  /// Every class, first tested first. The cuts are exactly the links whose
+  /// server comes after their client.
+  std::vector<uint32_t> Order;
+  /// For each class, one more than the last wave that it waits for; 0 if it is
+  /// tested already. Order ascends by wave.
+  std::vector<uint32_t> Wave;
+  std::vector<Cut> Cuts;
+  uint32_t NumStubs = 0, NumStrongCuts = 0;
+  double Coupling = 0;
+  /// No plan with the fewest strong cuts has a lower objective.
+  double LowerBound = 0;
+  bool Optimal = false;
+  /// Whether Chen's strategy met more than MaxCycles, and so counted only the
+  /// shortest cycle through each link.
+  bool Capped = false;
+};
+
+/// Plans \p G, which must have no fixed cycle. Every strategy first cuts as few
+/// strong links as possible. Once \p Work is exhausted the optimal strategy
+/// gives its best plan so far, and the others give none.
+std::optional<Plan> makePlan(const LinkGraph &G, Method M, Budget &Work);
+
+} // namespace wright::order
+
+#endif
