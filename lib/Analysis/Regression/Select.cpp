@@ -192,6 +192,8 @@ void Selector::report() const {
       Cells.push_back({Suites.size() > 1 ? "unit" : "_unit", Test.In->name()});
     if (Test.IsBlurred)
       Cells.push_back({"_blurred", true});
+    if (Test.IsGuessed)
+      Cells.push_back({"_guessed", true});
     Rows.row(Cells);
   }
 }

@@ -18,6 +18,8 @@ struct SelectedTest {
   std::vector<LabelId> Events = {};
   /// Whether an "_" in Id may stand for punctuation.
   bool IsBlurred = false;
+  /// Whether it stands for new tests whose names are not known.
+  bool IsGuessed = false;
 
   /// Selects the test, unless it is obsolete or new.
   void retest(StringRef Why);
