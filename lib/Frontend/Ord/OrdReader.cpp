@@ -1,6 +1,7 @@
 // Reads triples: `CLIENT SERVER KIND` lines, or a spreadsheet of them.
 
 #include "Layout.h"
+#include "Lookalikes.h"
 
 #include "wright/IR/Ord.h"
 #include "wright/Pass/Registry.h"
@@ -9,13 +10,10 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
-#include <unicode/bytestream.h>
-#include <unicode/normalizer2.h>
 
 using namespace wright;
 using namespace wright::triples;
 
-/// The names that the kinds have in an ORD.
 namespace {
 /// Adds rows of words to an ORD.
 class RowReader {
@@ -142,39 +140,6 @@ void RowReader::read(ArrayRef<Word> Words) {
     Diags.error(Names[2].Where,
                 "'{}' is no kind of dependency: I, Ag, As or Dy{}",
                 Names[2].Text, IfTitle);
-}
-
-/// \p Name without what a reader of the list would overlook: case, a final
-/// period, and the way that accents and wide letters are encoded.
-static std::string looksOf(StringRef Name) {
-  Name = Name.rtrim('.');
-  if (llvm::isASCII(Name))
-    return Name.lower();
-  UErrorCode Status = U_ZERO_ERROR;
-  std::string Folded;
-  icu::StringByteSink<std::string> Sink(&Folded);
-  if (const auto *Form = icu::Normalizer2::getNFKCCasefoldInstance(Status))
-    Form->normalizeUTF8(0, {Name.data(), static_cast<int32_t>(Name.size())},
-                        Sink, nullptr, Status);
-  return U_SUCCESS(Status) ? Folded : Name.str();
-}
-
-/// A class with a hash came from code, where no name is mistyped.
-static void warnOfLookalikes(const Ord &Graph, Diagnostics &Diags) {
-  llvm::StringMap<uint32_t> Seen(Graph.numClasses());
-  for (auto [Class, Name] : llvm::enumerate(Graph.classNames())) {
-    const OrdClass &C = Graph.classAt(Class);
-    if (!C.Hash.empty())
-      continue;
-    if (auto [Earlier, IsNew] = Seen.try_emplace(looksOf(Name), Class); !IsNew)
-      Diags
-          .warning(C.Where,
-                   "'{}' is taken for a class of its own, though it differs "
-                   "from '{}' only in case, a period or the form of a letter",
-                   Name, Graph.className(Earlier->second))
-          .note(Graph.classAt(Earlier->second).Where,
-                "the other is named here");
-  }
 }
 
 static void readTriples(const Source &File, Ord &Graph, Diagnostics &Diags) {
