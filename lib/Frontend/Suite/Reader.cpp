@@ -4,152 +4,261 @@
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Text.h"
 
-#include "llvm/Support/JSON.h"
+#include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
 #include <simdjson.h>
 
 using namespace wright;
-namespace dom = simdjson::dom;
-
-static constexpr size_t MaxJsonDepth = 100;
-
-/// Says where \p File stops being JSON. simdjson, which reads a million steps
-/// in a tenth of the time, does not tell; LLVM's parser does, but has no limit
-/// on depth.
-static void reportBadJson(const Source &File, Diagnostics &Diags) {
-  size_t Depth = 0;
-  bool InString = false;
-  for (size_t I = 0; I < File.Text.size(); ++I) {
-    char C = File.Text[I];
-    InString ^= C == '"';
-    I += InString && C == '\\';
-    Depth -= !InString && Depth && (C == ']' || C == '}');
-    if (!InString && (C == '[' || C == '{') && ++Depth > MaxJsonDepth) {
-      Diags.error(File.locAt(I, 1), "this nests deeper than the limit of {}",
-                  MaxJsonDepth);
-      return;
-    }
-  }
-  // It reads "[line:column, byte=N]: message".
-  std::string Text = llvm::toString(llvm::json::parse(File.Text).takeError());
-  size_t Offset = 0;
-  if (StringRef(Text).split("byte=").second.consumeInteger(10, Offset))
-    Diags.error(File.wholeFile(), "this is not valid JSON");
-  else
-    Diags.error(File.locAt(Offset), "this is not valid JSON: {}",
-                StringRef(Text).split("]: ").second);
-}
-
-/// The string, or "" if it is absent or something else.
-static StringRef jsonText(simdjson::simdjson_result<dom::element> Field) {
-  std::string_view Text;
-  return Field.get(Text) ? "" : StringRef(Text);
-}
-
-static std::string otherMembers(dom::element Fields,
-                                ArrayRef<StringRef> Known) {
-  std::string Text;
-  for (auto [Key, Value] : dom::object(Fields)) {
-    if (llvm::is_contained(Known, StringRef(Key)))
-      continue;
-    appendJsonString(Text += ", ", Key);
-    Text += ": " + simdjson::minify(Value);
-  }
-  return Text;
-}
+namespace lazy = simdjson::ondemand;
 
 namespace {
+/// simdjson parses each value as it is asked for, and throws where the text
+/// stops being JSON. So every value is visited, the unknown ones too.
 class SuiteReader {
 public:
+  static constexpr int MaxDepth = 100;
+
   SuiteReader(const Source &File, Diagnostics &Diags)
-      : File(File), Diags(Diags) {}
+      : File(File), Diags(Diags), Padded(File.Text.data(), File.Text.size()) {}
 
   std::unique_ptr<Suite> read() {
-    dom::parser Parser;
-    dom::element Root;
-    if (Parser.allocate(File.Text.size(), MaxJsonDepth + 1) ||
-        Parser.parse(File.Text.data(), File.Text.size()).get(Root)) {
-      reportBadJson(File, Diags);
-      return nullptr;
+    simdjson::error_code Error = Parser.iterate(Padded).get(Json);
+    Loc Where = Error ? findBrokenString() : Loc();
+    if (!Error) {
+      try {
+        return readSuite();
+      } catch (const simdjson::simdjson_error &Thrown) {
+        Error = Thrown.error();
+        Where = Error == simdjson::INCOMPLETE_ARRAY_OR_OBJECT
+                    ? File.locAt(File.Text.rtrim().size())
+                    : here();
+      }
     }
-    dom::array Tests, Criteria;
-    int64_t Version = 0;
-    if (Root["tests"].get(Tests) || Root["version"].get(Version)) {
+    if (Error == simdjson::DEPTH_ERROR)
+      Diags.error(Where, "this nests deeper than the limit of {}", MaxDepth);
+    else
+      Diags.error(Where, "this is not valid JSON: {}",
+                  simdjson::error_message(Error));
+    return nullptr;
+  }
+
+private:
+  using Type = lazy::json_type;
+
+  Loc here() {
+    const char *At = nullptr;
+    return Json.current_location().get(At)
+               ? File.locAt(File.Text.rtrim().size())
+               : File.locAt(At - Padded.data(), 1);
+  }
+
+  /// The first string that its line does not close. simdjson finds that there
+  /// is one before it parses anything, and does not say where.
+  Loc findBrokenString() const {
+    size_t Open = StringRef::npos;
+    for (size_t I = 0; I < File.Text.size(); ++I) {
+      unsigned char C = File.Text[I];
+      if (Open != StringRef::npos && C < ' ')
+        break;
+      if (C == '"')
+        Open = Open == StringRef::npos ? I : StringRef::npos;
+      I += C == '\\';
+    }
+    return Open == StringRef::npos ? File.wholeFile() : File.locAt(Open, 1);
+  }
+
+  /// Appends \p V without blanks.
+  void copy(lazy::value V, std::string &Out) {
+    Type Is = V.type();
+    if (Is == Type::string) {
+      appendJsonString(Out, std::string_view(V));
+    } else if (Is != Type::array && Is != Type::object) {
+      Out += StringRef(V.raw_json_token()).rtrim();
+      if (Is == Type::number)
+        V.get_double().value();
+      else if (Is == Type::boolean)
+        V.get_bool().value();
+      else if (!V.is_null())
+        throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
+    } else if (V.current_depth() > MaxDepth) {
+      throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+    } else if (llvm::ListSeparator Comma(","); Is == Type::array) {
+      Out += '[';
+      for (lazy::value Item : V.get_array())
+        copy(Item, Out += StringRef(Comma));
+      Out += ']';
+    } else {
+      Out += '{';
+      eachMember(V, [&](StringRef Key, lazy::value Member) {
+        appendJsonString(Out += StringRef(Comma), Key);
+        copy(Member, Out += ':');
+      });
+      Out += '}';
+    }
+  }
+
+  /// Whether \p V has the type \p Wanted. If not, it is passed over.
+  bool expect(lazy::value &V, Type Wanted) {
+    if (V.type() == Wanted)
+      return true;
+    std::string Unused;
+    copy(V, Unused);
+    return false;
+  }
+
+  /// The string, or "" for anything else.
+  StringRef text(lazy::value V) {
+    return expect(V, Type::string) ? std::string_view(V) : "";
+  }
+
+  void eachMember(lazy::value V,
+                  function_ref<void(StringRef, lazy::value)> Visit) {
+    if (!expect(V, Type::object))
+      return;
+    for (lazy::field Member : V.get_object()) {
+      std::string_view Key = Member.unescaped_key();
+      Visit(Key, Member.value());
+    }
+  }
+
+  /// Returns whether \p V is a list.
+  template <typename Visitor> bool eachItem(lazy::value V, Visitor Visit) {
+    if (!expect(V, Type::array))
+      return false;
+    for (lazy::value Item : V.get_array())
+      Visit(Item);
+    return true;
+  }
+
+  void keep(StringRef Key, lazy::value V, std::string &Extra) {
+    appendJsonString(Extra += ", ", Key);
+    copy(V, Extra += ": ");
+  }
+
+  std::unique_ptr<Suite> readSuite() {
+    std::string Name, DerivedBy, Extra;
+    std::vector<std::string> Criteria;
+    std::optional<double> Version;
+    Loc VersionAt;
+    bool HasTests = false;
+    if (Json.type() == Type::object) {
+      eachMember(Json, [&](StringRef Key, lazy::value V) {
+        if (Key == "version") {
+          VersionAt = File.locAt(File.Text.take_front(here().Offset - File.Base)
+                                     .rfind("\"version\""),
+                                 9);
+          if (expect(V, Type::number))
+            Version = V.get_double().value();
+        } else if (Key == "name") {
+          Name = text(V);
+        } else if (Key == "derivedBy") {
+          DerivedBy = text(V);
+        } else if (Key == "criteria") {
+          eachItem(V, [&](auto C) { Criteria.push_back(text(C).str()); });
+        } else if (Key == "tests") {
+          HasTests = eachItem(V, [&](auto Test) { readTest(Test); });
+        } else {
+          keep(Key, V, Extra);
+        }
+      });
+      if (!Json.current_location().error())
+        throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+    }
+    if (!HasTests || !Version) {
       Diags.error(File.wholeFile(),
                   "this is not a suite: it has no \"version\" and "
                   "\"tests\"; -emit=suite writes one");
       return nullptr;
     }
-    if (Version != Suite::FormatVersion) {
-      Diags.error(find("version"),
+    if (*Version != Suite::FormatVersion) {
+      Diags.error(VersionAt,
                   "this suite has format version {}, and this "
                   "wrightc reads version {}",
-                  Version, Suite::FormatVersion);
+                  *Version, Suite::FormatVersion);
       return nullptr;
     }
-    StringRef Name = jsonText(Root["name"]);
-    Result = std::make_unique<Suite>(Name.empty() ? File.stem() : Name.str(),
-                                     File.wholeFile());
+    auto Result = std::make_unique<Suite>(Name.empty() ? File.stem() : Name,
+                                          File.wholeFile());
     Result->IsSaved = true;
-    Result->Extra = otherMembers(
-        Root, {"version", "name", "derivedBy", "criteria", "tests"});
-    Result->DerivedBy = jsonText(Root["derivedBy"]);
-    if (!Root["criteria"].get(Criteria))
-      for (dom::element Criterion : Criteria)
-        Result->Criteria.push_back(jsonText(dom::element(Criterion)).str());
-    size_t Number = 0;
-    for (dom::element Test : Tests)
-      if (!readTest(Test, ++Number))
+    Result->DerivedBy = std::move(DerivedBy);
+    Result->Criteria = std::move(Criteria);
+    Result->Extra = std::move(Extra);
+    Result->Events = std::move(Events);
+    for (auto [Index, Next] : llvm::enumerate(Tests)) {
+      if (Next.Fault.empty() && Result->find(Next.Test.Id))
+        Next.Fault = "has the same id as an earlier one";
+      if (!Next.Fault.empty()) {
+        Diags.error(Next.Where, "test {} of this suite {}", Index + 1,
+                    Next.Fault);
         return nullptr;
-    return std::move(Result);
-  }
-
-private:
-  /// The parsed tree has no locations, so this looks for the string's last use.
-  Loc find(StringRef Text) const {
-    size_t At = Text.empty() ? StringRef::npos
-                             : File.Text.rfind(fmt::format("\"{}\"", Text));
-    return At == StringRef::npos ? File.wholeFile()
-                                 : File.locAt(At, Text.size() + 2);
-  }
-
-  bool readTest(dom::element Fields, size_t Number) {
-    TestCase Test{jsonText(Fields["id"]).str(), {}};
-    auto Reject = [&](StringRef Why) {
-      Diags.error(find(Test.Id), "test {} of this suite {}", Number, Why);
-      return false;
-    };
-    dom::array Events, Notes;
-    if (Fields["events"].get(Events))
-      return Reject("has no list of \"events\"");
-    if (Result->find(Test.Id))
-      return Reject("has the same id as an earlier one");
-    Test.Extra = otherMembers(Fields, {"id", "events", "notes"});
-    Test.Events.reserve(Events.size());
-    for (dom::element Event : Events) {
-      std::string_view Name;
-      if (Event.get(Name) || Name == "tau")
-        return Reject("has a step that is not the name of an event");
-      Test.Events.push_back(Result->Events.intern(Name));
-    }
-    if (!Fields["notes"].get(Notes)) {
-      for (dom::element Note : Notes) {
-        uint64_t Step = 0;
-        if (Note["step"].get(Step) ||
-            Step >= std::max<size_t>(Test.Events.size(), 1) ||
-            (!Test.Notes.empty() && Step < Test.Notes.back().Step))
-          return Reject("has a note that is out of order, or on no step");
-        Test.Notes.push_back({uint32_t(Step), jsonText(Note["guard"]).str(),
-                              jsonText(Note["action"]).str()});
       }
+      Result->add(std::move(Next.Test));
     }
-    Result->add(std::move(Test));
-    return true;
+    return Result;
   }
+
+  void readNote(lazy::value Fields, TestCase &Into) {
+    auto &Note = Into.Notes.emplace_back();
+    Note.Step = NoIndex;
+    eachMember(Fields, [&](StringRef Key, lazy::value V) {
+      if (Key == "step" && V.type() == Type::number) {
+        double Step = V.get_double();
+        if (Step >= 0 && Step < NoIndex && Step == std::floor(Step))
+          Note.Step = static_cast<uint32_t>(Step);
+      } else if (StringRef Text = text(V); Key == "guard") {
+        Note.Guard = Text;
+      } else if (Key == "action") {
+        Note.Action = Text;
+      }
+    });
+  }
+
+  void readTest(lazy::value Fields) {
+    Entry &Next = Tests.emplace_back();
+    Next.Where = here();
+    TestCase &Test = Next.Test;
+    bool HasEvents = false;
+    eachMember(Fields, [&](StringRef Key, lazy::value V) {
+      if (Key == "id") {
+        Test.Id = text(V);
+      } else if (Key == "events") {
+        HasEvents = eachItem(V, [&](lazy::value Event) {
+          bool IsName = expect(Event, Type::string);
+          StringRef Name = IsName ? std::string_view(Event) : "tau";
+          if (Name == "tau")
+            Next.Fault = "has a step that is not the name of an event";
+          Test.Events.push_back(Events.intern(Name));
+        });
+      } else if (Key == "notes") {
+        eachItem(V, [&](lazy::value Note) { readNote(Note, Test); });
+      } else {
+        keep(Key, V, Test.Extra);
+      }
+    });
+    uint32_t Last = 0;
+    for (const auto &Note : Test.Notes)
+      if (Note.Step >= std::max<size_t>(Test.Events.size(), 1) ||
+          Note.Step < std::exchange(Last, Note.Step))
+        Next.Fault = "has a note that is out of order, or on no step";
+    if (!HasEvents)
+      Next.Fault = "has no list of \"events\"";
+  }
+
+  /// A test, which is judged once the version is known.
+  struct Entry {
+    TestCase Test;
+    Loc Where;
+    StringRef Fault;
+  };
 
   const Source &File;
   Diagnostics &Diags;
-  std::unique_ptr<Suite> Result;
+  simdjson::padded_string Padded;
+  lazy::parser Parser;
+  lazy::document Json;
+  LabelTable Events;
+  std::vector<Entry> Tests;
 };
 } // namespace
 
