@@ -9,6 +9,7 @@ namespace {
 struct SummaryPass {
   static constexpr StringLiteral Name = "summary";
   static constexpr StringLiteral Summary = "list each unit with its sizes";
+  static constexpr bool AcceptsIncomplete = true;
 
   PassResult run(Module &M, PassContext &Ctx) {
     Table Units = Ctx.report().table({"units"});
@@ -18,6 +19,8 @@ struct SummaryPass {
           return PassResult::failed();
         Record Row{{"kind", U->kind()}, {"name", U->name()}};
         llvm::append_range(Row, U->summarize());
+        if (!U->omissions().empty())
+          Row.push_back({"incomplete", true});
         Units.row(Row);
       }
     }

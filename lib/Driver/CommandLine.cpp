@@ -51,6 +51,9 @@ struct CommandLine {
                             "in machines with no trigger (the default)"),
                  clEnumValN(Names::Always, "always", "in every machine"),
                  clEnumValN(Names::Never, "never", "in none"))};
+  cl::opt<bool> AllowIncomplete{
+      "allow-incomplete", Shown,
+      cl::desc("Judge a model even if a part of it could not be read")};
   cl::list<std::string> Units{"unit", cl::value_desc("name"), Shown,
                               cl::desc("Work on this unit only. May repeat")};
   cl::list<std::string> Baselines{
@@ -105,6 +108,7 @@ Examples:
       Job.InputKinds.emplace_back(Before, InputKinds[I]);
     }
     Job.Reading = {MessageOrder, TransitionNames};
+    Job.AllowIncomplete = AllowIncomplete;
     Job.Suite = Suite;
     Job.Mapping = Mapping;
     Job.Passes = Passes;

@@ -132,6 +132,7 @@ bool Driver::runOn(ArrayRef<Input> Files) {
   Manager.Baseline = Job.Baselines.empty() ? nullptr : &Baseline;
   Manager.UnitFilter = Job.Units;
   Manager.Observer = &Watch;
+  Manager.AllowIncomplete = Job.AllowIncomplete;
   bool Whole = Manager.run(*Steps, Results);
   Worst = std::max(Worst, Results.worstVerdict());
   if (Results.worstVerdict() == Verdict::Fail &&
@@ -149,17 +150,20 @@ bool Driver::runOn(ArrayRef<Input> Files) {
     PassContext Ctx(Manager, Current, Unheard, Who);
     size_t LimitsBefore = S.Diags.numLimits();
     Watch.begin(Who);
-    E->finish(Ctx);
+    bool WritesTests = llvm::is_contained({"suite", "gtest", "junit", "pytest"},
+                                          Out.Format->Name);
+    bool IsRefused =
+        !Manager.gate(WritesTests, [&, &E = E] { E->finish(Ctx); }).empty() &&
+        !Job.AllowIncomplete;
     Out.File->stream().flush();
     Watch.end();
-    if (!HasNoErrors() && Current.all<Suite>().empty() &&
-        llvm::is_contained({"suite", "gtest", "junit", "pytest"},
-                           Out.Format->Name))
+    if (!HasNoErrors() && Current.all<Suite>().empty() && WritesTests)
       S.Diags.report(
           Severity::Note, {},
           "derive one with -passes=cover or -passes=atc, or give -suite=FILE");
-    Whole = HasNoErrors() && S.Diags.numLimits() == LimitsBefore;
+    Whole = HasNoErrors() && !IsRefused && S.Diags.numLimits() == LimitsBefore;
   }
+  Manager.reportIncomplete();
   return Whole;
 }
 

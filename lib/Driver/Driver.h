@@ -30,6 +30,7 @@ struct Invocation {
   std::vector<std::string> PrintAfter;
   bool PrintAfterAll = false, TimePasses = false, Stats = false;
   bool SplitInputFile = false, VerifyDiagnostics = false;
+  bool AllowIncomplete = false;
   /// 0 is one for each core.
   unsigned Threads = 0;
 };

@@ -1,8 +1,11 @@
 #include "wright/IR/Module.h"
 
-#include "wright/Support/Text.h"
+#include "wright/Support/Diagnostics.h"
 
 using namespace wright;
+
+Omission::Omission(const Diagnostic &Warning, StringRef Cure)
+    : Where(Warning.Where), Why(Warning.Message), Cure(Cure) {}
 
 Unit::~Unit() = default;
 

@@ -29,6 +29,7 @@ struct LtsPass {
   static constexpr StringLiteral Summary =
       "compose a configuration, or lower an FSM, to a transition system";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
 
   bool CountOnly = false;
   uint64_t Limit = Lts::DefaultStateLimit;

@@ -50,7 +50,7 @@ PassContext::candidates(ArrayRef<StringRef> Accepted) const {
 
 Unit *PassContext::lower(const Unit &U, ArrayRef<StringRef> Accepted) {
   Unit *View = Manager.startingPoint(M, U, Accepted);
-  if (!View)
+  if (!View || !mayUse(*View))
     return nullptr;
   auto Route = Manager.Known.route(View->kind(), Accepted);
   for (const LoweringInfo *L : Route.value_or(decltype(Route)::value_type())) {
@@ -100,6 +100,7 @@ std::vector<Unit *> PassContext::findCandidates(ArrayRef<StringRef> Accepted) {
 
 std::vector<Unit *> PassContext::require(ArrayRef<StringRef> Accepted) {
   std::vector<Unit *> Units = findCandidates(Accepted);
+  llvm::erase_if(Units, [&](const Unit *U) { return !mayUse(*U); });
   for (Unit *&U : Units) {
     U = lower(*U, Accepted);
     if (!U)
@@ -118,23 +119,10 @@ Unit *PassContext::requireOne(ArrayRef<StringRef> Accepted) {
   return Units.size() == 1 ? lower(*Units.front(), Accepted) : nullptr;
 }
 
-std::vector<std::pair<Unit *, Unit *>>
-PassContext::pairWithBaseline(ArrayRef<StringRef> Accepted) {
-  std::optional<PassContext> Old = baseline();
-  if (!Old) {
-    diags().error({}, "'{}' needs the old version; give it with -baseline=OLD",
-                  Who);
-    return {};
-  }
-  std::vector<Unit *> News = require(Accepted);
-  if (News.empty())
-    return {};
-  std::vector<Unit *> Olds = Old->require(Accepted);
-  if (Olds.empty())
-    return {};
+static std::vector<std::pair<Unit *, Unit *>>
+pairByName(ArrayRef<Unit *> Olds, ArrayRef<Unit *> News) {
   if (Olds.size() == 1 && News.size() == 1)
     return {{Olds.front(), News.front()}};
-
   llvm::StringMap<Unit *> Unpaired;
   for (Unit *U : Olds)
     Unpaired.try_emplace(U->name(), U);
@@ -147,5 +135,37 @@ PassContext::pairWithBaseline(ArrayRef<StringRef> Accepted) {
   for (Unit *U : Olds)
     if (!Paired.contains(U))
       Pairs.emplace_back(U, nullptr);
+  return Pairs;
+}
+
+std::vector<std::pair<Unit *, Unit *>>
+PassContext::pairWithBaseline(ArrayRef<StringRef> Accepted) {
+  std::optional<PassContext> Old = baseline();
+  if (!Old) {
+    diags().error({}, "'{}' needs the old version; give it with -baseline=OLD",
+                  Who);
+    return {};
+  }
+  std::vector<Unit *> News = findCandidates(Accepted);
+  if (News.empty())
+    return {};
+  std::vector<Unit *> Olds = Old->findCandidates(Accepted);
+  if (Olds.empty())
+    return {};
+
+  auto Pairs = pairByName(Olds, News);
+  llvm::erase_if(Pairs, [&](std::pair<Unit *, Unit *> Pair) {
+    bool OldWillDo = !Pair.first || mayUse(*Pair.first);
+    return (Pair.second && !mayUse(*Pair.second)) || !OldWillDo;
+  });
+  auto Lower = [&](PassContext &In, Unit *&U) {
+    if (!U)
+      return true;
+    U = In.lower(*U, Accepted);
+    return U != nullptr;
+  };
+  for (auto &[Before, After] : Pairs)
+    if (!Lower(*this, After) || !Lower(*Old, Before))
+      return {};
   return Pairs;
 }

@@ -1,7 +1,5 @@
 #include "wright/Pass/PassManager.h"
 
-#include "llvm/ADT/ScopeExit.h"
-
 using namespace wright;
 
 bool PassManager::verify(const Unit &U, StringRef After) {
@@ -30,32 +28,54 @@ Unit *PassManager::startingPoint(const Module &M, const Unit &U,
 
 bool PassManager::runStep(PipelineStep &Step, Module &M, Report &Results,
                           bool IsLast) {
+  Observer->begin(Step.Info->Name);
+  bool Done = false;
+  gate(!Step.Info->AcceptsIncomplete,
+       [&] { Done = runPass(Step, M, Results, IsLast); });
+  Results.endEntry();
+  Observer->end();
+  return Done;
+}
+
+bool PassManager::runPass(PipelineStep &Step, Module &M, Report &Results,
+                          bool IsLast) {
   const PassInfo &Info = *Step.Info;
-  Observer->begin(Info.Name);
-  auto End = llvm::make_scope_exit([&] {
-    Results.endEntry();
-    Observer->end();
-  });
   PassContext Ctx(*this, M, Results, Info.Name, IsLast);
   bool OnModule = Info.Accepts.empty();
   std::vector<Unit *> Units =
       OnModule ? std::vector<Unit *>{nullptr} : Ctx.require(Info.Accepts);
   if (Units.empty())
     return false;
+  std::vector<const Unit *> Refused;
+  if (Gated && !AllowIncomplete)
+    Refused = *Gated;
+  bool Joins = Units.size() + Refused.size() > 1 && !Info.EntryPerUnit;
 
   std::string After = fmt::format("pass '{}'", Info.Name);
   size_t ErrorsBefore = S.Diags.numErrors();
   for (Unit *U : Units) {
     if (U == Units.front() || Info.EntryPerUnit)
-      Results.beginEntry(Info.Name, Units.size() > 1 && !Info.EntryPerUnit);
+      Results.beginEntry(Info.Name, Joins);
     Results.beginUnit(U);
-    PassResult Result = Step.Pass->run(U, Ctx);
-    if (Result.isFailed() && !S.Diags.numErrors() && !S.Diags.reachedLimit())
+    PassResult Result = PassResult::unchanged();
+    std::vector<const Unit *> Asked = gate(!Info.AcceptsIncomplete, [&] {
+      if (!U || Ctx.mayUse(*U))
+        Result = Step.Pass->run(U, Ctx);
+    });
+    if (Result.isFailed() && !S.Diags.numErrors() && !S.Diags.reachedLimit() &&
+        (Asked.empty() || AllowIncomplete))
       S.Diags.error({}, "{} failed without saying why", After);
     if (Result.isFailed() || S.Diags.numErrors() != ErrorsBefore)
       return false;
+    markIncomplete(Asked, Results);
     if (U && Result.isChanged())
       Ctx.markTransformed(*U, Result.preserved());
+  }
+  for (const Unit *U : Refused) {
+    if (Info.EntryPerUnit)
+      Results.beginEntry(Info.Name, false);
+    Results.beginUnit(U);
+    markIncomplete(U, Results);
   }
   for (const Unit *U : M.units())
     if (!verify(*U, After))

@@ -68,9 +68,13 @@ private:
 
 void Registry::addLoweringPass(StringRef Name, StringRef Summary,
                                StringRef Kind) {
-  addPass({Name, Summary, {Kind}, PassRole::Transform, false, [] {
-             return std::make_unique<LoweringPass>();
-           }});
+  addPass({Name,
+           Summary,
+           {Kind},
+           PassRole::Transform,
+           false,
+           [] { return std::make_unique<LoweringPass>(); },
+           true});
 }
 
 void Registry::addUnitEmitter(StringRef Name, std::vector<StringRef> Extensions,

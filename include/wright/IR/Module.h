@@ -9,7 +9,20 @@
 
 namespace wright {
 
+struct Diagnostic;
 struct Picture;
+
+/// Something that a reader left out of a unit, and that may carry behaviour or
+/// a dependency.
+struct Omission {
+  /// \p Warning is what the reader said of it.
+  Omission(const Diagnostic &Warning, StringRef Cure = "");
+
+  Loc Where;
+  std::string Why;
+  /// What would get it read, if the reader knows.
+  std::string Cure;
+};
 
 /// The base of every IR. A subclass has a `static constexpr StringLiteral Kind`
 /// that it passes on. Kinds are compared by name, so plugins can add their own.
@@ -26,6 +39,11 @@ public:
   const Unit &root() const;
   /// Whether a pass has changed this unit since it was read or lowered.
   bool isTransformed() const { return Transformed; }
+
+  /// What was left out when this unit's model was read. With any, the unit is
+  /// incomplete, and passes that judge it do not run.
+  ArrayRef<Omission> omissions() const { return root().Omissions; }
+  void omit(Omission LeftOut) { Omissions.push_back(std::move(LeftOut)); }
 
   template <typename T> T *as() {
     return kind() == T::Kind ? static_cast<T *>(this) : nullptr;
@@ -59,6 +77,7 @@ private:
   const Unit *LoweredFrom = nullptr;
   size_t Lineage = 0;
   bool Transformed = false;
+  std::vector<Omission> Omissions;
 };
 
 /// A unit that was read, and all that were lowered from it, form a lineage:

@@ -87,6 +87,11 @@ public:
     return *Kept;
   }
 
+  /// Whether this pass may go on with \p U. It may not if it judges, \p U is
+  /// incomplete and -allow-incomplete is not given; the run then reports that
+  /// and exits 1. require() and the like ask this of all that they return.
+  bool mayUse(const Unit &U);
+
   /// For each lineage that -unit admits and that can give one of \p Accepted,
   /// that unit, lowered if need be. If there is none, or a lowering fails, it
   /// reports that and returns nothing.

@@ -33,14 +33,25 @@ public:
   /// Globs or names of the units to run on; all if empty.
   std::vector<std::string> UnitFilter;
   PassObserver *Observer = &Nobody;
+  /// Whether passes that judge run on incomplete units too.
+  bool AllowIncomplete = false;
 
   /// Returns whether the pipeline ran to its end.
   bool run(Pipeline &Steps, Report &Results);
+
+  /// Runs \p Work, which is held to complete units if it \p Judges. Returns the
+  /// incomplete units that it asked for.
+  std::vector<const Unit *> gate(bool Judges, function_ref<void()> Work);
+  /// Reports each incomplete unit that was asked for. It comes last, so that
+  /// its errors stop nothing that concerns other units.
+  void reportIncomplete();
 
 private:
   friend class PassContext;
 
   bool runStep(PipelineStep &Step, Module &M, Report &Results, bool IsLast);
+  bool runPass(PipelineStep &Step, Module &M, Report &Results, bool IsLast);
+  void markIncomplete(ArrayRef<const Unit *> Units, Report &Results) const;
   bool verify(const Unit &U, StringRef After);
   bool admits(const Unit &U) const;
   /// The unit of \p U's lineage to lower from, if it can reach \p Accepted.
@@ -51,6 +62,11 @@ private:
   Session &S;
   Module &Current;
   PassObserver Nobody;
+  /// The incomplete roots that the work in gate() asked for; null if it does
+  /// not judge.
+  std::vector<const Unit *> *Gated = nullptr;
+  /// All such roots so far, each with the first pass or format that asked.
+  std::vector<std::pair<const Unit *, std::string>> Incomplete;
   std::map<const Unit *, llvm::StringMap<std::shared_ptr<void>>> Analyses;
 };
 

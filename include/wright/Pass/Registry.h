@@ -36,6 +36,9 @@ struct PassInfo {
   /// Whether each unit gets a JSON entry of its own.
   bool EntryPerUnit = false;
   std::function<std::unique_ptr<AnyPass>()> Create;
+  /// Whether it only lists or reshapes units, and so may run on one that is
+  /// incomplete.
+  bool AcceptsIncomplete = false;
 };
 
 struct LoweringInfo {
@@ -131,7 +134,8 @@ public:
   /// A pass is a small value with a `Name`, a `Summary` and
   /// `PassResult run(T &, PassContext &)`, where T is a kind of unit or Module.
   /// It may also have `void options(OptionSet &)`, a `Role`, `EntryPerUnit`,
-  /// and `using Accepts = Kinds<A, B>` with a `run` for each.
+  /// `AcceptsIncomplete`, and `using Accepts = Kinds<A, B>` with a `run` for
+  /// each.
   template <typename Pass> void addPass() {
     PassInfo Info;
     Info.Name = Pass::Name;
@@ -143,6 +147,8 @@ public:
       Info.Role = Pass::Role;
     if constexpr (requires { Pass::EntryPerUnit; })
       Info.EntryPerUnit = Pass::EntryPerUnit;
+    if constexpr (requires { Pass::AcceptsIncomplete; })
+      Info.AcceptsIncomplete = Pass::AcceptsIncomplete;
     Info.Create = [] { return std::make_unique<detail::PassModel<Pass>>(); };
     addPass(std::move(Info));
   }

@@ -12,6 +12,7 @@ struct ObservePass {
   static constexpr StringLiteral Summary =
       "hide the events that are not of interest";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
 
   std::vector<std::string> Keep, Hide;
 
@@ -63,6 +64,7 @@ struct MinimizePass {
   static constexpr StringLiteral Summary =
       "reduce to the smallest system with the same behaviour";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
 
   Equivalence Kind = Equivalence::Branching;
   uint64_t Limit = 0;

@@ -39,6 +39,8 @@ ScenarioChoice projection::chooseScenarios(ArrayRef<std::string> Patterns,
     if (llvm::is_contained(Patterns, S->name()))
       Choice.Named.insert(S);
   }
+  llvm::erase_if(Choice.Chosen,
+                 [&](const Scenario *S) { return !Ctx.mayUse(*S); });
   for (const Scenario *S : Choice.Chosen)
     for (const Scenario::Item &Item : S->Items)
       if (Item.What == Scenario::ItemKind::Ref)

@@ -40,6 +40,7 @@ struct SimulatePass {
   static constexpr StringLiteral Summary =
       "show a machine's active states after each event";
   static constexpr bool EntryPerUnit = true;
+  static constexpr bool AcceptsIncomplete = true;
   using Accepts = Kinds<Statechart, Fsm>;
 
   std::vector<std::string> Events, Denied;

@@ -238,6 +238,7 @@ struct EordPass {
   static constexpr StringLiteral Summary =
       "add dynamic dependencies on the classes that override a called method";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
 
   void options(OptionSet &Options) {
     Options.add("limit", Limit, "the most edges to add");

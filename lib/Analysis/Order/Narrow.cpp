@@ -31,6 +31,7 @@ struct FilterPass {
   static constexpr StringLiteral Name = "filter";
   static constexpr StringLiteral Summary = "keep only some of the classes";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
 
   void options(OptionSet &Options) {
     Options.add("keep", Keep, "classes to keep; all if none is given");
@@ -86,6 +87,7 @@ struct GroupPass {
   static constexpr StringLiteral Summary =
       "merge classes into their packages or namespaces";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
   enum class Level : uint8_t { Package };
 
   void options(OptionSet &Options) {

@@ -12,6 +12,7 @@ struct FlattenPass {
   static constexpr StringLiteral Summary =
       "lower each statechart to a flat state machine";
   static constexpr PassRole Role = PassRole::Transform;
+  static constexpr bool AcceptsIncomplete = true;
   using Accepts = Kinds<Statechart, Fsm>;
 
   uint64_t Limit = DefaultFlattenLimit;
