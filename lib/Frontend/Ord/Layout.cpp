@@ -31,6 +31,28 @@ std::optional<Dependency> triples::parseKind(StringRef Text) {
       .Default(std::nullopt);
 }
 
+static std::optional<Dependency> parseVerb(StringRef Text) {
+  return Text.ends_with_insensitive("s") && !parseTerm(Text) ? parseKind(Text)
+                                                             : std::nullopt;
+}
+
+void triples::arrangeSentence(Row &Words) {
+  if (Words.size() < 3 || !Words[1].Key.empty() || !parseVerb(Words[1].Text))
+    return;
+  size_t Object = 2;
+  if (Words.size() > 3 && llvm::is_contained<StringRef>(
+                              {"on", "upon", "from", "a", "an"}, Words[2].Text))
+    ++Object;
+  if (!Words[Object].Key.empty() || parseKind(Words[2].Text) ||
+      llvm::any_of(llvm::drop_begin(Words, Object + 1),
+                   [](const Word &W) { return W.Key.empty(); }))
+    return;
+  // The period ends the sentence, not the name.
+  Words[Object].Text.consume_back(".");
+  Words.erase(Words.begin() + 2, Words.begin() + Object);
+  std::swap(Words[1], Words[2]);
+}
+
 /// Which part of a triple the header \p Title names, or NoIndex.
 static uint32_t tripleColumn(StringRef Title) {
   std::string Lower = Title.lower();
@@ -39,8 +61,11 @@ static uint32_t tripleColumn(StringRef Title) {
     Name = Name.rtrim(" _-");
   return llvm::StringSwitch<uint32_t>(Name)
       .Cases("client", "from", "source", "src", "class", "dependent", 0)
+      .Cases("caller", "sub", "derived", "客户", 0)
       .Cases("server", "to", "target", "dst", "supplier", "depends on", 1)
-      .Cases("kind", "type", "relation", "relationship", "dependency", 2)
+      .Cases("callee", "super", "base", "服务", 1)
+      .Cases("kind", "type", "relation", "relationship", "dependency", "类型",
+             2)
       .Default(NoIndex);
 }
 
@@ -62,8 +87,6 @@ static bool readHeader(ArrayRef<Word> Cells, Sheet &Layout) {
   return true;
 }
 
-static constexpr size_t MaxPreamble = 20;
-
 std::optional<Sheet> triples::findSheet(const Source &File,
                                         Diagnostics &Diags) {
   bool IsCsv = File.Path.ends_with_insensitive(".csv");
@@ -73,6 +96,7 @@ std::optional<Sheet> triples::findSheet(const Source &File,
     Sheet Layout{Delimiter};
     // The last full row that is no triple: a header in words we do not know.
     std::optional<std::pair<size_t, Loc>> Unknown;
+    bool IsOrdered = false;
     for (size_t Number = 1; Number <= MaxPreamble && !Ahead.atEnd(); ++Number) {
       Ahead.readCells(Delimiter, Cells);
       // Only a .csv file may have titles; elsewhere they would be classes.
@@ -85,14 +109,16 @@ std::optional<Sheet> triples::findSheet(const Source &File,
       // A title of a column, such as "uses", may also be a kind.
       if (Sheet Header{Delimiter, Number}; readHeader(Cells, Header))
         return Header;
-      bool IsTitle = !Unknown && tripleColumn(Cells[2].Text) == 2 &&
-                     File.Text.count(Cells[2].Text) == 1;
-      if (!IsTitle && parseKind(Cells[2].Text)) {
+      bool IsHeading = !Unknown && tripleColumn(Cells[2].Text) == 2 &&
+                       File.Text.count(Cells[2].Text) == 1;
+      if (!IsHeading && parseKind(Cells[2].Text)) {
         if (!Unknown)
           return Sheet{Delimiter};
-        Diags.warning(Unknown->second,
-                      "this row has no kind of dependency, so it is taken for "
-                      "a header; name the columns client, server and kind");
+        if (!IsOrdered)
+          Diags.error(Unknown->second,
+                      "this row has no kind of dependency, and as a header it "
+                      "does not say which column depends on which; name the "
+                      "columns client, server and kind");
         Layout.Preamble = Unknown->first;
         return Layout;
       }
@@ -102,6 +128,10 @@ std::optional<Sheet> triples::findSheet(const Source &File,
         break;
       readHeader(Cells, Layout);
       Unknown = {Number, Cells[2].Where};
+      // Two known names in their places leave one place for the third.
+      IsOrdered = llvm::count_if(llvm::seq(3U), [&](uint32_t Part) {
+                    return tripleColumn(Cells[Part].Text) == Part;
+                  }) == 2;
     }
   }
   return std::nullopt;
@@ -160,6 +190,7 @@ void triples::readRow(const Sheet &Layout, Scanner &In,
   Row Arranged;
   for (Scanner Again(Line, nullptr); !Again.atEnd();) {
     Again.readWords(Cells);
+    arrangeSentence(Cells);
     if (llvm::equal(Layout.Triple, llvm::seq<size_t>(3)))
       Arranged = Cells;
     else
@@ -185,29 +216,31 @@ static bool isTitleWord(const Word &W) {
                       [&](StringRef Part) { return W.Text.contains(Part); });
 }
 
-size_t triples::countTitles(const Source &File) {
-  Scanner Ahead(File, nullptr);
-  Row Words;
-  size_t Titles = 0;
-  bool OnlyTitles = true;
-  for (size_t Number = 1; Number <= MaxPreamble && !Ahead.atEnd(); ++Number) {
-    Ahead.readWords(Words);
-    if (Words.empty())
-      continue;
-    if (Words.size() == 3 && llvm::all_of(llvm::seq(3U), [&](uint32_t Part) {
-          return tripleColumn(Words[Part].Text) == Part;
-        }))
-      return Number;
-    auto *Parse = Words.size() > 3 ? parseTerm : parseKind;
-    if ((Words.size() > 2 && Parse(Words[2].Text)) || hasKeys(Words) ||
-        Parse(Words.back().Text))
-      break;
-    StringRef Last = Words.back().Text;
-    OnlyTitles &= Words.size() > 3 || Last.ends_with(":") ||
-                  Last.ends_with("\uFF1A") || Last.trim("-=").empty() ||
-                  (Words.size() > 1 && llvm::any_of(Words, isTitleWord));
-    if (OnlyTitles)
-      Titles = Number;
-  }
-  return Titles;
+bool triples::isHeader(ArrayRef<Word> Words) {
+  return Words.size() == 3 && llvm::all_of(llvm::seq(3U), [&](uint32_t Part) {
+           return tripleColumn(Words[Part].Text) == Part;
+         });
+}
+
+bool triples::isData(ArrayRef<Word> Words) {
+  auto *Parse = Words.size() > 3 ? parseTerm : parseKind;
+  return (Words.size() > 2 && Parse(Words[2].Text)) || hasKeys(Words);
+}
+
+bool triples::isTitle(ArrayRef<Word> Words, bool HeaderFollows,
+                      const Ord &Graph) {
+  size_t Classes = llvm::count_if(Words, [&](const Word &W) {
+    return Graph.findClass(W.Text.rtrim(".:")) != NoIndex;
+  });
+  StringRef Last = Words.back().Text;
+  bool SaysSo = Last.ends_with(":") || Last.ends_with("\uFF1A") ||
+                Last.trim("-=").empty() ||
+                (Words.size() > 1 && llvm::any_of(Words, isTitleWord));
+  bool HasVerb = llvm::any_of(Words.drop_back(),
+                              [](const Word &W) { return parseVerb(W.Text); });
+  if (Classes > 1 || (Words.size() > 1 && parseTerm(Last)) ||
+      (HasVerb && (Classes || !SaysSo)))
+    return false;
+  return SaysSo || (HeaderFollows && Words.size() == 1) ||
+         (Classes == 0 && (HeaderFollows || Words.size() > 3));
 }

@@ -15,6 +15,11 @@ inline constexpr StringRef ClassKeys[] = {"abstract", "package",   "hash",
 
 /// Also takes the everyday words for the kinds, which a title may hold too.
 std::optional<Dependency> parseKind(StringRef Text);
+/// Turns a sentence such as `Order depends on Cart` into a triple.
+void arrangeSentence(Row &Words);
+
+/// The most rows that may stand above the data.
+inline constexpr size_t MaxPreamble = 20;
 
 /// How a spreadsheet is laid out.
 struct Sheet {
@@ -32,9 +37,14 @@ std::optional<Sheet> findSheet(const Source &File, Diagnostics &Diags);
 /// Reads a row of a sheet, and visits it in the form of a line.
 void readRow(const Sheet &Layout, Scanner &In,
              function_ref<void(ArrayRef<Word>)> Visit);
-/// How many rows of a plain list are a title or a header. A short row that may
-/// be a class or a slip in a triple is one only if a header follows.
-size_t countTitles(const Source &File);
+
+/// Whether \p Words name the three columns of a triple, in order.
+bool isHeader(ArrayRef<Word> Words);
+/// Whether \p Words are a dependency, or say something of a class.
+bool isData(ArrayRef<Word> Words);
+/// Whether \p Words, which stand above the data of \p Graph, can only be a
+/// title. A short line may be a triple with a slip, unless \p HeaderFollows.
+bool isTitle(ArrayRef<Word> Words, bool HeaderFollows, const Ord &Graph);
 
 } // namespace wright::triples
 

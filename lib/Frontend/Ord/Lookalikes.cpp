@@ -1,5 +1,6 @@
 #include "Lookalikes.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
 
@@ -67,5 +68,27 @@ void triples::warnOfLookalikes(const Ord &Graph, Diagnostics &Diags) {
     if ((Joined == Looks) != (OtherJoined == Other) &&
         std::ranges::equal(Joined, OtherJoined, Agree))
       Warn(Class, Earlier->second);
+  }
+}
+
+void triples::refuseLists(const Ord &Graph, Diagnostics &Diags) {
+  for (auto [Class, Name] : llvm::enumerate(Graph.classNames())) {
+    // The commas of `Map<K, V>` list nothing.
+    StringRef Plain = Name.take_front(Name.find_first_of("<(["));
+    for (StringRef Mark :
+         {",", ";", "\n", "|", "，", "、", " / ", " & ", " + ", " and "}) {
+      if (!Plain.contains(Mark))
+        continue;
+      // Words may join one name, as in `Terms and Conditions`.
+      if (Mark.front() == ' ' &&
+          llvm::none_of(llvm::split(Plain, Mark), [&](StringRef Part) {
+            return Graph.findClass(Part.trim()) != NoIndex;
+          }))
+        continue;
+      Diags.error(Graph.classAt(Class).Where,
+                  "this cell lists several classes; give each dependency a row "
+                  "of its own");
+      break;
+    }
   }
 }

@@ -12,6 +12,9 @@ namespace wright::triples {
 /// accents and wide letters are encoded.
 void warnOfLookalikes(const Ord &Graph, Diagnostics &Diags);
 
+/// Reports each name from a spreadsheet's cell that lists several classes.
+void refuseLists(const Ord &Graph, Diagnostics &Diags);
+
 } // namespace wright::triples
 
 #endif

@@ -21,6 +21,9 @@ public:
   RowReader(Ord &Graph, Diagnostics &Diags) : Graph(Graph), Diags(Diags) {}
   void read(ArrayRef<Word> Words);
 
+  /// Whether the rows in hand stand above the first dependency.
+  bool MayBeTitle = false;
+
 private:
   void readEdge(ArrayRef<Word> Words, Dependency Kind);
   void readClass(ArrayRef<Word> Words);
@@ -123,7 +126,7 @@ void RowReader::read(ArrayRef<Word> Words) {
   std::optional<Dependency> Kind =
       Names.size() > 2 ? parseKind(Names[2].Text) : std::nullopt;
   StringRef IfTitle =
-      Graph.numClasses() ? "" : "; if this is a title, start it with '#'";
+      MayBeTitle ? "; if this is a title, start it with '#'" : "";
   if (Kind && Names[1].Text.empty())
     Diags.error(Names[1].Where, "expected the class that '{}' depends on",
                 Names[0].Text);
@@ -142,22 +145,118 @@ void RowReader::read(ArrayRef<Word> Words) {
                 Names[2].Text, IfTitle);
 }
 
-static void readTriples(const Source &File, Ord &Graph, Diagnostics &Diags) {
-  std::optional<Sheet> Layout = findSheet(File, Diags);
-  size_t Titles = Layout ? 0 : countTitles(File);
-  Scanner In(File, &Diags);
-  RowReader Reader(Graph, Diags);
+namespace {
+/// Reads a list. The rows above its data are judged last, since a title is
+/// known by naming none of the classes.
+class ListReader {
+public:
+  ListReader(const Source &File, Ord &Graph, Diagnostics &Diags)
+      : File(File), Graph(Graph), Diags(Diags), In(File, &Diags),
+        Rows(Graph, Diags) {}
+
+  void run();
+
+private:
+  void readLines();
+  void readSheet(const Sheet &Layout);
+
+  const Source &File;
+  Ord &Graph;
+  Diagnostics &Diags;
+  Scanner In;
+  RowReader Rows;
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saved{Memory};
+  std::vector<Row> Held;
+  /// How many of those stand above a header.
+  size_t NumAboveHeader = 0;
+};
+} // namespace
+
+static Loc placeOf(ArrayRef<Word> Words) {
+  Loc First = Words.front().Where, Last = Words.back().Where;
+  return First < Last ? First.through(Last) : First;
+}
+
+void ListReader::readLines() {
   Row Words;
+  // A name alone is a class, unless a header follows.
+  Scanner Ahead(File, nullptr);
+  size_t Header = 0, Data = MaxPreamble + 1;
+  for (size_t Number = 1; Number < Data && !Header && !Ahead.atEnd();
+       ++Number) {
+    Ahead.readWords(Words);
+    arrangeSentence(Words);
+    if (isHeader(Words))
+      Header = Number;
+    else if (isData(Words))
+      Data = Number;
+  }
   for (size_t Number = 1; !In.atEnd() && !Diags.hasTooManyErrors(); ++Number) {
-    if (!Layout) {
-      In.readWords(Words);
-      if (Number > Titles)
-        Reader.read(Words);
-    } else if (Number <= Layout->Preamble) {
-      In.readCells(Layout->Delimiter, Words);
-    } else {
-      readRow(*Layout, In, [&](ArrayRef<Word> Line) { Reader.read(Line); });
+    In.readWords(Words);
+    arrangeSentence(Words);
+    if (Words.empty() || Number == Header || Words[0].Text.starts_with("```"))
+      continue;
+    if (Number < Header || (!Header && Number < Data &&
+                            (Words.size() > 1 || isTitle(Words, false, Graph))))
+      Held.push_back(Words);
+    else
+      Rows.read(Words);
+    NumAboveHeader += Number < Header;
+  }
+}
+
+void ListReader::readSheet(const Sheet &Layout) {
+  Row Cells;
+  for (size_t Number = 1; Number <= Layout.Preamble; ++Number) {
+    Source Line = In.nextLine();
+    In.readCells(Layout.Delimiter, Cells);
+    std::vector<std::string> Skipped;
+    for (auto [Column, Cell] : llvm::enumerate(Cells))
+      if (!Cell.Text.empty() && (Number < Layout.Preamble ||
+                                 (!llvm::is_contained(Layout.Triple, Column) &&
+                                  Layout.Keys[Column] == "-")))
+        Skipped.push_back(fmt::format("'{}'", Cell.Text));
+    if (Skipped.empty())
+      continue;
+    if (Number == Layout.Preamble) {
+      Diags.report(Severity::Note, placeOf(Cells),
+                   fmt::format("the {} {} not read",
+                               Skipped.size() > 1 ? "columns" : "column",
+                               listed(Skipped, "and") +
+                                   (Skipped.size() > 1 ? " are" : " is")));
+      continue;
     }
+    // The words point into the file, except those in quotes.
+    Row Words;
+    Scanner Again(Line, nullptr);
+    Again.readWords(Words);
+    for (Word &W : Words)
+      W.Text = Saved.save(W.Text);
+    arrangeSentence(Words);
+    if (Words.size() == 3 && isData(Words))
+      Rows.read(Words);
+    else
+      Held.push_back(Words.empty() ? Cells : Words);
+  }
+  NumAboveHeader = Held.size();
+  while (!In.atEnd() && !Diags.hasTooManyErrors())
+    readRow(Layout, In, [&](ArrayRef<Word> Line) { Rows.read(Line); });
+  refuseLists(Graph, Diags);
+}
+
+void ListReader::run() {
+  if (std::optional<Sheet> Layout = findSheet(File, Diags))
+    readSheet(*Layout);
+  else
+    readLines();
+  Rows.MayBeTitle = true;
+  for (auto [I, Words] : llvm::enumerate(Held)) {
+    if (!isTitle(Words, I < NumAboveHeader, Graph))
+      Rows.read(Words);
+    else if (!Words.back().Text.trim("-=").empty() || Words.size() > 1)
+      Diags.report(Severity::Note, placeOf(Words),
+                   "this line is skipped as a title; a '#' before it says so");
   }
   warnOfLookalikes(Graph, Diags);
 }
@@ -167,7 +266,7 @@ void registerOrdReader(Registry &R) {
     for (const Source &File : Files) {
       auto Graph = std::make_unique<Ord>(File.stem(), File.wholeFile());
       size_t ErrorsBefore = S.Diags.numErrors();
-      readTriples(File, *Graph, S.Diags);
+      ListReader(File, *Graph, S.Diags).run();
       if (Graph->numClasses())
         M.add(std::move(Graph));
       else if (S.Diags.numErrors() == ErrorsBefore)
