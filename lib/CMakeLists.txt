@@ -12,7 +12,8 @@ add_wright_library(Analysis WrightLowering WrightOrdering)
 add_wright_library(Driver WrightFrontend WrightEmit WrightAnalysis)
 
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
-target_link_libraries(WrightFrontend PRIVATE PkgConfig::LibZip)
+pkg_check_modules(LibYaml REQUIRED IMPORTED_TARGET yaml-0.1)
+target_link_libraries(WrightFrontend PRIVATE PkgConfig::LibZip PkgConfig::LibYaml)
 
 find_package(LibXml2 REQUIRED)
 target_link_libraries(WrightFrontend PRIVATE LibXml2::LibXml2)

@@ -2,18 +2,17 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/YAMLParser.h"
+
+#include <yaml.h>
 
 using namespace wright;
-namespace yaml = llvm::yaml;
 
 static StringRef hintFor(StringRef Line) {
   if (Line.ltrim(' ').starts_with("\t"))
     return "; indent with spaces, not tabs";
   if (Line.count(": ") > 1)
     return "; put code that has ': ' in quotes, or after '|'";
-  return "";
+  return "; put code that has punctuation in quotes, or after '|'";
 }
 
 namespace {
@@ -30,104 +29,120 @@ public:
                  Line.split(':').second.starts_with(NonBreaking);
         });
     for (StringRef Rest = File.Text; !Rest.empty();) {
-      StringRef Piece = IsPasted ? Rest.split(NonBreaking).first : Rest;
-      Plain += Piece;
-      Rest = Rest.drop_front(Piece.size());
-      if (Rest.consume_front(NonBreaking)) {
-        Shortened.push_back(Plain.size());
-        Plain += ' ';
-      }
+      if ((Rest.front() & 0xC0) != 0x80)
+        Offsets.push_back(File.Text.size() - Rest.size());
+      bool IsBlank = IsPasted && Rest.consume_front(NonBreaking);
+      Plain += IsBlank ? ' ' : Rest.front();
+      Rest = Rest.drop_front(IsBlank ? 0 : 1);
     }
+    Offsets.push_back(File.Text.size());
+    yaml_parser_initialize(&Parser);
+    yaml_parser_set_input_string(
+        &Parser, llvm::arrayRefFromStringRef(Plain).data(), Plain.size());
+  }
+  TreeBuilder(const TreeBuilder &) = delete;
+  ~TreeBuilder() {
+    yaml_event_delete(&Event);
+    yaml_parser_delete(&Parser);
   }
 
   std::optional<YamlNode> run() {
-    llvm::SourceMgr Manager;
-    Manager.setDiagHandler(
-        [](const llvm::SMDiagnostic &D, void *Context) {
-          auto &Self = *static_cast<TreeBuilder *>(Context);
-          Self.fail(Self.locate({D.getLoc(), D.getLoc()}),
-                    fmt::format("this is not valid YAML: {}{}",
-                                D.getMessage().lower(),
-                                hintFor(D.getLineContents())));
-        },
-        this);
-    yaml::Stream Stream(Plain, Manager);
-    yaml::document_iterator Document = Stream.begin();
-    YamlNode Root;
-    if (!build(Document->getRoot(), Root, 0))
+    YamlNode Root{.Where = File.wholeFile()};
+    // The starts of the stream and of the document come first.
+    if (!next() || !next())
       return std::nullopt;
-    if (++Document != Stream.end())
-      fail(File.wholeFile(), "this file has more than one YAML document");
-    return Failed ? std::nullopt : std::optional(std::move(Root));
+    if (Event.type != YAML_STREAM_END_EVENT &&
+        !(next() && build(Root, 0) && next() && next()))
+      return std::nullopt;
+    if (Event.type == YAML_STREAM_END_EVENT)
+      return Root;
+    fail(File.wholeFile(), "this file has more than one YAML document");
+    return std::nullopt;
   }
 
 private:
   static constexpr unsigned MaxDepth = 16;
+  static constexpr StringLiteral NoAliases =
+      "YAML aliases are not supported; put a glob that starts with '*' in "
+      "quotes";
 
   bool fail(Loc Where, StringRef Message) {
-    if (!std::exchange(Failed, true))
-      Diags.error(Where, "{}", Message);
+    Diags.error(Where, "{}", Message);
     return false;
   }
 
-  Loc locate(llvm::SMRange Range) const {
-    StringRef Text = Plain;
-    const char *Start = Range.Start.getPointer();
-    if (Start < Text.begin() || Start > Text.end())
-      return File.wholeFile();
-    auto InFile = [&](const char *At) {
-      size_t Offset = At - Text.begin();
-      return Offset +
-             (llvm::lower_bound(Shortened, Offset) - Shortened.begin());
-    };
-    return File.loc(File.Text.slice(
-        InFile(Start),
-        InFile(std::clamp(Range.End.getPointer(), Start, Text.end()))));
-  }
-  Loc locate(StringRef Piece) const {
-    return locate({llvm::SMLoc::getFromPointer(Piece.begin()),
-                   llvm::SMLoc::getFromPointer(Piece.end())});
+  size_t offsetOf(yaml_mark_t Mark) const {
+    return Offsets[std::min(Mark.index, Offsets.size() - 1)];
   }
 
-  /// Returns at once on an error, since skipping the rest would recurse.
-  bool build(yaml::Node *From, YamlNode &To, unsigned Depth) {
-    if (!From || Failed)
-      return fail(File.wholeFile(), "this is not valid YAML");
-    To.Where = locate(From->getSourceRange());
+  bool next() {
+    yaml_event_delete(&Event);
+    if (yaml_parser_parse(&Parser, &Event))
+      return true;
+    StringRef Context = Parser.context ? Parser.context : "";
+    size_t At = Parser.error == YAML_READER_ERROR ? Parser.problem_offset
+                : Context.contains("quoted") || Context.contains("alias") ||
+                        Context.contains("simple key")
+                    ? offsetOf(Parser.context_mark)
+                    : offsetOf(Parser.problem_mark);
+    if (Context.contains("alias"))
+      return fail(File.locAt(At), NoAliases);
+    StringRef Line = File.Text.slice(File.Text.rfind('\n', At) + 1,
+                                     File.Text.find('\n', At));
+    return fail(File.locAt(At),
+                fmt::format("this is not valid YAML: {}{}",
+                            Parser.problem ? Parser.problem : "",
+                            hintFor(Line)));
+  }
+
+  bool buildScalar(YamlNode &To) {
+    const auto &Scalar = Event.data.scalar;
+    To.Text = llvm::toStringRef(ArrayRef(Scalar.value, Scalar.length));
+    StringRef Tag =
+        Scalar.tag ? reinterpret_cast<const char *>(Scalar.tag) : "";
+    // What looks like code to its author would be dropped.
+    if (Tag.starts_with("!") || (Scalar.anchor && To.Text.empty()))
+      return fail(To.Where, "put text that starts with '!' or '&' in quotes");
+    bool IsNull = Scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                  (To.Text.empty() || To.Text == "~" || To.Text == "null");
+    To.Kind = IsNull ? YamlNode::Null : YamlNode::Scalar;
+    return true;
+  }
+
+  /// Reads the node that starts with the event in hand.
+  bool build(YamlNode &To, unsigned Depth) {
+    StringRef Text =
+        File.Text.slice(offsetOf(Event.start_mark), offsetOf(Event.end_mark));
+    To.Where = File.loc(Text);
     if (Depth > MaxDepth)
       return fail(
           To.Where,
           fmt::format("this nests deeper than the limit of {}", MaxDepth));
-    if (auto *Alias = llvm::dyn_cast<yaml::AliasNode>(From))
-      return fail(locate(Alias->getName()),
-                  "YAML aliases are not supported; put a glob that starts "
-                  "with '*' in quotes");
-    if (auto *Scalar = llvm::dyn_cast<yaml::ScalarNode>(From)) {
-      SmallVector<char> Storage;
-      To.Text = Scalar->getValue(Storage);
-      StringRef Raw = Scalar->getRawValue().rtrim();
-      To.Kind = Raw == "~" || Raw == "null" ? YamlNode::Null : YamlNode::Scalar;
-    } else if (auto *Block = llvm::dyn_cast<yaml::BlockScalarNode>(From)) {
-      To.Kind = YamlNode::Scalar;
-      To.Text = Block->getValue();
-    } else if (auto *List = llvm::dyn_cast<yaml::SequenceNode>(From)) {
-      To.Kind = YamlNode::List;
-      for (yaml::Node &Item : *List)
-        if (!build(&Item, To.Items.emplace_back(), Depth + 1))
-          return false;
-    } else if (auto *Map = llvm::dyn_cast<yaml::MappingNode>(From)) {
-      return buildMap(*Map, To, Depth);
+    if (Event.type == YAML_ALIAS_EVENT)
+      return fail(To.Where, NoAliases);
+    if (Event.type == YAML_SCALAR_EVENT)
+      return buildScalar(To);
+    if (Event.type == YAML_MAPPING_START_EVENT)
+      return buildMap(To, Depth);
+    To.Kind = YamlNode::List;
+    while (next()) {
+      if (Event.type == YAML_SEQUENCE_END_EVENT)
+        return true;
+      if (!build(To.Items.emplace_back(), Depth + 1))
+        break;
     }
-    return !Failed;
+    return false;
   }
 
-  bool buildMap(yaml::MappingNode &Map, YamlNode &To, unsigned Depth) {
+  bool buildMap(YamlNode &To, unsigned Depth) {
     To.Kind = YamlNode::Map;
     llvm::StringMap<Loc> Seen;
-    for (yaml::KeyValueNode &Pair : Map) {
+    while (next()) {
+      if (Event.type == YAML_MAPPING_END_EVENT)
+        return true;
       YamlNode Key;
-      if (!build(Pair.getKey(), Key, Depth + 1))
-        return false;
+      if (!build(Key, Depth + 1))
+        break;
       if (Key.Kind == YamlNode::List || Key.Kind == YamlNode::Map)
         return fail(Key.Where, "a key must be text; put it in quotes");
       if (auto [Earlier, IsNew] = Seen.try_emplace(Key.Text, Key.Where); !IsNew)
@@ -136,18 +151,19 @@ private:
       YamlNode &Item = To.Items.emplace_back();
       Item.Key = std::move(Key.Text);
       Item.KeyWhere = Key.Where;
-      if (!build(Pair.getValue(), Item, Depth + 1))
-        return false;
+      if (!next() || !build(Item, Depth + 1))
+        break;
     }
-    return !Failed;
+    return false;
   }
 
   const Source &File;
   Diagnostics &Diags;
-  /// The text to parse, and its blanks that are a byte longer in the file.
   std::string Plain;
-  std::vector<size_t> Shortened;
-  bool Failed = false;
+  /// Where each character is in the file; libyaml counts characters.
+  std::vector<uint32_t> Offsets;
+  yaml_parser_t Parser{};
+  yaml_event_t Event{};
 };
 } // namespace
 
