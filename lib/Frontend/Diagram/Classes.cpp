@@ -1,5 +1,6 @@
 // Class diagrams, to object relation diagrams.
 
+#include "Members.h"
 #include "Parse.h"
 
 #include "wright/IR/Ord.h"
@@ -14,9 +15,10 @@ namespace {
 class ClassReader {
 public:
   static constexpr size_t MaxDepth = 200;
+  static constexpr uint32_t Foreign = NoIndex - 1;
 
-  ClassReader(const Diagram &D, Diagnostics &Diags)
-      : D(D), Diags(Diags), Parser(D.Written, Diags) {}
+  ClassReader(Diagram &D, Diagnostics &Diags)
+      : D(D), Diags(Diags), Parser(D, Diags) {}
 
   std::unique_ptr<Ord> run();
 
@@ -24,7 +26,8 @@ private:
   struct Scope {
     /// The names of the packages around, each with its dot.
     StringRef Prefix;
-    /// The class whose members follow, or NoIndex.
+    /// The class whose members follow, Foreign for the fields of something
+    /// else, or NoIndex.
     uint32_t Class;
     Loc Opener;
   };
@@ -35,24 +38,39 @@ private:
     Loc Where;
   };
 
+  /// The same for a member, whose types may be classes.
+  struct Member {
+    uint32_t Class;
+    Line Text;
+  };
+
+  std::string dotted(StringRef Id) const;
   void noteLabel(StringRef Text);
   void read(Line L);
   std::optional<Line> declare(const Line &L, StringRef Keyword);
   std::optional<Line> openPackage(const Line &L);
+  void declareForeign(const Line &L);
   uint32_t define(const Name &N, StringRef Prefix);
   uint32_t find(StringRef Id, StringRef Prefix) const;
-  uint32_t resolve(const Name &N, StringRef Prefix);
-  void addMember(uint32_t Class, StringRef Text);
+  uint32_t resolve(const Name &N, StringRef Prefix, StringRef Partner = "");
+  void addMember(uint32_t Class, const Line &L);
+  void addUsesOfTypes();
   void relate(const Use &U);
 
-  const Diagram &D;
+  Diagram &D;
   Diagnostics &Diags;
   StatementParser Parser;
   std::unique_ptr<Ord> Graph = std::make_unique<Ord>(D.unitName(), D.Where);
   std::vector<Scope> Open{{"", NoIndex, {}}};
   /// What a `{` on a line of its own would open.
   Scope Pending = Open.back();
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saved{Memory};
   std::vector<Use> Uses;
+  std::vector<Member> Members;
+  llvm::DenseSet<uint32_t> Enumerations;
+  /// For each class, the packages around it.
+  std::vector<StringRef> Homes;
   /// Classes by their id with its packages, and by the id's last part alone.
   llvm::StringMap<uint32_t> Qualified;
   llvm::StringMap<SmallVector<uint32_t, 1>> Simple;
@@ -72,12 +90,19 @@ static StringRef lastPart(StringRef Id) {
   return Id.substr(Id.find_last_of(".:") + 1);
 }
 
+/// \p Id with a dot for each separator that the diagram has chosen.
+std::string ClassReader::dotted(StringRef Id) const {
+  if (D.Separator.empty() || D.Separator == ".")
+    return Id.str();
+  return llvm::join(llvm::to_vector(llvm::split(Id, D.Separator)), ".");
+}
+
 uint32_t ClassReader::define(const Name &N, StringRef Prefix) {
   // A name with a dot says itself where it belongs.
-  StringRef Id = N.Id;
+  StringRef Id = N.Id, Home = Prefix;
   if (Id.consume_front(".") || Id.contains('.'))
     Prefix = "";
-  auto [Known, IsNew] = Qualified.try_emplace((Prefix + Id).str());
+  auto [Known, IsNew] = Qualified.try_emplace(Prefix.str() + dotted(Id));
   if (IsNew) {
     std::string Drawn =
         plainText(N.Shown.empty() ? Labels.lookup(N.Id) : N.Shown, D.Written);
@@ -86,6 +111,10 @@ uint32_t ClassReader::define(const Name &N, StringRef Prefix) {
     if (Graph->findClass(Shown) != NoIndex)
       Shown = Known->getKey();
     Known->second = Graph->addClass(Shown, N.Where);
+    Homes.resize(Graph->numClasses());
+    StringRef Key = Known->getKey();
+    Homes[Known->second] =
+        Key.contains('.') ? Key.take_front(Key.rfind('.') + 1) : Home;
     Simple[lastPart(Id)].push_back(Known->second);
   }
   return Known->second;
@@ -97,7 +126,7 @@ uint32_t ClassReader::find(StringRef Id, StringRef Prefix) const {
   if (Id.consume_front("."))
     Prefix = "";
   for (;; Prefix = Prefix.take_front(Prefix.drop_back().rfind('.') + 1)) {
-    if (auto Known = Qualified.find((Prefix + Id).str());
+    if (auto Known = Qualified.find(Prefix.str() + dotted(Id));
         Known != Qualified.end())
       return Known->second;
     if (Prefix.empty())
@@ -107,8 +136,15 @@ uint32_t ClassReader::find(StringRef Id, StringRef Prefix) const {
   return Namesakes == Simple.end() ? NoIndex : Namesakes->second.front();
 }
 
-uint32_t ClassReader::resolve(const Name &N, StringRef Prefix) {
-  uint32_t Class = find(N.Id, Prefix);
+/// Of several classes with the name, one beside \p Partner goes first.
+uint32_t ClassReader::resolve(const Name &N, StringRef Prefix,
+                              StringRef Partner) {
+  StringRef Near = Prefix;
+  if (auto Other = Simple.find(Partner);
+      Prefix.empty() && !Qualified.contains(N.Id) && Other != Simple.end() &&
+      Other->second.size() == 1)
+    Near = Homes[Other->second.front()];
+  uint32_t Class = find(N.Id, Near);
   // An arrow may end at `Class::member`.
   if (Class == NoIndex && N.Id.contains("::"))
     Class = find(N.Id.rsplit("::").first, Prefix);
@@ -125,12 +161,16 @@ uint32_t ClassReader::resolve(const Name &N, StringRef Prefix) {
 }
 
 /// Parameters are free text, so methods of one name count as one.
-void ClassReader::addMember(uint32_t Class, StringRef Text) {
+void ClassReader::addMember(uint32_t Class, const Line &L) {
+  StringRef Text = L.Text;
   if (Text.consume_front("<<") || Text.consume_front("\xC2\xAB")) {
     Graph->classAt(Class).IsAbstract |=
         isAbstract(Text.ltrim().take_while(llvm::isAlpha));
+    if (Text.ltrim().starts_with_insensitive("enum"))
+      Enumerations.insert(Class);
     return;
   }
+  Members.push_back({Class, L});
   Graph->classAt(Class).IsAbstract |=
       D.isMermaid()
           ? Text.contains(")*") || (Text.contains('(') && Text.ends_with("*"))
@@ -147,9 +187,36 @@ void ClassReader::addMember(uint32_t Class, StringRef Text) {
     Graph->addDeclared(Class, Method.str() + "()");
 }
 
+/// An arrow that is drawn says best what the dependency is, so it stands alone.
+void ClassReader::addUsesOfTypes() {
+  llvm::DenseSet<std::pair<uint32_t, uint32_t>> Drawn;
+  for (const OrdEdge &E : Graph->edges())
+    Drawn.insert({E.From, E.To});
+  for (const auto &[Class, L] : Members) {
+    if (Enumerations.contains(Class))
+      continue;
+    std::string Text = plainText(L.Text, D.Written);
+    for (StringRef Type : findTypes(Text)) {
+      std::string Id =
+          llvm::join(llvm::to_vector(llvm::split(Type, "::")), ".");
+      uint32_t Server = find(Type, Homes[Class]);
+      if (Server == NoIndex)
+        Server = find(Id, Homes[Class]);
+      if (Server != NoIndex && !Drawn.contains({Class, Server}))
+        Graph->addEdge(Class, Server, Dependency::Association, L.Where);
+    }
+  }
+}
+
 /// Each returns what follows the brace, if the line opens a block.
 std::optional<Line> ClassReader::declare(const Line &L, StringRef Keyword) {
-  std::optional<Statement> S = Parser.parse(L, Form::Declaration);
+  // PlantUML takes nearly any run of characters for a name that is declared.
+  Line Quoted = L;
+  StringRef Id = L.Text.take_front(L.Text.find_first_of(" {<\"#["));
+  if (!D.isMermaid() && !Id.ends_with(":") &&
+      Id.find_first_of(":-/\\(*&") != StringRef::npos)
+    Quoted.Text = Saved.save("\"" + Id + "\"" + L.Text.drop_front(Id.size()));
+  std::optional<Statement> S = Parser.parse(Quoted, Form::Declaration);
   if (!S) {
     if (L.Text.ends_with("{"))
       Open.push_back({Open.back().Prefix, NoIndex, L.Where});
@@ -162,6 +229,8 @@ std::optional<Line> ClassReader::declare(const Line &L, StringRef Keyword) {
     Class = define(S->Left, Prefix);
   Graph->classAt(Class).IsAbstract |=
       isAbstract(Keyword) || llvm::any_of(S->Left.Stereotypes, isAbstract);
+  if (Keyword == "enum")
+    Enumerations.insert(Class);
   for (Name &Parent : S->Others) {
     Statement Inherits;
     Inherits.Left = S->Left;
@@ -196,6 +265,14 @@ std::optional<Line> ClassReader::openPackage(const Line &L) {
   return S ? S->Body : std::nullopt;
 }
 
+/// An object, an actor or the like is no class, and its arrows are no edges.
+void ClassReader::declareForeign(const Line &L) {
+  if (std::optional<Statement> S = Parser.parse(L, Form::Participant))
+    D.Notes.insert(S->Left.Id);
+  if (L.Text.ends_with("{"))
+    Open.push_back({Open.back().Prefix, Foreign, L.Where});
+}
+
 static bool isClassWord(StringRef Word, Language Written) {
   return Word == "class" ||
          (Written == Language::PlantUml &&
@@ -212,7 +289,9 @@ void ClassReader::read(Line L) {
     std::string Word = Bare.keyword();
     Line Tail = Bare.after(Word.size());
     std::optional<Line> Inside;
-    if (Tail.Text.starts_with(":") || Open.size() > MaxDepth)
+    if ((Tail.Text.starts_with(":") &&
+         !Bare.Text.substr(Word.size()).starts_with(" ::")) ||
+        Open.size() > MaxDepth)
       break;
     if (isClassWord(Word, D.Written)) {
       if (Word != "class" && Tail.keyword() == "class")
@@ -223,6 +302,17 @@ void ClassReader::read(Line L) {
                                               "folder"},
                                              Word)) {
       Inside = openPackage(Tail);
+    } else if (!D.isMermaid() && !Tail.Text.empty() &&
+               llvm::is_contained<StringRef>(
+                   {"object", "map", "actor", "usecase", "component", "node",
+                    "cloud", "database", "queue", "file", "artifact", "storage",
+                    "card", "agent", "boundary", "control", "collections",
+                    "person"},
+                   Word)) {
+      if (L.Text.ends_with("{") && Word != "object" && Word != "map")
+        Inside = openPackage(Tail);
+      else
+        declareForeign(Tail);
     } else if (L.Text == "{") {
       Open.push_back(Pending);
     } else {
@@ -233,12 +323,18 @@ void ClassReader::read(Line L) {
     L = *Inside;
   }
 
+  // A diagram of its own may stand between double braces.
+  if (L.Text == "{{" && Open.back().Class != NoIndex) {
+    Open.insert(Open.end(), 2, {Open.back().Prefix, Foreign, L.Where});
+    return;
+  }
   size_t Closers = 0;
   for (size_t Openers = L.Text.count('{'), All = L.Text.count('}');
        Openers + Closers < All && L.Text.ends_with("}"); ++Closers)
     L = L.slice(L.Text.drop_back());
   if (Open.back().Class != NoIndex) {
-    addMember(Open.back().Class, L.Text);
+    if (Open.back().Class != Foreign)
+      addMember(Open.back().Class, L);
   } else if (!L.Text.empty()) {
     Form Expected =
         L.Text.starts_with("<<") ? Form::Annotation : Form::ClassLine;
@@ -262,7 +358,7 @@ static Head headOf(StringRef Text) {
   // A class that is nested in another is a part of it.
   if (Text == "*" || Text == "o" || Text == "+")
     return Head::Diamond;
-  if (Text.find_first_of("<>(") != StringRef::npos)
+  if (Text.find_first_of("<>()") != StringRef::npos)
     return Head::Open;
   return Text == "x" ? Head::Cross : Head::None;
 }
@@ -273,22 +369,26 @@ void ClassReader::relate(const Use &U) {
     return;
   for (const Name *End : {&S.Left, &S.Right}) {
     if (Packages.contains(End->Id) && find(End->Id, U.Prefix) == NoIndex) {
-      if (!S.IsHidden)
-        Diags.warning(End->Where,
-                      "this line is left out: '{}' is a package, "
-                      "not a class",
-                      End->Id);
+      if (S.IsHidden)
+        return;
+      Diagnostic &Warning = Diags.warning(
+          End->Where, "this line is left out: '{}' is a package, not a class",
+          End->Id);
+      // An arrow between two packages only sums up those of their classes.
+      if (!Packages.contains(S.Left.Id) ||
+          !(S.Arrow.empty() || Packages.contains(S.Right.Id)))
+        D.omit(Warning, "draw the arrow to the classes that it stands for");
       return;
     }
   }
-  uint32_t Left = resolve(S.Left, U.Prefix);
+  uint32_t Left = resolve(S.Left, U.Prefix, S.Right.Id);
   if (S.Arrow.empty()) {
     Graph->classAt(Left).IsAbstract |=
         llvm::any_of(S.Left.Stereotypes, isAbstract);
-    addMember(Left, S.Label.Text);
+    addMember(Left, S.Label);
     return;
   }
-  uint32_t Right = resolve(S.Right, U.Prefix);
+  uint32_t Right = resolve(S.Right, U.Prefix, S.Left.Id);
   if (S.IsHidden)
     return;
   if (!S.Others.empty()) {
@@ -342,10 +442,10 @@ std::unique_ptr<Ord> ClassReader::run() {
     D.reportUnclosed(Open.back().Opener, "}", Diags);
   for (const Use &U : Uses)
     relate(U);
-  return Graph->numClasses() ? std::move(Graph) : nullptr;
+  addUsesOfTypes();
+  return Graph->numClasses() || !D.LeftOut.empty() ? std::move(Graph) : nullptr;
 }
 
-std::unique_ptr<Unit> diagram::readClasses(const Diagram &D,
-                                           Diagnostics &Diags) {
+std::unique_ptr<Unit> diagram::readClasses(Diagram &D, Diagnostics &Diags) {
   return ClassReader(D, Diags).run();
 }

@@ -1,5 +1,6 @@
 // Removes the lines that only style or explain a diagram.
 
+#include "../Uml/Notation.h"
 #include "Diagram.h"
 
 using namespace wright;
@@ -38,7 +39,13 @@ void DecorationFilter::skipThrough(const Line &Opener, StringRef Closer) {
 }
 
 void DecorationFilter::skipUntilEnd(const Line &Opener, StringRef What) {
-  Rest = Rest.drop_until([&](const Line &L) { return L.ends(What); });
+  // A diagram of its own may stand between double braces.
+  size_t Depth = 0;
+  Rest = Rest.drop_until([&](const Line &L) {
+    Depth += L.Text == "{{";
+    Depth -= Depth && L.Text == "}}";
+    return !Depth && L.ends(What);
+  });
   // All that follows would be lost.
   if (Rest.empty())
     Diags.error(Opener.Where, "the diagram ends without the 'end {}' of this",
@@ -70,12 +77,23 @@ void DecorationFilter::skipNote(const Line &L, const Line &Tail) {
       skipThrough(L, "\"");
     return;
   }
-  // A colon starts the text, unless it is part of `Class::member` or a colour.
-  size_t Others = 2 * Text.count("::");
-  for (StringRef Part : {"line:", "text:", "back:", "header:"})
-    Others += Text.count(("#" + Part).str()) + Text.count((";" + Part).str());
-  if (Text.count(':') > Others)
-    return;
+  // A colon starts the text, unless it is part of a link, of a quoted name, of
+  // `Class::member` or of a colour.
+  for (StringRef More = Text;;) {
+    size_t Colon = uml::findOutside(More, ":");
+    if (Colon == StringRef::npos)
+      break;
+    StringRef Before = More.take_front(Colon);
+    More = More.drop_front(Colon + 1);
+    bool IsColour =
+        llvm::any_of(ArrayRef<StringRef>({"line", "text", "back", "header"}),
+                     [&](StringRef Part) {
+                       return Before.ends_with(("#" + Part).str()) ||
+                              Before.ends_with((";" + Part).str());
+                     });
+    if (!More.consume_front(":") && !IsColour)
+      return;
+  }
   if (Text.ends_with("{"))
     skipBraces(L);
   else
@@ -119,7 +137,7 @@ bool DecorationFilter::skipPlantUml(const Line &L, StringRef Word,
       Word == "floating") {
     std::string Next = Tail.keyword();
     if (Next == "header" || Next == "footer" || Next == "note")
-      return skipShared(L, Next, Tail.after(Next.size()));
+      return skipShared(L, Next, Tail.after(Next.size())) || Next != "note";
   }
   if (Word == "legend") {
     if (Tail.Text.empty() ||
@@ -129,18 +147,30 @@ bool DecorationFilter::skipPlantUml(const Line &L, StringRef Word,
   } else if (Word == "header" || Word == "footer" || Word == "caption") {
     if (Tail.Text.empty())
       skipUntilEnd(L, Word);
+  } else if (Word == "sprite" && L.Text.contains("<svg")) {
+    if (!L.Text.contains("</svg>"))
+      skipThrough(L, "</svg>");
+  } else if (L.Text == "---" && Rest.size() + 1 == D.Lines.size()) {
+    skipThrough(L, "---");
   } else if (Word == "skinparam" || Word == "sprite" || Word == "json") {
+    if (Word == "json")
+      D.Notes.insert(Tail.Text.split(' ').first);
     skipBraces(L);
+  } else if (Word == "set") {
+    auto [Setting, Value] = Tail.Text.split(' ');
+    if (Setting.ends_with_insensitive("separator"))
+      D.Separator = Value.trim().equals_insensitive("none") ? "" : Value.trim();
   } else if (L.Text.starts_with("<style>")) {
     if (!L.Text.contains("</style>"))
       skipThrough(L, "</style>");
   } else {
     return L.Text.ends_with_insensitive("to right direction") ||
            L.Text.ends_with_insensitive("to bottom direction") ||
+           L.Text == "rotate" || L.Text == "@newpage" ||
            llvm::is_contained<StringRef>(
                {"hide", "show", "remove", "restore", "scale", "autonumber",
                 "newpage", "ignore", "mainframe", "allow_mixing", "allowmixing",
-                "set", "page", "skin", "url", "footbox"},
+                "page", "minwidth", "skin", "url", "footbox"},
                Word);
   }
   return true;
@@ -153,7 +183,8 @@ void DecorationFilter::run() {
     Line L = Rest.front();
     Rest = Rest.drop_front();
     // These say that an element is level with the one before.
-    if (!InMembers && (L.Text.starts_with("/ ") || L.Text.starts_with("& ")))
+    if (!InMembers && (L.Text.starts_with("/ ") ||
+                       (!D.isMermaid() && L.Text.starts_with("&"))))
       L = L.after(1);
     std::string Word = L.keyword();
     if (InMembers)

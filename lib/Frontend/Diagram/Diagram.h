@@ -12,15 +12,32 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/StringSaver.h"
 
+#include <deque>
+
 namespace wright::diagram {
 
 enum class Language : uint8_t { PlantUml, Mermaid };
+
+/// What is said of a line that only PlantUML's own preprocessor could settle,
+/// unless the line proves to be decoration.
+struct Doubt {
+  Loc Where;
+  std::string Why;
+};
+
+inline constexpr StringLiteral PreprocessFirst =
+    "'plantuml -preproc FILE' writes the diagram with its directives carried "
+    "out; read that with -x plantuml";
 
 /// A line without blanks at either end, or a part of one.
 struct Line {
   StringRef Text;
   /// As long as Text, unless the preprocessor has changed that.
   Loc Where;
+  const Doubt *Unsure = nullptr;
+  /// Whether blanks came before it, and whether it ends in a backslash that has
+  /// more than blanks on the next line.
+  bool IsIndented = false, Continues = false;
 
   /// \p Piece, which must point into Text, trimmed.
   Line slice(StringRef Piece) const;
@@ -44,10 +61,20 @@ struct Diagram {
   std::vector<Line> Lines = {};
   /// The ids of notes, whose links mean nothing.
   llvm::StringSet<> Notes = {};
+  /// What stands between the parts of a nested name in PlantUML; may be empty.
+  StringRef Separator = ".";
+  std::deque<Doubt> Doubts = {};
+  /// Lines that are not read, but tell what kind of diagram this is.
+  std::vector<Line> Unread = {};
+  std::vector<Omission> LeftOut = {};
 
   bool isMermaid() const { return Written == Language::Mermaid; }
   std::string unitName() const {
     return !Name.empty() ? Name : !Title.empty() ? Title : Fallback;
+  }
+  /// Notes that what \p Warning is about makes this diagram incomplete.
+  void omit(const Diagnostic &Warning, StringRef Cure = "") {
+    LeftOut.emplace_back(Warning, Cure);
   }
   /// Reports that \p Opener has no \p Closer. PlantUML itself puts up with
   /// that, and Mermaid does not.
@@ -57,21 +84,26 @@ struct Diagram {
 /// Any line ending will do. Blank lines are left out. \p Memory keeps the lines
 /// in which tabs and non-breaking blanks became plain ones.
 std::vector<Line> splitLines(const Source &File, llvm::StringSaver &Memory);
-/// \p Text as it is shown: on one line, without markup, with entities replaced.
+/// The lines of \p Text as they are shown: without markup, with entities
+/// replaced. Empty ones are left out.
+SmallVector<std::string, 1> shownLines(StringRef Text, Language Written);
+/// The same on one line.
 std::string plainText(StringRef Text, Language Written);
 
 /// Removes comments, and runs PlantUML's `!` directives. \p Memory keeps the
 /// lines that they change.
 void preprocessPlantUml(Diagram &D, llvm::StringSaver &Memory, Session &S);
-/// Removes front matter and comments.
+/// Removes front matter, directives and lines that are comments.
 void preprocessMermaid(Diagram &D);
+/// Cuts Mermaid's lines into statements, without the comments after them.
+void splitStatements(Diagram &D, bool IsSequence);
 /// Removes notes, titles and styling.
 void removeDecoration(Diagram &D, Diagnostics &Diags);
 
-/// Each returns null if the diagram has nothing in it.
-std::unique_ptr<Unit> readStates(const Diagram &D, Diagnostics &Diags);
-std::unique_ptr<Unit> readSequence(const Diagram &D, Diagnostics &Diags);
-std::unique_ptr<Unit> readClasses(const Diagram &D, Diagnostics &Diags);
+/// Each returns null if the diagram has nothing in it, read or left out.
+std::unique_ptr<Unit> readStates(Diagram &D, Diagnostics &Diags);
+std::unique_ptr<Unit> readSequence(Diagram &D, Diagnostics &Diags);
+std::unique_ptr<Unit> readClasses(Diagram &D, Diagnostics &Diags);
 
 } // namespace wright::diagram
 

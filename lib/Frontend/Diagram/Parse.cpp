@@ -1,6 +1,7 @@
 #include "Parse.h"
 
 #include "../Antlr/Antlr.h"
+#include "Mermaid.h"
 
 #include "DiagramLexer.h"
 #include "DiagramParser.h"
@@ -13,8 +14,8 @@ using Grammar = grammar::DiagramParser;
 /// One lexer and parser serve all lines, since they are slow to make.
 class StatementParser::Engine {
 public:
-  Engine(Language Written, Diagnostics &Diags) : Diags(Diags) {
-    Lexer.Mermaid = Written == Language::Mermaid;
+  Engine(Diagram &D, Diagnostics &Diags) : D(D), Diags(Diags) {
+    Lexer.Mermaid = D.isMermaid();
     Parser.removeErrorListeners();
     Parser.setErrorHandler(std::make_shared<antlr4::BailErrorStrategy>());
   }
@@ -23,7 +24,8 @@ public:
 
 private:
   void load(const Line &L);
-  void explain(const antlr4::RecognitionException &Error);
+  void leaveOut(Loc Where, StringRef Reason, Form Expected);
+  void explain(const antlr4::RecognitionException &Error, Form Expected);
   Statement run(Form Expected);
 
   Name name(antlr4::ParserRuleContext *Rule);
@@ -33,6 +35,7 @@ private:
   void decorate(Name &To, antlr4::tree::ParseTree *Rule);
   void addTokens(Statement &To, antlr4::ParserRuleContext *Rule);
 
+  Diagram &D;
   Diagnostics &Diags;
   Line Current;
   std::unique_ptr<AntlrInput> Input = AntlrInput::open({}, Diags);
@@ -42,7 +45,6 @@ private:
 };
 
 void StatementParser::Engine::load(const Line &L) {
-  Current = L;
   std::unique_ptr<AntlrInput> Next =
       AntlrInput::open({L.Where.File, "", L.Text, L.Where.Offset}, Diags);
   Lexer.setInputStream(Next->stream());
@@ -51,28 +53,41 @@ void StatementParser::Engine::load(const Line &L) {
   Input = std::move(Next);
 }
 
-void StatementParser::Engine::explain(
-    const antlr4::RecognitionException &Error) {
+void StatementParser::Engine::leaveOut(Loc Where, StringRef Reason,
+                                       Form Expected) {
+  Diagnostic &Warning =
+      Diags.warning(Where, "this line is left out: {}", Reason);
+  StringRef Text = Current.Text;
+  bool IsCall = !Lexer.Mermaid && Text.ends_with(")") &&
+                Text.find('(') < Text.find_first_of(" :");
+  // A comment of another language draws nothing.
+  if (Expected != Form::Participant && !Text.starts_with("//") &&
+      !Text.starts_with("%%") && !Text.starts_with("# "))
+    D.omit(Warning, IsCall ? StringRef(PreprocessFirst) : "");
+}
+
+void StatementParser::Engine::explain(const antlr4::RecognitionException &Error,
+                                      Form Expected) {
   SourceManager None;
   Diagnostics Draft(None);
-  SyntaxErrors Errors(
-      Parser, *Input,
-      {{{Grammar::RulePhrase, "a name"}, {Grammar::RuleName, "a name"}},
-       {{Grammar::ARROW, "an arrow"},
-        {Grammar::LABEL, "':'"},
-        {Grammar::BODY, "'{'"},
-        {Grammar::TERMINAL, "'[*]'"},
-        {Grammar::NAME, "a name"},
-        {Grammar::STEREOTYPE, ""},
-        {Grammar::GENERIC, ""},
-        {Grammar::STYLE, ""},
-        {Grammar::BRACKETS, ""},
-        {Grammar::HISTORY, ""},
-        {Grammar::STRING, ""},
-        {Grammar::TAG, ""},
-        {Grammar::OPEN, ""},
-        {Grammar::OTHER, ""}}},
-      Draft);
+  SyntaxErrors Errors(Parser, *Input,
+                      {{{Grammar::RuleName, "a name"}},
+                       {{Grammar::ARROW, "an arrow"},
+                        {Grammar::LABEL, "':'"},
+                        {Grammar::BODY, "'{'"},
+                        {Grammar::TERMINAL, "'[*]'"},
+                        {Grammar::NAME, "a name"},
+                        {Grammar::STEREOTYPE, ""},
+                        {Grammar::GENERIC, ""},
+                        {Grammar::STYLE, ""},
+                        {Grammar::BRACKETS, ""},
+                        {Grammar::HISTORY, ""},
+                        {Grammar::BAR, ""},
+                        {Grammar::STRING, ""},
+                        {Grammar::TAG, ""},
+                        {Grammar::OPEN, ""},
+                        {Grammar::OTHER, ""}}},
+                      Draft);
   Diagnostic Found = Errors.report(Error);
   Parser.removeErrorListeners();
   Parser.removeParseListeners();
@@ -81,8 +96,7 @@ void StatementParser::Engine::explain(
                            ? Message.str() + "the end of the line"
                            : Found.Message;
   bool IsExact = Current.Where.Length == Current.Text.size();
-  Diags.warning(IsExact ? Found.Where : Current.Where,
-                "this line is left out: {}", Reason);
+  leaveOut(IsExact ? Found.Where : Current.Where, Reason, Expected);
 }
 
 Name StatementParser::Engine::name(antlr4::ParserRuleContext *Rule) {
@@ -117,6 +131,10 @@ Name StatementParser::Engine::vertex(Grammar::VertexContext *Rule) {
   if (size_t Last = Rule->stop->getType();
       Last == Grammar::HISTORY || Last == Grammar::TERMINAL)
     Result.Mark = Input->text(Rule->stop);
+  if (Rule->BAR()) {
+    Result.Id = Input->text(Rule).trim('=');
+    Result.Mark = "==";
+  }
   return Result;
 }
 
@@ -154,7 +172,9 @@ void StatementParser::Engine::addTokens(Statement &To,
       Text = trimBlanks(Text);
       // A bracket at either end is the border of the diagram.
       for (size_t I = 0; I < Text.size(); ++I) {
-        size_t Close = I > 0 && Text[I] == '[' ? Text.find(']', I) : I;
+        bool IsStyle = Text[I] == '[' && Text.substr(I).contains(']') &&
+                       (I > 0 || Text.find_first_of("#hdb") == 1);
+        size_t Close = IsStyle ? Text.find(']', I) : I;
         To.IsHidden |= Text.slice(I, Close).contains("hidden");
         if (Close == I)
           To.Arrow += Text[I];
@@ -184,7 +204,7 @@ void StatementParser::Engine::addTokens(Statement &To,
 
 Statement StatementParser::Engine::run(Form Expected) {
   Statement S;
-  if (Expected == Form::Declaration) {
+  if (Expected <= Form::Participant) {
     Grammar::DeclarationContext *Rule = Parser.declaration();
     S.Left = aliased(Rule->first, Rule->second);
     addTokens(S, Rule);
@@ -214,18 +234,6 @@ Statement StatementParser::Engine::run(Form Expected) {
     Grammar::AnnotationContext *Rule = Parser.annotation();
     S.Left = name(Rule->name());
     addStereotype(S.Left, Input->text(Rule->start));
-  } else if (Expected == Form::MermaidParticipant) {
-    Grammar::MermaidParticipantContext *Rule = Parser.mermaidParticipant();
-    S.Left = name(Rule->id);
-    if (Rule->AS()) {
-      StringRef As = Input->text(Rule->AS()->getSymbol());
-      S.Left.Shown = Current.after(As.end() - Current.Text.begin()).Text;
-    }
-  } else if (Lexer.Mermaid) {
-    Grammar::MermaidMessageContext *Rule = Parser.mermaidMessage();
-    S.Left = name(Rule->from);
-    S.Right = name(Rule->to);
-    addTokens(S, Rule);
   } else {
     Grammar::PlantMessageContext *Rule = Parser.plantMessage();
     for (Grammar::PartyContext *Party : Rule->party())
@@ -245,7 +253,22 @@ std::optional<Statement> StatementParser::Engine::parse(const Line &L,
                 "this line is longer than the limit of {} bytes", MaxLength);
     return std::nullopt;
   }
-  Lexer.MermaidSequence = Lexer.Mermaid && Expected == Form::Message;
+  Current = L;
+  Lexer.States = Expected == Form::StateLine;
+  if (Lexer.Mermaid) {
+    std::optional<Statement> S =
+        Expected == Form::StateLine     ? mermaid::parseStateLine(L)
+        : Expected == Form::State       ? mermaid::parseState(L)
+        : Expected == Form::Message     ? mermaid::parseMessage(L)
+        : Expected == Form::Participant ? mermaid::parseParticipant(L)
+                                        : std::nullopt;
+    if (!S && Expected == Form::Message)
+      leaveOut(L.Where, "a message is written like 'a ->> b : text'", Expected);
+    else if (!S && Expected == Form::Participant)
+      leaveOut(L.Where, "expected the name of a participant", Expected);
+    if (S || Expected == Form::Message || Expected == Form::Participant)
+      return S;
+  }
   load(L);
   try {
     return run(Expected);
@@ -253,14 +276,14 @@ std::optional<Statement> StatementParser::Engine::parse(const Line &L,
     try {
       std::rethrow_if_nested(Cancelled);
     } catch (const antlr4::RecognitionException &Error) {
-      explain(Error);
+      explain(Error, Expected);
     }
   }
   return std::nullopt;
 }
 
-StatementParser::StatementParser(Language Written, Diagnostics &Diags)
-    : Antlr(std::make_unique<Engine>(Written, Diags)) {}
+StatementParser::StatementParser(Diagram &D, Diagnostics &Diags)
+    : Antlr(std::make_unique<Engine>(D, Diags)) {}
 
 StatementParser::~StatementParser() = default;
 

@@ -11,7 +11,7 @@ namespace wright::diagram {
 struct Name {
   /// What other statements call it, and what is drawn, if that is given.
   StringRef Id, Shown;
-  /// `[*]`, `[H]` or `[H*]`, alone or after the name.
+  /// `[*]`, `[H]` or `[H*]`, alone or after the name; `==` for a bar.
   StringRef Mark;
   /// Without their brackets.
   SmallVector<StringRef, 1> Stereotypes;
@@ -44,22 +44,24 @@ struct Statement {
 
 class StatementParser {
 public:
-  /// The start rules of the grammar.
+  /// What a line is expected to be.
   enum class Form : uint8_t {
     Declaration,
+    State,
+    Participant,
     Package,
     StateLine,
     ClassLine,
     Annotation,
-    Message,
-    MermaidParticipant
+    Message
   };
   static constexpr size_t MaxLength = 20'000;
 
-  StatementParser(Language Written, Diagnostics &Diags);
+  StatementParser(Diagram &D, Diagnostics &Diags);
   ~StatementParser();
 
-  /// Returns nothing after saying why the line is left out.
+  /// Returns nothing after saying why the line is left out. Unless it is about
+  /// a Participant alone, that makes the diagram incomplete.
   std::optional<Statement> parse(const Line &L, Form Expected);
 
 private:

@@ -1,7 +1,8 @@
 // Finds the diagrams in PlantUML, Mermaid and Markdown files, and their kinds.
 
 #include "../Uml/Notation.h"
-#include "Diagram.h"
+#include "../Uml/Parts.h"
+#include "Markdown.h"
 
 #include "wright/Pass/Registry.h"
 
@@ -25,7 +26,7 @@ public:
 private:
   void addPlantUml(ArrayRef<Line> Lines, StringRef Fallback);
   void addMermaid(std::vector<Line> Lines, StringRef Fallback);
-  void add(const Diagram &D, DiagramKind Kind);
+  void add(Diagram &D, DiagramKind Kind);
 
   Module &M;
   Session &S;
@@ -48,9 +49,9 @@ static bool hasRelation(StringRef Text) {
 
 /// PlantUML's diagrams do not say what kind they are. Like PlantUML, this goes
 /// by their statements, and takes bare arrows for messages.
-static DiagramKind guessKind(const Diagram &D) {
+static DiagramKind guessKind(ArrayRef<Line> Lines) {
   bool HasClasses = false, HasOthers = false;
-  for (auto [I, L] : llvm::enumerate(D.Lines)) {
+  for (auto [I, L] : llvm::enumerate(Lines)) {
     std::string Word = L.keyword();
     StringRef Head = L.Text.take_front(uml::findOutside(L.Text, ":"));
     auto IsOneOf = [&](ArrayRef<StringRef> Words) {
@@ -59,11 +60,11 @@ static DiagramKind guessKind(const Diagram &D) {
     if (Word == "state" || Head.contains("[*]"))
       return DiagramKind::States;
     if (IsOneOf({"class", "abstract", "enum", "annotation", "struct"}) ||
-        L.opensMembers(ArrayRef(D.Lines).drop_front(I + 1)))
+        L.opensMembers(Lines.drop_front(I + 1)))
       return DiagramKind::Classes;
-    if (!HasOthers && !HasClasses &&
-        IsOneOf({"participant", "activate", "boundary", "control", "box", "alt",
-                 "opt", "loop", "par", "return"}))
+    if (IsOneOf({"participant", "activate", "alt", "opt", "par"}) ||
+        (!HasOthers && !HasClasses &&
+         IsOneOf({"boundary", "control", "box", "loop", "return"})))
       return DiagramKind::Sequence;
     HasOthers |=
         IsOneOf({"start",     "stop",      "if",     "while", "repeat",
@@ -82,7 +83,7 @@ static DiagramKind guessKind(const Diagram &D) {
                       : DiagramKind::Sequence;
 }
 
-void Reader::add(const Diagram &D, DiagramKind Kind) {
+void Reader::add(Diagram &D, DiagramKind Kind) {
   if (Kind == DiagramKind::Other) {
     Foreign.push_back(D.Where);
     return;
@@ -99,6 +100,8 @@ void Reader::add(const Diagram &D, DiagramKind Kind) {
                              "message or class");
     return;
   }
+  for (Omission &LeftOut : D.LeftOut)
+    Result->omit(std::move(LeftOut));
   M.add(std::move(Result));
   ++NumAdded;
 }
@@ -139,37 +142,26 @@ void Reader::addPlantUml(ArrayRef<Line> Lines, StringRef Fallback) {
     SourceManager None;
     Diagnostics Draft(None);
     removeDecoration(D, Draft);
-    DiagramKind Kind = guessKind(D);
+    for (const Line &L : D.Lines)
+      if (L.Unsure)
+        D.omit(Draft.warning(L.Unsure->Where, "{}", L.Unsure->Why),
+               PreprocessFirst);
+    llvm::erase_if(D.Lines,
+                   [](const Line &L) { return L.Unsure && L.Text == "!"; });
+    DiagramKind Kind = guessKind(D.Lines);
+    // Bare arrows, or nothing at all, leave the kind to what was not read.
+    if (Kind == DiagramKind::Sequence && !D.LeftOut.empty()) {
+      D.Unread.insert(D.Unread.begin(), D.Lines.begin(), D.Lines.end());
+      DiagramKind WithUnread = guessKind(D.Unread);
+      D.Unread.erase(D.Unread.begin(), D.Unread.begin() + D.Lines.size());
+      if (WithUnread != DiagramKind::Other || D.Lines.empty())
+        Kind = WithUnread;
+    }
     if (Kind != DiagramKind::Other)
       for (const Diagnostic &Found : Draft.take())
         S.Diags.report(Found.Level, Found.Where, Found.Message);
     add(D, Kind);
   }
-}
-
-/// Cuts lines at each `;` that ends no entity such as `#59;`. Only in sequence
-/// diagrams does one end a label.
-static std::vector<Line> splitStatements(ArrayRef<Line> Lines, bool InLabels) {
-  std::vector<Line> Statements;
-  for (const Line &L : Lines) {
-    size_t Start = 0;
-    for (size_t I = 0; I <= L.Text.size(); ++I) {
-      StringRef Piece = L.Text.slice(Start, I);
-      if (I < L.Text.size()) {
-        if (L.Text[I] != ';' || (!InLabels && I + 1 < L.Text.size()))
-          continue;
-        size_t Word = Piece.size();
-        while (Word > 0 && llvm::isAlnum(Piece[Word - 1]))
-          --Word;
-        if (Word > 0 && StringRef("#&").contains(Piece[Word - 1]))
-          continue;
-      }
-      if (Line Statement = L.slice(Piece); !Statement.Text.empty())
-        Statements.push_back(Statement);
-      Start = I + 1;
-    }
-  }
-  return Statements;
 }
 
 void Reader::addMermaid(std::vector<Line> Lines, StringRef Fallback) {
@@ -191,7 +183,7 @@ void Reader::addMermaid(std::vector<Line> Lines, StringRef Fallback) {
       : Word.equals_insensitive("classDiagram")    ? DiagramKind::Classes
                                                    : DiagramKind::Other;
   if (Kind != DiagramKind::Other) {
-    D.Lines = splitStatements(D.Lines, Kind == DiagramKind::Sequence);
+    splitStatements(D, Kind == DiagramKind::Sequence);
     removeDecoration(D, S.Diags);
   }
   add(D, Kind);
@@ -205,74 +197,12 @@ void Reader::readMermaid(const Source &File) {
   addMermaid(splitLines(File, Memory), File.stem());
 }
 
-/// \p L without the marks of \p Levels block quotes, or of as many as it has.
-static Line unquote(Line L, size_t &Levels) {
-  size_t Found = 0;
-  for (; Found < Levels && L.Text.starts_with(">"); ++Found)
-    L = L.after(1);
-  Levels = Found;
-  return L;
-}
-
-/// What follows the comment that \p Lines start in, if it ends. Arrows in a
-/// fenced block are not taken for its end, since people comment out whole
-/// diagrams.
-static std::optional<ArrayRef<Line>> skipComment(ArrayRef<Line> Lines) {
-  for (bool InBlock = false; !Lines.empty();) {
-    StringRef Text = Lines.front().Text;
-    Lines = Lines.drop_front();
-    InBlock ^= Text.starts_with("```") || Text.starts_with("~~~");
-    if (Text.ends_with("-->") || (!InBlock && Text.contains("-->")))
-      return Lines;
-  }
-  return std::nullopt;
-}
-
 void Reader::readMarkdown(const Source &File) {
-  std::vector<Line> Lines = splitLines(File, Memory);
-  std::string Heading = File.stem();
-  bool CommentsEnd = true;
-  for (ArrayRef<Line> Rest = Lines; !Rest.empty();) {
-    size_t Levels = SIZE_MAX;
-    StringRef Text = unquote(Rest.front(), Levels).Text;
-    Rest = Rest.drop_front();
-    if (CommentsEnd && Text.starts_with("<!--") && !Text.contains("-->")) {
-      std::optional<ArrayRef<Line>> After = skipComment(Rest);
-      CommentsEnd = After.has_value();
-      Rest = After.value_or(Rest);
-      continue;
-    }
-    if (StringRef Title = Text.ltrim('#');
-        Text.starts_with("#") && consumeBlank(Title))
-      Heading = trimBlanks(Text.trim('#'));
-    // A fence may start an item of a list. Azure's wikis fence with colons.
-    Text = Text.ltrim("-*+0123456789.) ");
-    StringRef Fence =
-        Text.take_while([&](char C) { return C == Text.front(); });
-    StringRef Info = Text.drop_front(Fence.size());
-    std::string Tag =
-        trimBlanks(Info).ltrim("{. ").take_while(llvm::isAlpha).lower();
-    if (Fence.size() < 3 || Info.contains('`') ||
-        !(Fence[0] == '`' || Fence[0] == '~' ||
-          (Fence[0] == ':' && Tag == "mermaid")))
-      continue;
-
-    std::vector<Line> Block;
-    while (!Rest.empty()) {
-      size_t Marks = Levels;
-      Line L = unquote(Rest.front(), Marks);
-      Rest = Rest.drop_front();
-      if (L.Text.starts_with(Fence) && L.Text.trim(Fence[0]).empty())
-        break;
-      if (!L.Text.empty())
-        Block.push_back(L);
-    }
-    if (Tag == "mermaid" || Tag == "mmd")
-      addMermaid(std::move(Block), Heading);
-    else if (Tag == "plantuml" || Tag == "puml" || Tag == "uml" ||
-             (Tag.empty() && !Block.empty() &&
-              Block.front().Text.starts_with("@startuml")))
-      addPlantUml(Block, Heading);
+  for (Block &Found : findBlocks(File, Memory)) {
+    if (Found.Written == Language::Mermaid)
+      addMermaid(std::move(Found.Lines), Found.Heading);
+    else
+      addPlantUml(Found.Lines, Found.Heading);
   }
 }
 
@@ -289,8 +219,8 @@ void Reader::run(ArrayRef<Source> Files, void (Reader::*Read)(const Source &)) {
   }
 }
 
-/// Most `ref` frames only describe what is not drawn.
-static void dropProseReferences(Module &M, Session &S) {
+/// A `ref` frame may only describe what is not drawn.
+static void linkReferences(Module &M, Session &S) {
   llvm::StringSet<> Names;
   for (const Scenario *Known : M.all<Scenario>())
     Names.insert(Known->name());
@@ -298,13 +228,16 @@ static void dropProseReferences(Module &M, Session &S) {
     llvm::erase_if(Story->Items, [&](const Scenario::Item &I) {
       if (!I.MayBeProse || (Names.contains(I.Text) && I.Text != Story->name()))
         return false;
-      S.Diags.warning(I.Where,
-                      "this reference is left out: no other sequence diagram "
-                      "is called '{}'",
-                      I.Text);
+      Story->omit({S.Diags.warning(
+                       I.Where,
+                       "this reference is left out: no other sequence diagram "
+                       "is called '{}'",
+                       I.Text),
+                   "add the diagram that it names to the inputs"});
       return true;
     });
   }
+  uml::spreadOmissions(M, S);
 }
 
 void registerDiagramReaders(Registry &R) {
@@ -312,7 +245,7 @@ void registerDiagramReaders(Registry &R) {
     Info.Read = [Read](ArrayRef<Source> Files, Module &M, Session &S) {
       Reader(M, S).run(Files, Read);
     };
-    Info.Link = dropProseReferences;
+    Info.Link = linkReferences;
     R.addReader(std::move(Info));
   };
   Add({"plantuml",

@@ -16,8 +16,8 @@ using Operator = Scenario::Operator;
 namespace {
 class SequenceReader {
 public:
-  SequenceReader(const Diagram &D, Diagnostics &Diags)
-      : D(D), Diags(Diags), Parser(D.Written, Diags) {}
+  SequenceReader(Diagram &D, Diagnostics &Diags)
+      : D(D), Diags(Diags), Parser(D, Diags) {}
 
   std::unique_ptr<Scenario> run();
 
@@ -36,13 +36,14 @@ private:
   LifelineId declare(const Line &L);
   bool readFrame(const Line &L, StringRef Word, const Line &Tail);
   void begin(Operator Op, const Line &L, StringRef Guard);
+  void beginGroup(const Line &L, StringRef Title);
   bool readActivation(const Line &L, StringRef Word, const Line &Tail);
   void deactivate(LifelineId Callee);
   void readReference(const Line &L);
   void readMessage(const Line &L);
   void addMessage(Call Ends, const Statement &S, Loc Where);
 
-  const Diagram &D;
+  Diagram &D;
   Diagnostics &Diags;
   StatementParser Parser;
   std::unique_ptr<Scenario> Out =
@@ -50,6 +51,7 @@ private:
   /// The lines after the one in hand.
   ArrayRef<Line> Rest = D.Lines;
   llvm::StringMap<LifelineId> Ids;
+  llvm::StringSet<> Aliased;
   std::vector<Frame> Open;
   /// The calls that a `return` would answer, innermost last.
   std::vector<Call> Active;
@@ -65,7 +67,10 @@ LifelineId SequenceReader::lifeline(const Name &N) {
   if (N.empty())
     return {};
   LifelineId &Known = Ids[N.Id];
-  if (Known && N.Shown.empty())
+  // PlantUML keeps the first text that a participant is given.
+  bool Renames =
+      !N.Shown.empty() && (Aliased.insert(N.Id).second || D.isMermaid());
+  if (Known && !Renames)
     return Known;
   std::string Shown = plainText(N.Shown, D.Written);
   Scenario::Lifeline Line = uml::parseLifeline(
@@ -86,8 +91,7 @@ bool SequenceReader::isParticipantWord(StringRef Word) const {
 }
 
 LifelineId SequenceReader::declare(const Line &L) {
-  std::optional<Statement> S = Parser.parse(
-      L, D.isMermaid() ? Form::MermaidParticipant : Form::Declaration);
+  std::optional<Statement> S = Parser.parse(L, Form::Participant);
   if (S && S->OpensText) {
     Rest = Rest.drop_until([](const Line &Inner) { return Inner.Text == "]"; });
     if (Rest.empty())
@@ -138,12 +142,24 @@ void SequenceReader::begin(Operator Op, const Line &L, StringRef Guard) {
     readLoopBounds(Guard, Begin);
 }
 
+/// `group loop [3 times]` is drawn just as `loop 3 times` is.
+void SequenceReader::beginGroup(const Line &L, StringRef Title) {
+  StringRef Word = Title.take_while(llvm::isAlpha);
+  StringRef Detail = Title.drop_front(Word.size()).ltrim(" :");
+  std::optional<Operator> Op = uml::parseOperator(Word);
+  // A title such as `Break time` or `Opt in` is prose.
+  if (Op && (Detail.empty() || Detail.starts_with("[") || Op == Operator::Loop))
+    begin(*Op, L, uml::stripBrackets(Detail));
+  else
+    begin(Operator::Seq, L, "");
+}
+
 bool SequenceReader::readFrame(const Line &L, StringRef Word,
                                const Line &Tail) {
   if (Word == "box" || Word == "rect") {
     Open.push_back({NoIndex, L.Where});
   } else if (Word == "group" || Word == "partition") {
-    begin(Operator::Seq, L, "");
+    beginGroup(L, guardOf(Tail, D.Written));
   } else if (Word == "par_over" || Word == "par2") {
     begin(Operator::Par, L, "");
   } else if (std::optional<Operator> Op = uml::parseOperator(Word)) {
@@ -193,13 +209,21 @@ bool SequenceReader::readActivation(const Line &L, StringRef Word,
   if (Word == "return" && !D.isMermaid()) {
     Call Answered = Active.empty() ? Latest : Active.back();
     if (!Answered.From && !Answered.To)
-      Diags.warning(L.Where, "this 'return' is left out: it answers no call");
+      D.omit(Diags.warning(L.Where,
+                           "this 'return' is left out: it answers no call"));
     else
       Out->addMessage(Answered.To, Answered.From, guardOf(Tail, D.Written),
                       L.Where, MessageSort::Reply);
     deactivate(Answered.To);
     return true;
   }
+  // `b++` and `b--` stand for `activate b` and `deactivate b`.
+  StringRef Short = L.Text.split('#').first.rtrim();
+  if (bool Starts = Short.consume_back("++");
+      !D.isMermaid() && (Starts || Short.consume_back("--")) &&
+      Ids.contains(Short.rtrim()))
+    return readActivation(L.slice(Short), Starts ? "activate" : "deactivate",
+                          L.slice(Short));
   if (Word == "autoactivate") {
     ActivatesAll = Tail.Text != "off";
     return true;
@@ -267,30 +291,27 @@ void SequenceReader::readMessage(const Line &L) {
   StringRef Arrow = S->Arrow;
   StringRef Before = Arrow.take_front(Arrow.find('-'));
   StringRef After = Arrow.drop_front(Before.size()).ltrim('-');
-  if (D.isMermaid()) {
-    Before.consume_front("()");
-    After = After.rtrim("+- ");
-    After.consume_back("()");
-  }
+  // A cross is a head too, unless the other end has a real one.
   bool GoesLeft = Before.find_first_of("</\\") != StringRef::npos;
-  bool GoesRight =
-      After.find_first_of(D.isMermaid() ? ">/\\x)" : ">/\\") != StringRef::npos;
+  bool GoesRight = After.find_first_of(">/\\)") != StringRef::npos ||
+                   (!GoesLeft && After.contains_insensitive('x'));
+  GoesLeft |= !GoesRight && Before.contains_insensitive('x');
   if ((!GoesLeft && !GoesRight) || (S->Left.empty() && S->Right.empty()) ||
       StringRef(S->Marks).find_first_not_of("+-*! ") != StringRef::npos) {
-    Diags.warning(L.Where,
-                  "this line is left out: a message is written like "
-                  "'a {} b : text'",
-                  D.isMermaid() ? "->>" : "->");
+    D.omit(Diags.warning(L.Where,
+                         "this line is left out: a message is written like "
+                         "'a -> b : text'"));
     return;
   }
-  if (GoesLeft && GoesRight)
+  if (GoesLeft && GoesRight && S->Left.Id != S->Right.Id)
     Diags.warning(L.Where, "an arrow with two heads is read as one message, "
                            "from left to right");
   Call Ends{lifeline(S->Left), lifeline(S->Right)};
   if (!GoesRight)
     std::swap(Ends.From, Ends.To);
   // In PlantUML, a cross says that the message is lost.
-  if (!D.isMermaid() && Ends.From && (GoesRight ? After : Before).contains('x'))
+  if (!D.isMermaid() && Ends.From &&
+      (GoesRight ? After : Before).contains_insensitive('x'))
     Ends.To = {};
   addMessage(Ends, *S, L.Where);
   for (const Name &Receiver : S->Others)
@@ -332,10 +353,18 @@ std::unique_ptr<Scenario> SequenceReader::run() {
   for (const Frame &F : Open)
     if (F.Begin != NoIndex)
       Out->end();
-  return Out->Items.empty() ? nullptr : std::move(Out);
+  std::vector<StringRef> IdOf(Out->Lifelines.size());
+  for (const auto &Known : Ids)
+    IdOf[Known.getValue().Index] = Known.getKey();
+  uml::renameNamesakes(
+      *Out, [&](LifelineId L) { return plainText(IdOf[L.Index], D.Written); });
+  // What PlantUML's macros alone draw is mostly of another kind.
+  bool IsEmpty = Out->Items.empty() &&
+                 (D.LeftOut.empty() || (!D.isMermaid() && D.Unread.empty() &&
+                                        Out->Lifelines.size() == 0));
+  return IsEmpty ? nullptr : std::move(Out);
 }
 
-std::unique_ptr<Unit> diagram::readSequence(const Diagram &D,
-                                            Diagnostics &Diags) {
+std::unique_ptr<Unit> diagram::readSequence(Diagram &D, Diagnostics &Diags) {
   return SequenceReader(D, Diags).run();
 }

@@ -3,6 +3,7 @@
 #include "../Uml/Notation.h"
 #include "Parse.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace wright;
@@ -13,8 +14,9 @@ using VertexId = Statechart::VertexId;
 
 namespace {
 /// How strongly a mention says that a state lies where it is mentioned. A state
-/// may be used before the block that holds it, so the strongest claim wins, and
-/// of equals the first.
+/// may be used before the block that holds it, so in PlantUML the strongest
+/// claim wins, and of equals the first. Mermaid goes by the last mention in a
+/// block.
 enum class Claim : uint8_t { None, Mentioned, Started, Declared };
 
 struct Node {
@@ -26,6 +28,8 @@ struct Node {
   Claim Held = Claim::None;
   SmallVector<uint32_t, 1> Regions = {};
   std::vector<Line> Lines = {};
+  /// For PlantUML's `==bar==`, whose arrows tell a fork from a join.
+  bool IsBar = false;
 };
 
 struct Link {
@@ -36,8 +40,8 @@ struct Link {
 
 class StateReader {
 public:
-  StateReader(const Diagram &D, Diagnostics &Diags)
-      : D(D), Diags(Diags), Parser(D.Written, Diags) {}
+  StateReader(Diagram &D, Diagnostics &Diags)
+      : D(D), Diags(Diags), Parser(D, Diags) {}
 
   std::unique_ptr<Statechart> run();
 
@@ -57,10 +61,10 @@ private:
   std::optional<Line> declare(const Line &L);
   void relate(const Line &L);
   std::unique_ptr<Statechart> build();
-  void addTransition(const Link &L, ArrayRef<VertexId> Vertices,
-                     Statechart &Chart);
+  void addTransition(const Link &L, StringRef Label,
+                     ArrayRef<VertexId> Vertices, Statechart &Chart);
 
-  const Diagram &D;
+  Diagram &D;
   Diagnostics &Diags;
   StatementParser Parser;
   /// The first is the machine itself.
@@ -111,13 +115,15 @@ uint32_t StateReader::regionOf(uint32_t State) {
 
 uint32_t StateReader::named(StringRef Id, Loc Where, Claim Strength) {
   uint32_t Region = Open.back().Region;
-  bool AtTop = Open.size() == 1;
-  // Mermaid draws a state inside any block that mentions it.
-  if (AtTop && D.isMermaid())
-    Strength = Claim::None;
+  bool AtTop = Nodes[Region].Parent == 0;
   if (auto Known = Ids.find(Id); Known != Ids.end()) {
     uint32_t State = Known->second;
-    if (AtTop || Strength <= Nodes[State].Held)
+    // At the top only a declaration counts, and only against a plain mention.
+    bool Wins = D.isMermaid() ? !AtTop
+                : AtTop       ? Strength == Claim::Declared &&
+                              Nodes[State].Held == Claim::Mentioned
+                        : Strength > Nodes[State].Held;
+    if (!Wins)
       return State;
     // No state can move into itself.
     if (!liesIn(Region, State)) {
@@ -128,9 +134,9 @@ uint32_t StateReader::named(StringRef Id, Loc Where, Claim Strength) {
   }
 
   // In PlantUML, `A.B` is the state B within A.
-  auto [Holder, Own] = Id.rsplit('.');
-  if (D.isMermaid() || Own.empty() || Holder.empty() || Id.contains(' ') ||
-      Id.count('.') > Statechart::MaxDepth) {
+  auto [Holder, Own] = Id.rsplit(D.Separator);
+  if (D.isMermaid() || D.Separator.empty() || Own.empty() || Holder.empty() ||
+      Id.contains(' ') || Id.count(D.Separator) > Statechart::MaxDepth) {
     Own = Id;
   } else {
     uint32_t Outer = named(Holder, Where, Claim::Mentioned);
@@ -142,10 +148,16 @@ uint32_t StateReader::named(StringRef Id, Loc Where, Claim Strength) {
   }
   uint32_t State = add(VertexKind::State, Own, Where, Region);
   Nodes[State].Held = Strength;
+  Ids.try_emplace(Own, State);
   return Ids[Id] = State;
 }
 
 uint32_t StateReader::resolve(const Name &N, bool IsSource, Claim Strength) {
+  if (N.Mark == "==") {
+    uint32_t Bar = named(N.Id, N.Where, Claim::Mentioned);
+    Nodes[Bar].IsBar = true;
+    return Bar;
+  }
   if (!N.Mark.empty()) {
     VertexKind Kind = N.Mark == "[*]"
                           ? (IsSource ? VertexKind::Initial : VertexKind::Final)
@@ -172,8 +184,8 @@ std::optional<Line> StateReader::declare(const Line &L) {
   bool Begins = L.Text.ends_with_insensitive(" begin") &&
                 uml::findOutside(L.Text, ":") == StringRef::npos &&
                 !L.Text.ends_with_insensitive(" as begin");
-  std::optional<Statement> S = Parser.parse(
-      Begins ? L.slice(L.Text.drop_back(5)) : L, Form::Declaration);
+  std::optional<Statement> S =
+      Parser.parse(Begins ? L.slice(L.Text.drop_back(5)) : L, Form::State);
   if (!S) {
     if (L.Text.ends_with("{"))
       Open.push_back({Open.back().Region, L.Where});
@@ -191,6 +203,18 @@ std::optional<Line> StateReader::declare(const Line &L) {
 }
 
 void StateReader::relate(const Line &L) {
+  // In `A::entry: x`, the first colon already starts the text.
+  StringRef Id = L.Text.take_while([](char C) {
+    return llvm::isAlnum(C) || C == '_' || C == '.' || !llvm::isASCII(C);
+  });
+  StringRef After = L.Text.drop_front(Id.size()).ltrim();
+  StringRef Head = After.ltrim(':').split(':').first;
+  if (!D.isMermaid() && !Id.empty() && After.starts_with("::") &&
+      !Head.contains("->") && !Head.contains("<-") && !D.Notes.contains(Id)) {
+    uint32_t State = named(Id, L.slice(Id).Where, Claim::Mentioned);
+    Nodes[State].Lines.push_back(L.slice(After.ltrim(':')));
+    return;
+  }
   std::optional<Statement> S = Parser.parse(L, Form::StateLine);
   if (!S || D.Notes.contains(S->Left.Id) || D.Notes.contains(S->Right.Id))
     return;
@@ -201,8 +225,9 @@ void StateReader::relate(const Line &L) {
   }
   StringRef Arrow = S->Arrow;
   if (!S->IsHidden && Arrow.contains('<') == Arrow.contains('>')) {
-    Diags.warning(L.Where, "this line is left out: a transition's arrow has "
-                           "one head, as in '-->'");
+    D.omit(Diags.warning(L.Where,
+                         "this line is left out: a transition's arrow has "
+                         "one head, as in '-->'"));
     return;
   }
   if (Arrow.contains('<'))
@@ -224,14 +249,19 @@ void StateReader::read(Line L) {
            std::min(L.Text.count('}'), Word == "state" ? 0 : L.Text.count('{'));
        Closers < Surplus && L.Text.ends_with("}"); ++Closers)
     L = L.slice(L.Text.drop_back());
-  if (Word == "end" && L.ends("state")) {
+  if (L.ends("state") &&
+      (Word == "end" || (Open.size() > 1 && !D.isMermaid()))) {
     L = L.after(L.Text.size());
     Closers = 1;
   }
   while (L.keyword() == "state" && !L.after(5).Text.starts_with(":"))
     L = declare(L.after(5)).value_or(L.after(L.Text.size()));
 
-  if (L.Text == "{") {
+  if (!D.isMermaid() && L.Text.ends_with("{") &&
+      (Word == "frame" || Word == "together")) {
+    // It groups states only for the eye.
+    Open.push_back({Open.back().Region, L.Where});
+  } else if (L.Text == "{") {
     Open.push_back({regionOf(LastDeclared), L.Where});
   } else if (L.Text.size() > 1 &&
              (L.Text.trim('-').empty() || L.Text.trim('|').empty())) {
@@ -255,18 +285,18 @@ bool StateReader::liesIn(uint32_t Inner, uint32_t Outer) const {
   return Inner != NoIndex;
 }
 
-void StateReader::addTransition(const Link &L, ArrayRef<VertexId> Vertices,
+void StateReader::addTransition(const Link &L, StringRef Label,
+                                ArrayRef<VertexId> Vertices,
                                 Statechart &Chart) {
   Statechart::Transition T;
   T.Source = Vertices[L.From];
   T.Targets = {Vertices[L.To]};
   T.Where = L.Where;
-  std::string Label = plainText(L.Label.Text, D.Written);
   uml::parseTransitionLabel(Label, T);
   // Nothing waits at a choice, so people leave out the brackets there.
   if (Nodes[L.From].Kind == VertexKind::Choice && T.Guard.empty() &&
       !T.Triggers.empty()) {
-    T.Guard = StringRef(Label).take_front(uml::findEffect(Label)).trim();
+    T.Guard = Label.take_front(uml::findEffect(Label)).trim();
     T.Triggers.clear();
   }
   if (Nodes[L.From].Kind == VertexKind::Initial &&
@@ -284,8 +314,14 @@ std::unique_ptr<Statechart> StateReader::build() {
     Children[Nodes[N].Parent].push_back(N);
   for (Node &N : Nodes)
     llvm::erase_if(N.Regions, [&](uint32_t R) { return Children[R].empty(); });
-  if (Nodes.front().Regions.empty())
+  if (Nodes.front().Regions.empty() && D.LeftOut.empty())
     return nullptr;
+  std::vector<unsigned> Incoming(Nodes.size());
+  for (const Link &L : Links)
+    ++Incoming[L.To];
+  for (auto [N, Count] : llvm::zip(Nodes, Incoming))
+    if (N.IsBar)
+      N.Kind = Count > 1 ? VertexKind::Join : VertexKind::Fork;
 
   auto Chart = std::make_unique<Statechart>(D.unitName(), D.Where);
   std::vector<VertexId> Vertices(Nodes.size(), Statechart::Root);
@@ -319,13 +355,17 @@ std::unique_ptr<Statechart> StateReader::build() {
   }
 
   for (const Link &L : Links)
-    addTransition(L, Vertices, *Chart);
-  for (auto [N, Vertex] : llvm::zip(Nodes, Vertices))
+    for (const std::string &Label :
+         uml::splitLabel(shownLines(L.Label.Text, D.Written)))
+      addTransition(L, Label, Vertices, *Chart);
+  for (auto [N, Vertex] : llvm::zip(Nodes, Vertices)) {
+    std::vector<uml::BoxLine> Box;
     for (const Line &Inside : N.Lines)
-      for (StringRef Part : llvm::split(Inside.Text, "\\n"))
-        if (N.Kind == VertexKind::State)
-          uml::parseStateLine(plainText(Part, D.Written), Inside.Where, *Chart,
-                              Vertex);
+      for (auto [I, Text] : llvm::enumerate(shownLines(Inside.Text, D.Written)))
+        Box.push_back({Text, Inside.Where, I > 0});
+    if (N.Kind == VertexKind::State)
+      uml::parseStateText(Box, *Chart, Vertex);
+  }
   return Chart;
 }
 
@@ -338,7 +378,6 @@ std::unique_ptr<Statechart> StateReader::run() {
   return build();
 }
 
-std::unique_ptr<Unit> diagram::readStates(const Diagram &D,
-                                          Diagnostics &Diags) {
+std::unique_ptr<Unit> diagram::readStates(Diagram &D, Diagnostics &Diags) {
   return StateReader(D, Diags).run();
 }

@@ -94,6 +94,7 @@ private:
   bool startRoot(const xml::Tag &Tag);
   Frame startInState(const xml::Tag &Tag, VertexId Parent);
   Frame startState(const xml::Tag &Tag, VertexKind What, VertexId Parent);
+  void skipAttribute(const xml::Tag &Tag, StringRef Name);
   Frame startTransition(const xml::Tag &Tag, VertexId Source);
   Frame startAction(const xml::Tag &Tag, const Frame &Outer);
   Frame startData(const xml::Tag &Tag, VertexId State);
@@ -180,11 +181,25 @@ ScxmlReader::Frame ScxmlReader::startState(const xml::Tag &Tag, VertexKind What,
   if (What == VertexKind::State)
     refer(Tag, "initial", Chart->Vertices[State].StartsIn);
   if (Tag.find("src"))
-    Diags.warning(Tag.locOf("src"),
-                  "'src' is no part of SCXML 1.0, and its file is not read");
+    Chart->omit({Diags.warning(
+                     Tag.locOf("src"),
+                     "'src' is no part of SCXML 1.0, and its file is not read"),
+                 "put the states of that file in place"});
   if (Flat)
     Flat->addState(Tag, What == VertexKind::Final);
   return {Scope::State, State};
+}
+
+/// An attribute that looks like a slip for a real one carries behaviour.
+void ScxmlReader::skipAttribute(const xml::Tag &Tag, StringRef Name) {
+  const StringRef Known[] = {"event", "target", "cond", "type"};
+  Diagnostic &Warning =
+      Diags.warning(Tag.locOf(Name), "<transition> has no attribute '{}'", Name)
+          .suggest(Name, Known);
+  if (closestName(Name, Known) ||
+      llvm::is_contained<StringRef>(
+          {"condition", "guard", "if", "trigger", "on", "next", "to"}, Name))
+    Chart->omit(Warning);
 }
 
 ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
@@ -203,10 +218,7 @@ ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
     else if (A.Name == "type" && A.Value == "internal")
       T.What = Statechart::TransitionKind::Local;
     else if (A.Name != "type")
-      Diags
-          .warning(Tag.locOf(A.Name), "<transition> has no attribute '{}'",
-                   A.Name)
-          .suggest(A.Name, {"event", "target", "cond", "type"});
+      skipAttribute(Tag, A.Name);
   }
   if (Flat)
     Flat->addTransition(Tag);
@@ -217,8 +229,9 @@ ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
                                              VertexId Parent) {
   if (Tag.Namespace != Namespace && !Tag.Namespace.empty()) {
     if (Tag.Name == "include")
-      Diags.warning(Tag.loc(), "the file that this includes is not read; "
-                               "'xmllint --xinclude' puts it in place");
+      Chart->omit(Diags.warning(Tag.loc(),
+                                "the file that this includes is not read; "
+                                "'xmllint --xinclude' puts it in place"));
     return {Scope::Skipped};
   }
   Statechart::Vertex &Outer = Chart->Vertices[Parent];
@@ -264,9 +277,18 @@ ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
     Shown = describeAction(Tag);
     return {Scope::Activity, Parent};
   }
-  Diags.warning(Tag.loc(), "<{}> means nothing here, and is skipped", Tag.Name)
-      .suggest(Tag.Name, {"state", "parallel", "final", "initial", "history",
-                          "transition", "onentry", "onexit"});
+  const StringRef Known[] = {"state",   "parallel",   "final",   "initial",
+                             "history", "transition", "onentry", "onexit"};
+  Diagnostic &Warning =
+      Diags
+          .warning(Tag.loc(), "<{}> means nothing here, and is skipped",
+                   Tag.Name)
+          .suggest(Tag.Name, Known);
+  // The others are descriptions, layout and the like.
+  if (closestName(Tag.Name, Known) ||
+      llvm::any_of(ArrayRef<StringRef>({"event", "target", "cond", "location"}),
+                   [&](StringRef Key) { return Tag.find(Key); }))
+    Chart->omit(Warning);
   return {Scope::Skipped};
 }
 
@@ -435,6 +457,8 @@ void ScxmlReader::finish(Module &M) {
   if (Diags.numErrors() != ErrorsBefore)
     return;
   if (std::unique_ptr<Fsm> Machine = Flat ? Flat->build(*Chart) : nullptr) {
+    for (const Omission &LeftOut : Chart->omissions())
+      Machine->omit(LeftOut);
     M.add(std::move(Machine));
     return;
   }

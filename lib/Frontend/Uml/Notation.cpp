@@ -1,5 +1,7 @@
 #include "Notation.h"
 
+#include "wright/Support/Text.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -22,20 +24,31 @@ size_t uml::findOutside(StringRef Text, StringRef Wanted) {
   return StringRef::npos;
 }
 
-/// Whether the comma at \p At is that of a number, as in `1,000` or `n >
-/// 1,500`. In `200,201` it parts two codes.
-static bool groupsThousands(StringRef Text, size_t At) {
-  return At > 0 && At < Text.size() && llvm::isDigit(Text[At - 1]) &&
-         Text.substr(At + 1, 4).take_while(llvm::isDigit).size() == 3 &&
-         (Text[At + 1] == '0' ||
-          Text.take_front(At).find_first_of("<>=$") != StringRef::npos);
+/// Whether the comma at \p At is that of a number, as in `1,000`, `n > 1,500`
+/// or `after 2,5 s`. In `200,201` it parts two codes.
+static bool isInNumber(StringRef Text, size_t At) {
+  if (At == 0 || At >= Text.size() || !llvm::isDigit(Text[At - 1]))
+    return false;
+  StringRef Digits = Text.substr(At + 1).take_while(llvm::isDigit);
+  StringRef Before = Text.take_front(At).rtrim("0123456789");
+  if (Digits.empty())
+    return false;
+  if (Digits.size() == 3 && Digits.front() == '0')
+    return true;
+  // Codes stand alone, and an amount stands among words.
+  StringRef After = Text.substr(At + 1 + Digits.size());
+  return (Before.empty() || !llvm::isAlpha(Before.back())) &&
+         (Before.find_first_of("<>=$") != StringRef::npos ||
+          (!After.trim().empty() && !After.starts_with(",")) ||
+          (Digits.size() < 3 && !Before.trim().empty() &&
+           !Before.ends_with(",") && After.trim().empty()));
 }
 
 SmallVector<StringRef, 2> uml::splitList(StringRef Text) {
   SmallVector<StringRef, 2> Pieces;
   while (!Text.empty()) {
     size_t End = findOutside(Text, ",");
-    while (groupsThousands(Text, End))
+    while (isInNumber(Text, End))
       End = std::min(findOutside(Text.substr(End + 1), ","), Text.size()) +
             End + 1;
     StringRef Piece = Text.take_front(End);
@@ -54,8 +67,7 @@ StringRef uml::stripBrackets(StringRef Text) {
   return Text;
 }
 
-/// Whether \p Text starts with a call, an assignment or `defer`.
-static bool startsWithCode(StringRef Text) {
+bool uml::startsWithCode(StringRef Text) {
   auto [Word, Rest] = Text.split(' ');
   // What follows a question mark is the query of a URL.
   Word = Word.split('?').first;
@@ -68,7 +80,7 @@ static bool startsWithCode(StringRef Text) {
 static bool isSlashInName(StringRef Before, StringRef After) {
   StringRef Last = Before.rtrim();
   if (Last.empty() || Last.ends_with("]") || Last.ends_with(")") ||
-      After.empty() || After.starts_with(" ") || startsWithCode(After))
+      After.empty() || After.starts_with(" ") || uml::startsWithCode(After))
     return false;
   auto [Word, Rest] = After.split(' ');
   StringRef Left = Before.substr(Before.rfind(' ') + 1);
@@ -94,18 +106,31 @@ size_t uml::findEffect(StringRef Label) {
   }
 }
 
-/// Where the guard in \p Events opens, or npos. In `c[1].go` there is none.
-static size_t findGuard(StringRef Events) {
+/// The first guard in \p Events with its brackets, or "". Brackets that cling
+/// to a name belong to it if they hold a number, as in `slot[0]`, or if the
+/// name goes on, as in `c[i].go` and `slot[i] filled`.
+static StringRef findGuard(StringRef Events) {
   for (size_t From = 0;;) {
     size_t Open = uml::findOutside(Events.substr(From), "[");
     if (Open == StringRef::npos)
-      return Open;
+      return "";
     Open += From;
-    StringRef Rest = Events.substr(Open).split(']').second;
-    if (Open == 0 || Events[Open - 1] == ' ' || !Rest.starts_with(".") ||
-        Events.slice(Open + 1, Events.size() - Rest.size()).contains('['))
-      return Open;
-    From = Events.size() - Rest.size();
+    size_t Length = uml::findOutside(Events.substr(Open + 1), "]");
+    // A guard may hold a bracket without a partner, as in `[x in (0, 1]]`.
+    if (Length == StringRef::npos)
+      Length = Events.substr(Open + 1).rfind(']');
+    if (Length == StringRef::npos)
+      return "";
+    StringRef Inside = Events.substr(Open + 1, Length);
+    From = Open + Length + 2;
+    StringRef After = Events.substr(From).ltrim();
+    bool Clings = Open > 0 && !StringRef(" ),").contains(Events[Open - 1]);
+    bool GoesOn =
+        !After.empty() && After.front() != ',' && After.front() != '[';
+    if (!Clings ||
+        !(llvm::all_of(Inside, llvm::isDigit) ||
+          (GoesOn && Inside.find_first_of("<>=!&|") == StringRef::npos)))
+      return Events.slice(Open, From);
   }
 }
 
@@ -114,17 +139,29 @@ void uml::parseTransitionLabel(StringRef Label, Statechart::Transition &Into) {
   if (StringRef Effect = Label.substr(Events.size() + 1).trim();
       !Effect.empty())
     Into.Effect.push_back({Effect.str()});
-  // The guard may also stand before the events.
-  std::string Joined;
-  if (size_t Open = findGuard(Events); Open != StringRef::npos &&
-                                       Events.rfind(']') > Open &&
-                                       Events.contains(']')) {
-    size_t End = Events.rfind(']') + 1;
-    Into.Guard = stripBrackets(Events.slice(Open, End));
-    Joined = (Events.take_front(Open).rtrim() + Events.substr(End)).str();
-    Events = Joined;
+  // The guard may also stand before the events, or come in several brackets.
+  std::string Names, Guard;
+  unsigned NumGuards = 0;
+  for (StringRef Next; !(Next = findGuard(Events)).empty(); ++NumGuards) {
+    StringRef Before = Events.take_front(Next.begin() - Events.begin()).rtrim();
+    StringRef Text = Next.drop_front().drop_back().trim(),
+              Word = Before.ltrim();
+    bool IsOr = Word.equals_insensitive("or") || Word == "||" || Word == "|";
+    bool IsAnd = Word.equals_insensitive("and") || Word == "&&" || Word == "&";
+    if (!NumGuards || !(IsOr || IsAnd))
+      Names += Before;
+    if (NumGuards == 1)
+      Guard = "(" + Guard + ")";
+    Guard += !NumGuards
+                 ? Text.str()
+                 : fmt::format(" {} ({})",
+                               IsOr || Word.contains(',') ? "||" : "&&", Text);
+    Events = Events.drop_front(Next.end() - Events.begin());
   }
-  for (StringRef Event : splitList(Events)) {
+  if (NumGuards)
+    Into.Guard = Guard;
+  Names += Events;
+  for (StringRef Event : splitList(Names)) {
     bool IsQuoted = Event.size() > 2 && Event.starts_with("\"") &&
                     Event.find('"', 1) == Event.size() - 1;
     Into.Triggers.emplace_back(IsQuoted ? Event.drop_front().drop_back()
@@ -132,49 +169,44 @@ void uml::parseTransitionLabel(StringRef Label, Statechart::Transition &Into) {
   }
 }
 
-bool uml::parseStateLine(StringRef Line, Loc Where, Statechart &Chart,
-                         Statechart::VertexId State) {
-  size_t Mark = findOutside(Line, "/:");
-  if (Mark == StringRef::npos)
-    return false;
-  std::string Word = Line.take_front(Mark).trim().lower();
-  llvm::erase_if(Word, [](char C) { return C == ' ' || C == '_'; });
-  StringRef Action = Line.substr(Mark + 1).trim();
-  StringRef When = Word;
-  When.consume_front("on");
-  Statechart::Vertex &Box = Chart.Vertices[State];
-  if (When == "entry" || When == "enter" || When == "exit") {
-    if (!Action.empty())
-      (When == "exit" ? Box.Exit : Box.Entry).push_back({Action.str()});
-    return true;
-  }
-  if (Word == "do") {
-    Box.Activity += (Box.Activity.empty() ? "" : "; ") + Action.str();
-    return true;
-  }
+bool uml::isRule(StringRef Line) {
+  while (Line.size() > 3 && (Line.consume_back("─") || Line.consume_back("—")))
+    ;
+  return Line == "─" || Line == "—" ||
+         (Line.size() > 1 && Line.trim(Line.front()).empty() &&
+          StringRef("-_=").contains(Line.front()));
+}
 
-  // Prose has slashes too, so each event must be one word, and the slash must
-  // stand apart unless a guard, a call or `defer` shows what is meant.
-  Line = Line.trim();
-  if (!Line.consume_front_insensitive("internal:"))
-    Line.consume_front("on ");
-  size_t Slash = findEffect(Line);
-  if (Slash == StringRef::npos || !(Line.substr(Slash).starts_with("/ ") ||
-                                    Line.substr(Slash) == "/defer" ||
-                                    Line.contains('(') || Line.contains('[')))
-    return false;
-  Statechart::Transition Internal;
-  parseTransitionLabel(Line, Internal);
-  if (Internal.Triggers.empty() ||
-      llvm::any_of(Internal.Triggers, [](StringRef Event) {
-        return findOutside(Event, " :") != StringRef::npos;
-      }))
-    return false;
-  Internal.Source = State;
-  Internal.Where = Where;
-  Internal.What = Statechart::TransitionKind::Internal;
-  Chart.Transitions.add(std::move(Internal));
-  return true;
+/// Whether \p Text has one word for an event, and then a guard or an effect.
+static bool isWholeLabel(StringRef Text) {
+  Statechart::Transition T;
+  uml::parseTransitionLabel(Text, T);
+  return T.Triggers.size() == 1 && (!T.Guard.empty() || !T.Effect.empty()) &&
+         !Text.starts_with("[") &&
+         uml::findOutside(T.Triggers.front(), " =") == StringRef::npos;
+}
+
+SmallVector<std::string, 1> uml::splitLabel(ArrayRef<std::string> Lines) {
+  if (Lines.size() > 1 && llvm::all_of(Lines, isWholeLabel))
+    return SmallVector<std::string, 1>(Lines);
+  std::string Label;
+  for (const std::string &Line : Lines) {
+    if (!isRule(Line))
+      Label += Label.empty() ? Line : " " + Line;
+    else if (findEffect(Label) == StringRef::npos)
+      Label += " /";
+  }
+  if (!StringRef(Label).contains(','))
+    return {Label};
+  StringRef Events = StringRef(Label).take_front(findEffect(Label));
+  SmallVector<StringRef, 2> Pieces = splitList(Events);
+  if (llvm::count_if(Pieces,
+                     [](StringRef P) { return !findGuard(P).empty(); }) < 2)
+    return {Label};
+  SmallVector<std::string, 1> Labels;
+  for (StringRef Piece : Pieces)
+    Labels.push_back(Piece.str() + " " + Label.substr(Events.size()));
+  return Labels;
 }
 
 Scenario::Lifeline uml::parseLifeline(StringRef Text, Loc Where) {
@@ -182,6 +214,31 @@ Scenario::Lifeline uml::parseLifeline(StringRef Text, Loc Where) {
   if (Class.trim().empty() || Class.starts_with(":") || Class.starts_with("/"))
     return {Text.trim().str(), "", Where};
   return {Name.trim().str(), Class.trim().str(), Where};
+}
+
+void uml::renameNamesakes(Scenario &Story,
+                          function_ref<std::string(Scenario::LifelineId)> Id) {
+  llvm::StringMap<unsigned> Uses;
+  for (const Scenario::Lifeline &Line : Story.Lifelines)
+    ++Uses[Line.label()];
+  // For each name that is taken, the last number that was tried after it.
+  llvm::StringMap<unsigned> Taken;
+  for (const auto &Use : Uses)
+    if (Use.getValue() == 1)
+      Taken[Use.getKey()] = 1;
+  for (Scenario::LifelineId L : Story.Lifelines.ids()) {
+    Scenario::Lifeline &Line = Story.Lifelines[L];
+    if (Uses.lookup(Line.label()) < 2)
+      continue;
+    std::string Base = Id(L), Name = Base;
+    while (!Taken.try_emplace(Name, 1).second)
+      Name = fmt::format("{}_{}", Base, ++Taken[Base]);
+    if (Name == Line.label())
+      continue;
+    if (Line.Class.empty())
+      Line.Class = Line.Name;
+    Line.Name = std::move(Name);
+  }
 }
 
 std::optional<Scenario::Operator> uml::parseOperator(StringRef Word) {

@@ -26,13 +26,38 @@ size_t findEffect(StringRef Label);
 /// Fills \p Into from `event, event [guard] / effect`; any part may be missing.
 void parseTransitionLabel(StringRef Label, Statechart::Transition &Into);
 
-/// Reads a line from inside a state's box: `entry / a`, `do / b`, `exit / c` or
-/// the internal transition `event [guard] / d`. Returns false for other text.
-bool parseStateLine(StringRef Line, Loc Where, Statechart &Chart,
+/// The labels of the transitions that one arrow stands for, given the \p Lines
+/// that are drawn beside it. Mostly there is one, in which a rule of dashes
+/// becomes the slash. `a [g], b [h]` is two, and so is `a / x` above `b / y`.
+SmallVector<std::string, 1> splitLabel(ArrayRef<std::string> Lines);
+
+/// Whether \p Line only draws a rule, as `--` does.
+bool isRule(StringRef Line);
+
+/// Whether \p Text starts with a call, an assignment or `defer`.
+bool startsWithCode(StringRef Text);
+
+/// A line that is drawn inside a state's box.
+struct BoxLine {
+  std::string Text;
+  Loc Where;
+  /// Whether it was written in one piece with the line before.
+  bool Wraps = false;
+};
+
+/// Reads `entry / a`, `do / b`, `exit / c` and internal transitions such as
+/// `event [guard] / d`, each of which may go on over several lines. Other text
+/// only describes the state.
+void parseStateText(ArrayRef<BoxLine> Lines, Statechart &Chart,
                     Statechart::VertexId State);
 
 /// Splits `name : Class`; text without a single colon is all name.
 Scenario::Lifeline parseLifeline(StringRef Text, Loc Where);
+
+/// Gives lifelines that share a name their \p Id instead, with a number if need
+/// be, so that they stay apart. The shared name serves as a missing class.
+void renameNamesakes(Scenario &Story,
+                     function_ref<std::string(Scenario::LifelineId)> Id);
 
 /// The operator that is written \p Word, in any case.
 std::optional<Scenario::Operator> parseOperator(StringRef Word);

@@ -258,6 +258,17 @@ std::unique_ptr<Ord> ClassImporter::run() {
     addRelationship(*E, {"client", "implementingClassifier"},
                     {"supplier", "contract"});
   }
+  for (const Element *E : From.ofType({"Model", "Package"}))
+    for (const Field &F : E->Fields)
+      if (F.Key == "packagedElement" && F.Value.contains('#') &&
+          !F.Value.contains(':') && !Classes.empty() &&
+          !E->In->resolve(F.Value))
+        Graph->omit(
+            {From.Diags.warning(E->Where,
+                                "a part of this package is left out: '{}' is "
+                                "not in the inputs",
+                                fileOfHref(F.Value)),
+             "add the files that hold the package's parts to the inputs"});
   addInheritance();
   for (const Element *E : From.ofType({"Association", "AssociationClass"}))
     addAssociation(*E);

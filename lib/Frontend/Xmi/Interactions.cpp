@@ -265,10 +265,11 @@ void InteractionImporter::writeReference(const Element &Use) {
   if (Target && Target != &Interaction && Scenarios.contains(Target))
     Out.addRef(Scenarios.at(Target)->name(), Use.Where);
   else if (!Target || Target == &Interaction)
-    Diags.warning(Use.Where,
-                  "reference '{}' is left out: it leads to no other "
-                  "interaction in the inputs",
-                  Use.name());
+    Out.omit({Diags.warning(Use.Where,
+                            "reference '{}' is left out: it leads to no other "
+                            "interaction in the inputs",
+                            Use.name()),
+              "add the file that holds the interaction to the inputs"});
 }
 
 void InteractionImporter::writeFragment(const Element &Fragment,
@@ -401,6 +402,9 @@ void InteractionImporter::run(std::vector<Element *> Messages) {
     Steps[scopeOf(*Frame, Frame)].push_back({Frame, Never});
   sortScope(Interaction, 0);
   write(Interaction, 0);
+  uml::renameNamesakes(Out, [&](Scenario::LifelineId L) {
+    return Out.Lifelines[L].label().str();
+  });
 }
 
 static std::string nameOf(const Element &Interaction, const Model &From) {

@@ -83,6 +83,8 @@ private:
   struct Machine {
     std::unique_ptr<Statechart> Chart;
     std::vector<Named> Candidates = {};
+    /// Those that leave a pseudostate, whose name may be a guard or an effect.
+    std::vector<Named> Branches = {};
   };
 
   void addContents(const Element &Holder, Statechart &Chart, VertexId State);
@@ -94,6 +96,7 @@ private:
   void addDeferred(const Element &E, Statechart::Vertex &State);
   void warnOfUnusedNames(const Machine &M);
   void useNames(Machine &M);
+  void useNamesOfBranches(Machine &M, bool NamesAreLabels);
 
   Model &From;
   Diagnostics &Diags;
@@ -118,6 +121,15 @@ void MachineImporter::addReference(const Element &E, Statechart &Chart,
 
 void MachineImporter::addContents(const Element &Holder, Statechart &Chart,
                                   VertexId State) {
+  for (const Field &F : Holder.Fields)
+    if ((F.Key == "region" || F.Key == "subvertex" || F.Key == "transition") &&
+        F.Value.contains('#') && !F.Value.starts_with("#"))
+      Chart.omit(
+          {Diags.warning(Holder.Where,
+                         "the {} in '{}' is left out, since it is kept in "
+                         "another file",
+                         F.Key, fileOfHref(F.Value)),
+           "export the model as one file"});
   SmallVector<const Element *, 2> Regions;
   for (const Element &Child : Holder.children()) {
     if (Child.Role == "top") {
@@ -181,8 +193,9 @@ void MachineImporter::addVertex(const Element &E, Statechart &Chart,
     return;
   }
   if (E.is("SynchState")) {
-    Diags.warning(E.Where, "a synch state is left out, so the regions that it "
-                           "joins do not wait for each other");
+    Chart.omit(Diags.warning(
+        E.Where, "a synch state is left out, so the regions that it "
+                 "joins do not wait for each other"));
     return;
   }
   ++(isPseudostate(E)     ? From.Found.Pseudostates
@@ -202,8 +215,12 @@ void MachineImporter::addVertex(const Element &E, Statechart &Chart,
   State.Activity = describeActions(actionsOf(E, "doActivity"));
   if (Kind == VertexKind::Final)
     return;
-  for (const Element *Line : E.all(Caption))
-    uml::parseStateLine(Line->name(), Line->Where, Chart, V);
+  std::vector<uml::BoxLine> Box;
+  for (const Element *Lines : E.all(Caption))
+    for (StringRef Text : llvm::split(Lines->name(), '\n'))
+      Box.push_back({Text.trim().str(), Lines->Where,
+                     Text.begin() != Lines->name().begin()});
+  uml::parseStateText(Box, Chart, V);
   if (!E.get("submachine").empty())
     Submachines.push_back(&E);
   addDeferred(E, Chart.Vertices[V]);
@@ -215,10 +232,11 @@ void MachineImporter::linkSubmachines() {
     auto [Chart, State] = Places[E];
     auto *Inner = Machines.find(E->one("submachine"));
     if (Inner == Machines.end())
-      Diags.warning(E->Where,
-                    "the submachine of state '{}' is not in the "
-                    "inputs, so it is read as a simple state",
-                    E->name());
+      Chart->omit({Diags.warning(E->Where,
+                                 "the submachine of state '{}' is not in the "
+                                 "inputs, so it is read as a simple state",
+                                 E->name()),
+                   "add the file that holds the submachine to the inputs"});
     else if (Inner->second.Chart->Vertices.size() > 1)
       Chart->Vertices[State].Submachine = Inner->second.Chart.get();
   }
@@ -310,10 +328,17 @@ void MachineImporter::addTransition(const Element &E) {
   }
   if (!Start.Chart || Start.Chart != End.Chart ||
       Start.Vertex == Statechart::Root || End.Vertex == Statechart::Root) {
-    Diags.warning(E.Where, "this transition is left out: {}",
-                  !Source   ? "it has no source"
-                  : !Target ? "it has no target"
-                            : "its ends are not states of one machine");
+    Diagnostic &Warning =
+        Diags.warning(E.Where, "this transition is left out: {}",
+                      !Source   ? "it has no source"
+                      : !Target ? "it has no target"
+                                : "its ends are not states of one machine");
+    // One without any end is what a tool kept of a deleted arrow.
+    for (const Element *Known : {Source, Target})
+      if (Statechart *Chart = Places.lookup(Known).Chart) {
+        Chart->omit(Warning);
+        break;
+      }
     return;
   }
 
@@ -334,12 +359,31 @@ void MachineImporter::addTransition(const Element &E) {
   if (StringRef Label = E.get(Caption); !Label.empty())
     uml::parseTransitionLabel(Label, T);
 
-  bool MayBeEvent = T.Triggers.empty() && !hasDefaultName(E) &&
-                    !Start.Chart->Vertices[T.Source].isPseudostate() &&
-                    !isNamedAfterEnds(E.name(), Target->name());
+  bool HasLabel = T.Triggers.empty() && !hasDefaultName(E) &&
+                  !isNamedAfterEnds(E.name(), Target->name());
+  bool IsBranch = Start.Chart->Vertices[T.Source].isPseudostate();
   auto Added = Start.Chart->Transitions.add(std::move(T));
-  if (MayBeEvent)
-    MachineOf[Start.Chart]->Candidates.push_back({Added, E.name()});
+  if (Machine &M = *MachineOf[Start.Chart]; HasLabel)
+    (IsBranch ? M.Branches : M.Candidates).push_back({Added, E.name()});
+}
+
+/// Brackets and a leading slash show that a name is a label. Where all names
+/// are, any text on a branch of a choice is its guard.
+void MachineImporter::useNamesOfBranches(Machine &M, bool NamesAreLabels) {
+  for (auto [Transition, Name] : M.Branches) {
+    Statechart::Transition Label, &T = M.Chart->Transitions[Transition];
+    uml::parseTransitionLabel(Name, Label);
+    if (!NamesAreLabels && !Label.Triggers.empty())
+      continue;
+    VertexKind Source = M.Chart->Vertices[T.Source].What;
+    if (T.Guard.empty() &&
+        (Source == VertexKind::Choice || Source == VertexKind::Junction))
+      T.Guard = Label.Guard.empty()
+                    ? Name.take_front(uml::findEffect(Name)).trim().str()
+                    : Label.Guard;
+    if (T.Effect.empty())
+      T.Effect = std::move(Label.Effect);
+  }
 }
 
 /// Warns, once for a machine, of transitions that have nothing but a name and
@@ -370,11 +414,16 @@ void MachineImporter::warnOfUnusedNames(const Machine &M) {
 void MachineImporter::useNames(Machine &M) {
   using Names = ReadingChoices::Names;
   Statechart &Chart = *M.Chart;
-  if (M.Candidates.empty() || From.Choices.TransitionNames == Names::Never)
+  if (From.Choices.TransitionNames == Names::Never)
+    return;
+  bool HasTriggers = llvm::any_of(
+      Chart.Transitions, [](const auto &T) { return !T.Triggers.empty(); });
+  useNamesOfBranches(M, From.Choices.TransitionNames == Names::Always ||
+                            (!HasTriggers && !M.Candidates.empty()));
+  if (M.Candidates.empty())
     return;
   if (From.Choices.TransitionNames == Names::Auto) {
-    if (llvm::any_of(Chart.Transitions,
-                     [](const auto &T) { return !T.Triggers.empty(); })) {
+    if (HasTriggers) {
       warnOfUnusedNames(M);
       return;
     }
@@ -409,10 +458,10 @@ void MachineImporter::run(Module &Into) {
     Chart->Vertices[Statechart::Root].Entry = initialValuesOf({Class, E});
     addContents(*E, *Chart, Statechart::Root);
     if (!E->get("extendedStateMachine").empty())
-      Diags.warning(E->Where,
-                    "state machine '{}' extends another, whose "
-                    "states it does not get",
-                    Name);
+      Chart->omit(Diags.warning(E->Where,
+                                "state machine '{}' extends another, whose "
+                                "states it does not get",
+                                Name));
     Machines[E].Chart = std::move(Chart);
   }
   for (auto &[E, M] : Machines)

@@ -1,6 +1,7 @@
 // Opens XMI files and the archives that hold them, and joins those that refer
 // to one another into one model.
 
+#include "../Uml/Parts.h"
 #include "Import.h"
 
 #include "Frontend/Zip.h"
@@ -180,11 +181,12 @@ static void readXmi(ArrayRef<Source> Files, const Registry &Known, Module &M,
 }
 
 void registerXmiReader(Registry &R) {
-  R.addReader({"xmi",
-               {".xmi", ".uml", ".xml", ".zargo", ".mdzip", ".mdxml"},
-               "UML state machines, interactions and classes",
-               [&R](ArrayRef<Source> Files, Module &M, Session &S) {
-                 readXmi(Files, R, M, S);
-               },
-               Content::Bytes});
+  R.addReader(
+      {.Name = "xmi",
+       .Extensions = {".xmi", ".uml", ".xml", ".zargo", ".mdzip", ".mdxml"},
+       .Summary = "UML state machines, interactions and classes",
+       .Read = [&R](ArrayRef<Source> Files, Module &M,
+                    Session &S) { readXmi(Files, R, M, S); },
+       .Holds = Content::Bytes,
+       .Link = uml::spreadOmissions});
 }
