@@ -77,7 +77,7 @@ GENERIC
   | '~' ~'~'+ ('~' LETTER ~'~'*)* '~'+
   ;
 STYLE : ':::' [-a-zA-Z0-9_]+ | '#' ('#' LOOK?)? COLOR (';' COLOR)* | '##' LOOK;
-fragment COLOR : (('line' | 'text' | 'back' | 'header') ':')? [a-zA-Z0-9]+ ([-.|/\\] [a-zA-Z0-9]+)*;
+fragment COLOR : (('line' | 'text' | 'back' | 'header') ':')? '$'? [a-zA-Z0-9_]+ ([-.|/\\] [a-zA-Z0-9]+)*;
 
 // Each takes the rest of the line.
 LABEL : ':' ((~':' | ':' ~[:a-zA-Z_]) ~'\n'*)?;

@@ -46,14 +46,17 @@ public:
     if (Current != &In)
       begin(In);
     const Shape &Net = *In.Net;
-    Events.resize(P.Shared);
+    EventEnds.resize(P.Shared + 1);
+    Events.resize(EventEnds.back());
     Nodes.resize(2 * P.Shared + 1);
     Numbers.resize(2 * P.Shared + 1);
     TextEnds.resize(P.Shared + 1);
     Text.resize(TextEnds.back());
     for (uint32_t Edge : P.Edges.drop_front(P.Shared)) {
       const Transition &T = Net.Transitions[TransitionId(Edge)];
-      Events.push_back(T.Event);
+      if (!T.Event.empty())
+        Events.push_back(T.Event);
+      EventEnds.push_back(Events.size());
       for (uint32_t Node : {In.node(TransitionId(Edge)), In.node(T.To)}) {
         Numbers.push_back(Node);
         Nodes.push_back(Names[Node - In.FirstNode]);
@@ -89,6 +92,8 @@ private:
   const Subnet *Current = nullptr;
   std::vector<std::string> Names;
   std::vector<StringRef> Nodes, Events;
+  /// The number of events after each step; an invisible transition has none.
+  std::vector<size_t> EventEnds;
   std::vector<uint32_t> Numbers;
   /// The path without its subnet's name, and its length after each step.
   std::string Text;

@@ -32,7 +32,10 @@ public:
       if ((Rest.front() & 0xC0) != 0x80)
         Offsets.push_back(File.Text.size() - Rest.size());
       bool IsBlank = IsPasted && Rest.consume_front(NonBreaking);
-      Plain += IsBlank ? ' ' : Rest.front();
+      // Text that is pasted from Markdown brings its fences.
+      bool IsFence =
+          Rest.starts_with("```") && (Plain.empty() || Plain.back() == '\n');
+      Plain += IsBlank ? ' ' : IsFence ? '#' : Rest.front();
       Rest = Rest.drop_front(IsBlank ? 0 : 1);
     }
     Offsets.push_back(File.Text.size());

@@ -79,9 +79,13 @@ void triples::refuseLists(const Ord &Graph, Diagnostics &Diags) {
          {",", ";", "\n", "|", "，", "、", " / ", " & ", " + ", " and "}) {
       if (!Plain.contains(Mark))
         continue;
-      // Words may join one name, as in `Terms and Conditions`.
-      if (Mark.front() == ' ' &&
-          llvm::none_of(llvm::split(Plain, Mark), [&](StringRef Part) {
+      // A mark may also stand in one name, as in `Terms and Conditions`.
+      auto Parts = llvm::split(Plain, Mark);
+      bool AreWords =
+          Mark.front() != ' ' && llvm::none_of(Parts, [](StringRef Part) {
+            return Part.trim().contains(' ');
+          });
+      if (!AreWords && llvm::none_of(Parts, [&](StringRef Part) {
             return Graph.findClass(Part.trim()) != NoIndex;
           }))
         continue;

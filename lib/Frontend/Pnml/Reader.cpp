@@ -1,21 +1,28 @@
-// PNML -> Behavior Graph. Each marked place starts a subnet: the places that it
-// reaches. Any other place between two subnets is a connecting place.
+// PNML, as the standard has it and as ProM, pm4py, PIPE, WoPeD, Tina and TAPAAL
+// write it.
+
+#include "Pnml.h"
 
 #include "Frontend/Xml.h"
-#include "wright/IR/BehaviorGraph.h"
 #include "wright/Pass/Registry.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace wright;
+using namespace wright::pnml;
 using xml::Element;
 
+/// The text of a label, which is a child of \p E or else an attribute.
 static StringRef textOf(const Element &E, StringRef Label) {
   const Element *Found = E.child(Label);
   if (!Found)
-    return "";
+    return E.get(Label).trim();
   const Element *Text = Found->child("text");
   if (!Text)
     Text = Found->child("value");
-  return (Text ? Text : Found)->Text;
+  if (!Text)
+    Text = Found;
+  return Text->Text.empty() ? Found->get("value") : Text->Text;
 }
 
 static StringRef nameOf(const Element &E) {
@@ -31,224 +38,268 @@ static const Element *detailsOf(const Element &E) {
   return nullptr;
 }
 
+static bool isInvisible(const Element &Transition) {
+  for (const Element &Child : Transition.children())
+    if (Child.Name == "toolspecific" && Child.get("activity") == "$invisible$")
+      return true;
+  return Transition.get("invisible") == "true" || nameOf(Transition) == "tau";
+}
+
 namespace {
 class NetReader {
 public:
-  NetReader(const Element &Net, Diagnostics &Diags)
-      : Net(Net), Diags(Diags),
-        BG(std::make_unique<BehaviorGraph>(nameOf(Net).str(), Net.loc())) {}
+  /// The most entries in all final markings.
+  static constexpr size_t MaxFinals = 10'000'000;
 
-  std::unique_ptr<BehaviorGraph> run() {
+  NetReader(const Element &Xml, StringRef Fallback, Diagnostics &Diags)
+      : Xml(Xml), Diags(Diags),
+        Net(std::make_unique<FileNet>(
+            (nameOf(Xml).empty() ? Fallback : nameOf(Xml)).str(), Xml.loc())) {}
+
+  std::unique_ptr<Unit> run() {
     size_t ErrorsBefore = Diags.numErrors();
-    auto IsSound = [&] { return Diags.numErrors() == ErrorsBefore; };
-    collect(Net);
+    collect(Xml);
     for (const Element *Arc : Arcs)
-      addArc(*Arc);
-    if (IsSound())
-      findSubnets();
-    if (IsSound())
-      build();
-    return IsSound() ? std::move(BG) : nullptr;
+      if (!Diags.hasTooManyErrors())
+        addArc(*Arc);
+    mergeEffects();
+    readFinals();
+    if (Diags.numErrors() != ErrorsBefore)
+      return nullptr;
+    if (IsOurs || (Net->Places.empty() && Net->Transitions.empty()))
+      return findSubnets(*Net, Diags);
+    return std::move(Net);
   }
 
 private:
   struct Node {
     const Element *Xml;
-    SmallVector<uint32_t, 2> In = {}, Out = {};
-    /// Its subnet, and its number there.
-    uint32_t Owner = NoIndex, Number = 0;
+    /// Among the places or the transitions.
+    uint32_t Number;
 
     bool isPlace() const { return Xml->Name == "place"; }
+    bool isReference() const { return Xml->Name.starts_with("reference"); }
   };
 
+  /// Without a \p Label, \p E itself holds the number. PIPE names the colour
+  /// before the count, as in `Default,1`.
+  uint32_t countOf(const Element &E, StringRef Label, uint32_t Default) {
+    StringRef Text = !Label.empty()   ? textOf(E, Label)
+                     : E.Text.empty() ? textOf(E, "text")
+                                      : E.Text;
+    StringRef Count = Text;
+    if (Text.empty())
+      return Default;
+    if (!llvm::isDigit(Text.front()) && Text.count(',') == 1)
+      Count = Text.split(',').second.trim();
+    uint32_t Number = 0;
+    if (Count.getAsInteger(10, Number) || Number > PetriNet::MaxTokens) {
+      Diags.error((E.child(Label) ? *E.child(Label) : E).loc(),
+                  "expected a number of tokens of one colour, from 0 to {}, "
+                  "but found '{}'",
+                  PetriNet::MaxTokens, Text);
+      return Default;
+    }
+    return Number;
+  }
+
+  void refuseColours(const Element &E) {
+    for (StringRef Label : {"hlinitialMarking", "hlinscription", "condition"})
+      if (E.child(Label) && !std::exchange(HasColours, true))
+        Diags.error(
+            E.child(Label)->loc(),
+            "this net has colours; unfold it to a place/transition net");
+  }
+
+  void addPlace(const Element &E, uint32_t Page) {
+    uint32_t Capacity = countOf(E, "capacity", 0);
+    Net->Places.push_back({nameOf(E).str(), E.loc(),
+                           countOf(E, "initialMarking", 0),
+                           Capacity ? Capacity : NoIndex});
+    OwnFinal.push_back(countOf(E, "finalMarking", 0));
+    FileNet::PlaceDetails &Details = Net->Details.emplace_back();
+    Details.Page = Page;
+    const Element *Ours = detailsOf(E);
+    if (!Ours)
+      return;
+    Details = {Page, true, Ours->child("connecting") != nullptr,
+               Ours->child("end") != nullptr};
+    for (ChoiceKind Kind : {ChoiceKind::None, ChoiceKind::Internal,
+                            ChoiceKind::External, ChoiceKind::Mixed})
+      if (textOf(*Ours, "choice") == choiceName(Kind))
+        Details.Choice = Kind;
+  }
+
+  void addTransition(const Element &E) {
+    Net->Transitions.push_back({nameOf(E).str(), E.loc(), isInvisible(E)});
+    const Element *Ours = detailsOf(E);
+    Net->Events.push_back(Ours ? std::optional(textOf(*Ours, "event").str())
+                               : std::nullopt);
+    if (StringRef Guard = textOf(E, "guard"); !Guard.empty() && Guard != "true")
+      Net->omit(Diags.warning(E.locOf("guard"), "the guard of '{}' is left out",
+                              nameOf(E)));
+    // In PIPE an immediate transition goes before a timed one.
+    std::string Own = (textOf(E, "priority") + " " + textOf(E, "timed")).str();
+    if (Net->Transitions.size() == 1)
+      Priority = Own;
+    if (Own != Priority && !std::exchange(HasPriorities, true))
+      Net->omit(Diags.warning(
+          E.loc(), "the priorities of this net's transitions are left out"));
+  }
+
   void collect(const Element &Page) {
+    uint32_t Number = Net->PageNames.size();
+    Net->PageNames.push_back(nameOf(Page).str());
     for (const Element &E : Page.children()) {
-      if (E.Name == "page") {
-        collect(E);
-      } else if (E.Name == "arc") {
-        Arcs.push_back(&E);
-      } else if (E.Name == "place" || E.Name == "transition" ||
-                 E.Name.starts_with("reference")) {
-        auto [Earlier, IsNew] = ById.try_emplace(E.get("id"), Nodes.size());
-        if (!IsNew)
-          Diags.error(E.locOf("id"), "id '{}' is used twice", E.get("id"))
-              .note(Nodes[Earlier->second].Xml->loc(), "first used here");
-        Nodes.push_back({&E});
-        if (const Element *Ours = detailsOf(E);
-            Ours && Ours->get("version") != "1")
+      refuseColours(E);
+      if (const Element *Ours = detailsOf(E)) {
+        IsOurs = true;
+        if (Ours->get("version") != "1")
           Diags.error(
               Ours->locOf("version"),
               "this is version '{}' of wrightc's PNML details, and this "
               "wrightc reads version 1",
               Ours->get("version"));
       }
+      if (E.Name == "page") {
+        collect(E);
+      } else if (E.Name == "arc" || E.Name.ends_with("Arc")) {
+        Arcs.push_back(&E);
+      } else if (E.Name == "finalmarkings") {
+        Markings.push_back(&E);
+      } else if (E.Name == "place" || E.Name == "transition" ||
+                 E.Name.starts_with("reference")) {
+        size_t Count =
+            E.Name == "place" ? Net->Places.size() : Net->Transitions.size();
+        auto [Earlier, IsNew] = ById.try_emplace(
+            E.get("id"), Node{&E, static_cast<uint32_t>(Count)});
+        if (!IsNew)
+          Diags.error(E.locOf("id"), "id '{}' is used twice", E.get("id"))
+              .note(Earlier->second.Xml->loc(), "first used here");
+        if (E.Name == "place")
+          addPlace(E, Number);
+        else if (E.Name == "transition")
+          addTransition(E);
+      }
     }
   }
 
-  uint32_t resolve(const Element &Arc, StringRef End) {
-    StringRef Id = Arc.get(End);
-    for (size_t Hops = 0; Hops <= Nodes.size(); ++Hops) {
-      auto Found = ById.find(Id);
-      if (Found == ById.end())
-        break;
-      if (!Nodes[Found->second].Xml->Name.starts_with("reference"))
-        return Found->second;
-      Id = Nodes[Found->second].Xml->get("ref");
+  const Node *resolve(const Element &E, StringRef Key) {
+    StringRef Id = E.get(Key);
+    SmallVector<Node *> Passed;
+    for (auto Found = ById.find(Id);
+         Found != ById.end() && Passed.size() <= ById.size();
+         Found = ById.find(Id)) {
+      if (!Found->second.isReference()) {
+        for (Node *Reference : Passed)
+          *Reference = Found->second;
+        return &Found->second;
+      }
+      Passed.push_back(&Found->second);
+      Id = Found->second.Xml->get("ref");
     }
-    Diags.error(Arc.locOf(End), "no place or transition has the id '{}'", Id);
-    return NoIndex;
+    Diags.error(E.locOf(Key), "no place or transition has the id '{}'", Id);
+    return nullptr;
   }
 
   void addArc(const Element &Arc) {
-    if (Diags.hasTooManyErrors())
+    const Node *From = resolve(Arc, "source"), *To = resolve(Arc, "target");
+    if (!From || !To)
       return;
-    uint32_t From = resolve(Arc, "source"), To = resolve(Arc, "target");
-    if (From == NoIndex || To == NoIndex)
-      return;
-    if (Nodes[From].isPlace() == Nodes[To].isPlace())
+    if (From->isPlace() == To->isPlace()) {
       Diags.error(Arc.loc(), "an arc must join a place and a transition");
-    if (StringRef Weight = textOf(Arc, "inscription");
-        !Weight.empty() && Weight != "1")
-      Diags.error(Arc.loc(), "an arc of a Behavior Graph has weight 1");
-    Nodes[From].Out.push_back(To);
-    Nodes[To].In.push_back(From);
-  }
-
-  /// The one place among \p Places that is not a connecting place.
-  uint32_t ownPlace(const Node &T, ArrayRef<uint32_t> Places, StringRef Side) {
-    SmallVector<uint32_t, 2> Own;
-    for (uint32_t P : Places) {
-      const Element *Ours = detailsOf(*Nodes[P].Xml);
-      if (!Ours || !Ours->child("connecting"))
-        Own.push_back(P);
+      return;
     }
-    if (Own.size() == 1)
-      return Own.front();
-    Diags.error(T.Xml->loc(),
-                "transition '{}' has {} {}; in a Behavior Graph it has one, "
-                "apart from connecting places",
-                nameOf(*T.Xml), Own.size(), Side);
-    return NoIndex;
+    // In TAPAAL's attributes, the inscription is an interval of time.
+    uint32_t Weight =
+        countOf(Arc,
+                Arc.child("inscription") ||
+                        !(Arc.find("weight") || Arc.child("weight") ||
+                          Arc.get("inscription").contains(','))
+                    ? "inscription"
+                    : "weight",
+                1);
+    std::string Type =
+        textOf(Arc, Arc.child("arctype") ? "arctype" : "type").lower();
+    if (Type.empty())
+      Type = Arc.Name.drop_back(3);
+    auto IsOneOf = [&](ArrayRef<StringRef> Words) {
+      return llvm::is_contained(Words, Type);
+    };
+    PetriNet::Effect E{(From->isPlace() ? From : To)->Number};
+    if (IsOneOf({"", "normal", "regular", "timed", "input", "output"})) {
+      (From->isPlace() ? E.Takes : E.Gives) = Weight;
+    } else if (IsOneOf({"inhibitor", "inhibition", "tapninhibitor"})) {
+      E.Below = Weight;
+    } else if (IsOneOf({"read", "test", "biflow"})) {
+      E.Takes = E.Gives = Weight;
+    } else if (Type == "reset") {
+      E.Resets = true;
+    } else {
+      Diags.error(Arc.loc(),
+                  "an arc is normal, read, inhibitor or reset, but not '{}'",
+                  Type);
+      return;
+    }
+    Net->Transitions[(From->isPlace() ? To : From)->Number].Effects.push_back(
+        E);
   }
 
-  void findSubnets() {
-    for (uint32_t Start = 0; Start < Nodes.size(); ++Start) {
-      StringRef Tokens = textOf(*Nodes[Start].Xml, "initialMarking");
-      if (Tokens.empty() || Tokens == "0")
-        continue;
-      if (Tokens != "1" || Nodes[Start].Owner != NoIndex)
-        Diags.error(Nodes[Start].Xml->loc(),
-                    "a subnet of a Behavior Graph holds one token");
-      Nodes[Start].Owner = Starts.size();
-      for (std::vector<uint32_t> Work{Start}; !Work.empty();) {
-        uint32_t P = Work.back();
-        Work.pop_back();
-        for (uint32_t T : Nodes[P].Out) {
-          Nodes[T].Owner = Starts.size();
-          uint32_t Next = ownPlace(Nodes[T], Nodes[T].Out, "output places");
-          if (ownPlace(Nodes[T], Nodes[T].In, "input places") == NoIndex ||
-              Next == NoIndex || Nodes[Next].Owner == Starts.size())
-            continue;
-          if (Nodes[Next].Owner != NoIndex)
-            Diags.error(Nodes[Next].Xml->loc(),
-                        "two tokens can reach this place");
-          else
-            Work.push_back(Next);
-          Nodes[Next].Owner = Starts.size();
+  void mergeEffects() {
+    for (PetriNet::Transition &T : Net->Transitions) {
+      llvm::sort(T.Effects);
+      SmallVector<PetriNet::Effect, 2> Merged;
+      for (const PetriNet::Effect &E : T.Effects) {
+        if (Merged.empty() || Merged.back().Place != E.Place)
+          Merged.push_back({E.Place});
+        PetriNet::Effect &Sum = Merged.back();
+        Sum = {E.Place, Sum.Takes + E.Takes, Sum.Gives + E.Gives,
+               std::min(Sum.Below, E.Below), Sum.Resets || E.Resets};
+        if (std::max(Sum.Takes, Sum.Gives) > PetriNet::MaxTokens) {
+          Diags.error(T.Where,
+                      "the arcs of '{}' move more than the limit of {} tokens",
+                      T.Name, PetriNet::MaxTokens);
+          return;
         }
       }
-      Starts.push_back(Start);
+      T.Effects = std::move(Merged);
     }
-    if (Starts.empty() && !Nodes.empty())
-      Diags.error(Net.loc(), "no place of this net has a token to start with");
   }
 
-  void addPlace(Node &N, Shape &Into, StringRef Name) {
-    const Element *Ours = detailsOf(*N.Xml);
-    Place P{Name.str(),
-            N.Out.size() > 1 ? ChoiceKind::External : ChoiceKind::None,
-            N.Out.empty() && (!Ours || Ours->child("end")), N.Xml->loc()};
-    for (ChoiceKind Kind : {ChoiceKind::None, ChoiceKind::Internal,
-                            ChoiceKind::External, ChoiceKind::Mixed})
-      if (Ours && textOf(*Ours, "choice") == choiceName(Kind))
-        P.Choice = Kind;
-    N.Number = Into.Places.add(std::move(P)).Index;
-  }
-
-  void addLink(const Node &N) {
-    Link L{nameOf(*N.Xml).str(), {}, {}, N.Xml->loc()};
-    for (auto [Side, Ends] :
-         {std::pair(&L.From, &N.In), std::pair(&L.To, &N.Out)}) {
-      Side->In =
-          Id<Subnet>(Ends->empty() ? NoIndex : Nodes[Ends->front()].Owner);
-      for (uint32_t T : *Ends) {
-        Side->Transitions.emplace_back(Nodes[T].Number);
-        if (Nodes[T].Owner != Side->In.Index)
-          Side->In = {};
+  void readFinals() {
+    if (llvm::any_of(OwnFinal, [](uint32_t Count) { return Count; }))
+      Net->Finals.push_back(OwnFinal);
+    for (const Element *List : Markings) {
+      for (const Element &Marking : List->children()) {
+        if (Net->Finals.size() * Net->Places.size() > MaxFinals) {
+          Diags.error(
+              Marking.loc(),
+              "the final markings times the places exceed the limit of {}",
+              MaxFinals);
+          return;
+        }
+        PetriNet::Marking &End = Net->Finals.emplace_back(Net->Places.size());
+        for (const Element &On : Marking.children()) {
+          const Node *Found =
+              On.Name == "place" ? resolve(On, "idref") : nullptr;
+          if (Found && Found->isPlace())
+            End[Found->Number] = countOf(On, "", 1);
+          else if (Found)
+            Diags.error(On.locOf("idref"), "only a place can hold tokens");
+        }
       }
     }
-    if (L.From.In && L.To.In)
-      BG->Links.add(std::move(L));
-    else
-      Diags.error(N.Xml->loc(),
-                  "connecting place '{}' must lead from one subnet to one",
-                  L.Name);
   }
 
-  void build() {
-    std::vector<Shape> Shapes(Starts.size());
-    std::vector<std::string> Names;
-    llvm::DenseMap<const Element *, unsigned> OnPage;
-    for (uint32_t Start : Starts)
-      ++OnPage[Nodes[Start].Xml->Parent];
-    for (uint32_t Start : Starts) {
-      const Element &Marked = *Nodes[Start].Xml;
-      Names.push_back(
-          nameOf(OnPage[Marked.Parent] == 1 ? *Marked.Parent : Marked).str());
-    }
-    auto ShortName = [&](const Node &N) {
-      StringRef Name = nameOf(*N.Xml);
-      Name.consume_front(Names[N.Owner] + ".");
-      return Name;
-    };
-    for (uint32_t Start : Starts)
-      addPlace(Nodes[Start], Shapes[Nodes[Start].Owner],
-               ShortName(Nodes[Start]));
-    for (Node &N : Nodes)
-      if (N.isPlace() && N.Owner != NoIndex && &N != &Nodes[Starts[N.Owner]])
-        addPlace(N, Shapes[N.Owner], ShortName(N));
-    for (Node &N : Nodes) {
-      if (N.isPlace() || N.Owner == NoIndex)
-        continue;
-      const Element *Ours = detailsOf(*N.Xml);
-      StringRef Event = Ours ? textOf(*Ours, "event") : ShortName(N);
-      N.Number = Shapes[N.Owner]
-                     .Transitions
-                     .add({ShortName(N).str(), Event.str(),
-                           PlaceId(Nodes[ownPlace(N, N.In, "")].Number),
-                           PlaceId(Nodes[ownPlace(N, N.Out, "")].Number),
-                           N.Xml->loc()})
-                     .Index;
-    }
-    for (auto [Name, Net] : llvm::zip(Names, Shapes))
-      BG->addSubnet(Name, std::make_shared<Shape>(std::move(Net)));
-    for (const Node &N : Nodes) {
-      const Element *Ours = detailsOf(*N.Xml);
-      if (N.isPlace() && Ours && Ours->child("connecting"))
-        addLink(N);
-      else if (N.Owner == NoIndex && !N.Xml->Name.starts_with("reference"))
-        Diags.warning(N.Xml->loc(), "no token reaches '{}', so it is left out",
-                      nameOf(*N.Xml));
-    }
-  }
-
-  const Element &Net;
+  const Element &Xml;
   Diagnostics &Diags;
-  std::unique_ptr<BehaviorGraph> BG;
-  std::vector<Node> Nodes;
-  std::vector<const Element *> Arcs;
-  llvm::StringMap<uint32_t> ById;
-  std::vector<uint32_t> Starts;
+  std::unique_ptr<FileNet> Net;
+  llvm::StringMap<Node> ById;
+  std::vector<const Element *> Arcs, Markings;
+  /// The final marking that the places themselves give.
+  PetriNet::Marking OwnFinal;
+  std::string Priority;
+  bool IsOurs = false, HasColours = false, HasPriorities = false;
 };
 } // namespace
 
@@ -261,15 +312,24 @@ static void readPnml(ArrayRef<Source> Files, Module &M, Session &S) {
       S.Diags.error(Doc->root().loc(), "expected <pnml> with a <net> in it");
     for (const Element &Net : Doc->root().children())
       if (Net.Name == "net")
-        if (std::unique_ptr<BehaviorGraph> BG = NetReader(Net, S.Diags).run())
-          M.add(std::move(BG));
+        if (std::unique_ptr<Unit> Read =
+                NetReader(Net, File.stem(), S.Diags).run())
+          M.add(std::move(Read));
   }
 }
 
 void registerPnmlReader(Registry &R) {
   R.addReader({"pnml",
                {".pnml"},
-               "a Behavior Graph, as a Petri net",
+               "a place/transition net, or a Behavior Graph",
                readPnml,
                Content::Bytes});
+  R.addLowering<PetriNet, BehaviorGraph>([](const PetriNet &Net,
+                                            PassContext &Ctx) {
+    if (const auto *Read = dynamic_cast<const FileNet *>(&Net))
+      return findSubnets(*Read, Ctx.diags());
+    Ctx.diags().error(Net.loc(),
+                      "only a net from a PNML file can be a Behavior Graph");
+    return std::unique_ptr<BehaviorGraph>();
+  });
 }
