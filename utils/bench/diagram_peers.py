@@ -299,7 +299,7 @@ def explain(peer: Peer, fact: Fact, is_ours: bool, others: List[Fact]) -> str:
         return "a lollipop is an interface, and one for each name"
     if fact[0] in ("class", "edge") and any(
         re.search(rf"::{name}\b" if is_ours else rf"\b{name}::", peer.source)
-        for name in map(re.escape, fact[1:3])
+        for name in [re.escape(end) for end in fact[1:3]]
     ):
         return "a::B is a class unless a is one"
     if (

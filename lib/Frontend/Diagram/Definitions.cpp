@@ -77,7 +77,11 @@ bool Definitions::call(std::string &Out, StringRef Name, StringRef &Rest,
                        unsigned Depth) {
   auto Known = Calls.find(Name);
   bool IsBreak = Name == "%n" || Name == "%newline";
-  if (Known == Calls.end() && (Name.size() < 2 || Name.front() != '%'))
+  // The shortest of PlantUML's own functions have two letters; `%d` is a
+  // format.
+  bool IsBuiltin = IsBreak || (Name.size() > 2 && Name.front() == '%' &&
+                               llvm::isAlpha(Name[1]));
+  if (Known == Calls.end() && !IsBuiltin)
     return false;
   size_t Close = uml::findOutside(Rest.drop_front(), ")");
   Expanded += Close == StringRef::npos ? Rest.size() : Close;

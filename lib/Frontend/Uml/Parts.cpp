@@ -3,6 +3,8 @@
 #include "wright/IR/Scenario.h"
 #include "wright/IR/Statechart.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 using namespace wright;
 
 void uml::spreadOmissions(Module &M, Session & /*S*/) {
