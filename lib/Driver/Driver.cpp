@@ -134,6 +134,9 @@ bool Driver::runOn(ArrayRef<Input> Files) {
   Manager.Observer = &Watch;
   Manager.AllowIncomplete = Job.AllowIncomplete;
   bool Whole = Manager.run(*Steps, Results);
+  for (const Input &In : Files)
+    if (Whole && In.Reader->Name == "suite")
+      Whole = protectSuite(Outputs, In.File.Path, Current, S.Diags);
   Worst = std::max(Worst, Results.worstVerdict());
   if (Results.worstVerdict() == Verdict::Fail &&
       llvm::none_of(Outputs, showsVerdicts))

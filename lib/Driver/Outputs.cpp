@@ -1,4 +1,5 @@
 #include "Outputs.h"
+#include "wright/IR/Suite.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -75,6 +76,23 @@ void wright::protectInputs(ArrayRef<Output> Outputs, ArrayRef<Input> Inputs,
       S.Diags.error({}, "the output '{}' would overwrite an input of this run",
                     Out.Path);
   }
+}
+
+bool wright::protectSuite(ArrayRef<Output> Outputs, StringRef Path,
+                          const Module &M, Diagnostics &Diags) {
+  if (llvm::all_of(M.all<Suite>(), [](const Suite *S) { return S->IsSaved; }) ||
+      llvm::none_of(Outputs, [&](const Output &Out) {
+        return fs::equivalent(Path, Out.Path);
+      }))
+    return true;
+  Diags
+      .error(
+          {},
+          "the output '{}' would replace the tests that it holds by new ones",
+          Path)
+      .note({}, "only 'select' updates a suite in place; write the new suite "
+                "to another file");
+  return false;
 }
 
 void wright::commitOutputs(MutableArrayRef<Output> Outputs,

@@ -28,6 +28,11 @@ std::vector<Output> openOutputs(const Invocation &Job, const Registry &Known,
 void protectInputs(ArrayRef<Output> Outputs, ArrayRef<Input> Inputs,
                    Session &S);
 
+/// Reports an output that would replace the saved suite \p Path by one of \p M
+/// that was derived afresh. Returns whether there is none.
+bool protectSuite(ArrayRef<Output> Outputs, StringRef Path, const Module &M,
+                  Diagnostics &Diags);
+
 /// Puts the files in place, unless one of them could not be written. After a
 /// limit, only results that say so replace a file.
 void commitOutputs(MutableArrayRef<Output> Outputs, Diagnostics &Diags);

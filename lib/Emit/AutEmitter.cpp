@@ -25,6 +25,11 @@ static void writeAut(Unit &U, raw_ostream &OS, PassContext &Ctx) {
   const Automaton *Graph = explicitGraph(static_cast<Lts &>(U), Ctx.session());
   if (!Graph)
     return;
+  // The format has no final states, and a run that just stops is a deadlock.
+  std::optional<Automaton> Ended;
+  if (llvm::any_of(Graph->StateInfos,
+                   [](const StateInfo &S) { return S.Final; }))
+    Graph = &Ended.emplace(Graph->withTicks());
   OS << fmt::format("des ({},{},{})\n", Graph->Initial, Graph->numArcs(),
                     Graph->numStates());
   std::vector<std::string> Labels(Graph->Labels.size());

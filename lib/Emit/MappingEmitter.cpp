@@ -1,5 +1,6 @@
 // -emit=mapping: the given mapping, with an empty entry for all that it lacks.
 
+#include "wright/Engine/Explore.h"
 #include "wright/IR/Lts.h"
 #include "wright/IR/Mapping.h"
 #include "wright/IR/Suite.h"
@@ -124,11 +125,12 @@ struct Vocabulary {
       Actions.intern(One);
   }
 
-  void add(const Lts &Model) {
-    for (LabelId E = FirstEvent; E < Model.labels().size(); ++E)
-      if (!Model.Net || !Model.Net->Hidden[E])
+  void add(Lts &Model, Session &S) {
+    llvm::BitVector Hidden = Model.hidden();
+    for (LabelId E = FirstEvent; E < Hidden.size(); ++E)
+      if (!Hidden[E])
         Events.intern(Model.labels()[E]);
-    if (!Model.Net)
+    if (!Model.Net && explicitGraph(Model, S))
       for (const ArcInfo &Info : Model.Graph->ArcInfos)
         addNote(Model.Graph->Texts[Info.Guard],
                 Model.Graph->Texts[Info.Action]);
@@ -155,8 +157,8 @@ public:
     Vocabulary Needed;
     if (!Ctx.candidates(StringRef(Lts::Kind)).empty() ||
         (Suites.empty() && !Given.loc()))
-      for (const Lts *Model : Ctx.require<Lts>())
-        Needed.add(*Model);
+      for (Lts *Model : Ctx.require<Lts>())
+        Needed.add(*Model, Ctx.session());
     for (const Unit *Tests : Suites)
       Needed.add(*Tests->as<Suite>());
 

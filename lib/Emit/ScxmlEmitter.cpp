@@ -3,6 +3,7 @@
 
 #include "Emit/XmlText.h"
 #include "wright/Engine/Explore.h"
+#include "wright/IR/Alphabet.h"
 #include "wright/IR/Fsm.h"
 #include "wright/IR/Scenario.h"
 #include "wright/Pass/Registry.h"
@@ -210,7 +211,8 @@ void ScxmlWriter::writeState(StateId S) {
   attribute("id", Ids[S]);
   if (Ids[S] != Names[S])
     attribute("wright:name", Names[S]);
-  std::vector<std::string> Atoms = Machine.configuration(S);
+  std::vector<std::string> Atoms =
+      Machine.configuration(ExplicitSpace(Graph, {}, &Machine.Active), S);
   if (Atoms.size() != 1 || Atoms[0] != Names[S]) {
     std::string List;
     for (const std::string &Atom : Atoms) {
@@ -266,21 +268,20 @@ void ScxmlWriter::write() {
 }
 
 static void writeScxml(Unit &U, raw_ostream &OS, PassContext &Ctx) {
-  // An LTS that only stands in for an FSM knows less than that does.
-  const Fsm *Machine = U.as<Fsm>();
-  if (!Machine && U.source() && !U.isTransformed())
-    Machine = U.source()->as<Fsm>();
-  if (Machine) {
-    ScxmlWriter(*Machine, OS).write();
+  if (const Fsm *Flat = U.as<Fsm>())
+    return ScxmlWriter(*Flat, OS).write();
+  Lts &Behaviour = *U.as<Lts>();
+  if (Behaviour.Machine && !Behaviour.IsReduced && Behaviour.hidden().none()) {
+    if (std::unique_ptr<Fsm> Flat = Behaviour.Machine->flatten())
+      ScxmlWriter(*Flat, OS).write();
     return;
   }
-  Lts &Behaviour = *U.as<Lts>();
   if (!explicitGraph(Behaviour, Ctx.session()))
     return;
   Fsm Plain(U.name().str(), U.loc());
   Plain.Graph = Behaviour.Graph;
-  if (const Fsm *Source = U.source() ? U.source()->as<Fsm>() : nullptr)
-    Plain.Startup = Source->Startup;
+  if (Behaviour.Machine)
+    Plain.Startup = Behaviour.Machine->Startup;
   ScxmlWriter(Plain, OS).write();
 }
 

@@ -1,73 +1,130 @@
+// A forward search from each event. O(events * arcs).
+
 #include "wright/Engine/Causes.h"
+#include "Engine/FlatNetwork.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace wright;
 
 namespace {
-/// Forward searches from the arcs of one label at a time.
+/// Forward searches from one event at a time. A step of several parts is taken
+/// once each of them that the search has set off is ready for it. So a join
+/// waits for all branches after a fork, and for one after an event inside it.
 class CauseSearch {
 public:
-  /// No search takes an arc whose label is \p Barred.
-  CauseSearch(const ElementType &Type, const Automaton &Body,
+  /// Says whether the search goes on past an event, which stands at a place.
+  using Visitor = function_ref<bool(LabelId, Loc)>;
+
+  /// No search takes an event that is \p Barred.
+  CauseSearch(const ElementType &Type, const Network &Body,
               const llvm::BitVector &Barred)
-      : Body(Body), SeenIn(Body.numStates()), FoundIn(Body.Labels.size()) {
-    for (StringRef Label : Body.Labels.strings())
+      : Body(Body), Flat(Body), SyncsOf(Body.syncsByEvent()),
+        SeenIn(Flat.FirstState.back()), FoundIn(Body.Events.size()),
+        PartIn(Body.Parts.size()), Ready(Flat.FirstLabel.back()) {
+    for (StringRef Label : Body.Events.strings())
       Side.push_back(Type.splitLabel(Label).Interface);
     std::vector<Digraph::Edge> Edges;
-    for (const Arc &A : Body.Arcs)
-      Edges.emplace_back(A.Label, A.Target);
-    Targets = Digraph(Body.Labels.size(), Edges);
-    Edges.clear();
-    for (StateId S = 0; S < Body.numStates(); ++S)
-      for (const Arc &A : Body.arcs(S))
-        if (!Barred[A.Label])
-          Edges.emplace_back(S, Body.indexOf(A));
-    Allowed = Digraph(Body.numStates(), Edges);
+    for (uint32_t Arc = 0; Arc < Flat.Source.size(); ++Arc) {
+      ArrayRef<uint32_t> Syncs = Flat.SyncsOf[Flat.Label[Arc]];
+      if (Syncs.empty()
+              ? Flat.own(Arc).Label == Tau
+              : Syncs[0] != Flat.tick() && !Barred[Body.eventOf(Syncs[0])])
+        Edges.emplace_back(Flat.Source[Arc], Arc);
+    }
+    Allowed = Digraph(Flat.FirstState.back(), Edges);
   }
 
-  /// Offers \p Visit each arc that follows \p From, and passes over those for
-  /// which it returns true.
-  void run(LabelId From, function_ref<bool(const Arc &)> Visit) {
+  /// Offers \p Visit each event that follows \p From.
+  void run(LabelId From, Visitor Visit) {
     ++Round;
     Work.clear();
-    for (StateId S : Targets[From])
-      enter(S);
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-    for (size_t I = 0; I < Work.size(); ++I)
-      for (uint32_t Index : Allowed[Work[I]])
-        if (Visit(Body.Arcs[Index]))
-          enter(Body.Arcs[Index].Target);
+    Joint.clear();
+    for (uint32_t Sync : SyncsOf[From])
+      take(Sync, false);
+    for (size_t Done = 0; Done < Work.size();) {
+      for (; Done < Work.size(); ++Done)
+        for (uint32_t Arc : Allowed[Work[Done]])
+          offer(Arc, Visit);
+      for (uint32_t Sync : Joint)
+        if (isReady(Sync) && Visit(Body.eventOf(Sync), locOf(Sync)))
+          take(Sync, true);
+    }
   }
 
   /// Records a pair, once in each run.
-  void found(LabelId From, const Arc &To, std::vector<EventPair> &Pairs) {
-    if (std::exchange(FoundIn[To.Label], Round) != Round)
-      Pairs.push_back({From, To.Label, Body.info(Body.indexOf(To)).Where});
+  void found(EventPair Pair, std::vector<EventPair> &Pairs) {
+    if (std::exchange(FoundIn[Pair.To], Round) != Round)
+      Pairs.push_back(Pair);
   }
 
-  /// For each label, its interface or NoIndex.
+  /// For each event, its interface or NoIndex.
   std::vector<uint32_t> Side;
 
 private:
-  void enter(StateId S) {
-    if (std::exchange(SeenIn[S], Round) != Round)
-      Work.push_back(S);
+  void enter(uint32_t State) {
+    PartIn[Flat.PartOfState[State]] = Round;
+    if (std::exchange(SeenIn[State], Round) != Round)
+      Work.push_back(State);
   }
 
-  const Automaton &Body;
-  Digraph Targets, Allowed;
-  std::vector<uint32_t> SeenIn, FoundIn;
-  std::vector<StateId> Work;
+  void offer(uint32_t Arc, Visitor Visit) {
+    Ready[Flat.Label[Arc]] = Round;
+    if (Flat.own(Arc).Label == Tau)
+      enter(Flat.Target[Arc]);
+    // An idle branch is started by others, and starts nothing.
+    if (Flat.info(Arc).Link == Branching::Start)
+      return;
+    for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Arc]])
+      if (Flat.parties(Sync).size() > 1)
+        Joint.insert(Sync);
+      else if (Visit(Body.eventOf(Sync), Flat.info(Arc).Where))
+        enter(Flat.Target[Arc]);
+  }
+
+  ArrayRef<uint32_t> arcsOf(Network::Party P) const {
+    return Flat.ArcsOf[Flat.labelOf(P)];
+  }
+  Loc locOf(uint32_t Sync) const {
+    return Flat.info(arcsOf(Flat.parties(Sync)[0])[0]).Where;
+  }
+  bool isReady(uint32_t Sync) const {
+    return llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
+      return PartIn[P.Part] != Round || Ready[Flat.labelOf(P)] == Round ||
+             llvm::all_of(arcsOf(P), [&](uint32_t Arc) {
+               return Flat.info(Arc).Link == Branching::Start;
+             });
+    });
+  }
+  /// With \p FromReached, a party that was set off goes on from where it got.
+  void take(uint32_t Sync, bool FromReached) {
+    for (Network::Party P : Flat.parties(Sync)) {
+      bool IsBound = FromReached && Ready[Flat.labelOf(P)] == Round;
+      for (uint32_t Arc : arcsOf(P))
+        if (!IsBound || SeenIn[Flat.Source[Arc]] == Round)
+          enter(Flat.Target[Arc]);
+    }
+  }
+
+  const Network &Body;
+  FlatNetwork Flat;
+  Digraph SyncsOf, Allowed;
+  /// The last round in which a flat state, an event, a part and a flat label
+  /// were met.
+  std::vector<uint32_t> SeenIn, FoundIn, PartIn, Ready;
+  std::vector<uint32_t> Work;
+  /// The Syncs of several parts that one of them has offered.
+  llvm::SetVector<uint32_t> Joint;
   uint32_t Round = 0;
 };
 } // namespace
 
 llvm::BitVector wright::findIncoming(const ElementType &Type,
-                                     const Automaton &Body) {
-  llvm::BitVector Incoming(Body.Labels.size());
-  for (LabelId L = FirstEvent; L < Body.Labels.size(); ++L) {
-    auto [Index, Event] = Type.splitLabel(Body.Labels[L]);
+                                     const Network &Body) {
+  llvm::BitVector Incoming(Body.Events.size());
+  for (LabelId L = FirstEvent; L < Body.Events.size(); ++L) {
+    auto [Index, Event] = Type.splitLabel(Body.Events[L]);
     if (Index == NoIndex)
       continue;
     const Interface &Side = Type.Interfaces[Index];
@@ -75,15 +132,17 @@ llvm::BitVector wright::findIncoming(const ElementType &Type,
     Incoming[L] = (Own != NoIndex && Side.Initiates[Own]) == Type.IsConnector;
   }
   if (!Type.IsConnector)
-    for (auto [A, Info] : llvm::zip(Body.Arcs, Body.ArcInfos))
-      if (Info.Flow != Direction::None &&
-          Type.splitLabel(Body.Labels[A.Label]).Interface != NoIndex)
-        Incoming[A.Label] = Info.Flow == Direction::Input;
+    Body.forEachUse([&](StringRef Label, const ArcInfo &Info) {
+      if (LabelId L = Body.Events.find(Label);
+          L != NoIndex && Info.Flow != Direction::None &&
+          Type.splitLabel(Label).Interface != NoIndex)
+        Incoming[L] = Info.Flow == Direction::Input;
+    });
   return Incoming;
 }
 
 std::vector<EventPair> wright::findTransfers(const ElementType &Type,
-                                             const Automaton &Body) {
+                                             const Network &Body) {
   if (Type.Interfaces.size() < 2)
     return {};
   llvm::BitVector Incoming = findIncoming(Type, Body);
@@ -93,10 +152,10 @@ std::vector<EventPair> wright::findTransfers(const ElementType &Type,
     // Only an interface with several events in reach has some that are not
     // first.
     std::vector<EventPair> InReach;
-    Search.run(From, [&](const Arc &A) {
-      uint32_t Side = Search.Side[A.Label];
+    Search.run(From, [&](LabelId To, Loc Where) {
+      uint32_t Side = Search.Side[To];
       if (Side != NoIndex && Side != Search.Side[From])
-        Search.found(From, A, InReach);
+        Search.found({From, To, Where}, InReach);
       return true;
     });
     llvm::MapVector<uint32_t, SmallVector<EventPair, 1>> BySide;
@@ -107,10 +166,10 @@ std::vector<EventPair> wright::findTransfers(const ElementType &Type,
         Pairs.push_back(Entry.second.front());
         continue;
       }
-      Search.run(From, [&](const Arc &A) {
-        if (Search.Side[A.Label] != Entry.first)
+      Search.run(From, [&](LabelId To, Loc Where) {
+        if (Search.Side[To] != Entry.first)
           return true;
-        Search.found(From, A, Pairs);
+        Search.found({From, To, Where}, Pairs);
         return false;
       });
     }
@@ -119,18 +178,18 @@ std::vector<EventPair> wright::findTransfers(const ElementType &Type,
 }
 
 std::vector<EventPair> wright::findSuccessions(const ElementType &Type,
-                                               const Automaton &Body) {
+                                               const Network &Body) {
   if (Type.Interfaces.size() < 2)
     return {};
-  CauseSearch Search(Type, Body, llvm::BitVector(Body.Labels.size()));
+  CauseSearch Search(Type, Body, llvm::BitVector(Body.Events.size()));
   std::vector<EventPair> Pairs;
-  for (LabelId From = FirstEvent; From < Body.Labels.size(); ++From) {
+  for (LabelId From = FirstEvent; From < Body.Events.size(); ++From) {
     if (Search.Side[From] == NoIndex)
       continue;
-    Search.run(From, [&](const Arc &A) {
-      uint32_t Side = Search.Side[A.Label];
+    Search.run(From, [&](LabelId To, Loc Where) {
+      uint32_t Side = Search.Side[To];
       if (Side != NoIndex && Side != Search.Side[From])
-        Search.found(From, A, Pairs);
+        Search.found({From, To, Where}, Pairs);
       return Side == NoIndex;
     });
   }

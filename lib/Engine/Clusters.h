@@ -15,8 +15,9 @@ namespace wright {
 struct Cluster {
   /// The parts of the whole, in the order of Inside's.
   std::vector<uint32_t> Parts;
-  /// Its events keep their names.
   Network Inside;
+/// For each event of Inside, that of the whole.
+std::vector<LabelId> Events{Tau, Tick};
 
   /// For a cluster of one part: that part's table, over Inside's events.
   Automaton alone() const;
@@ -40,8 +41,9 @@ public:
 
 private:
   const Network &Net;
-  Digraph SyncsOfPart;
-  std::vector<uint32_t> NumWays;
+  /// For each part, its Syncs, and its position among the parties of each.
+Digraph SyncsOfPart, Positions;
+std::vector<uint32_t> NumWays;
 };
 
 /// A network with the same traces whose parts are deterministic, without Tau

@@ -26,8 +26,8 @@ public:
     std::string Outcome;
   };
 
-  /// Both must outlive it.
-  Difference(const Automaton &Old, const Automaton &New);
+  /// Both must outlive it. Directions and marks count only \p WithMarks.
+  Difference(const Automaton &Old, const Automaton &New, bool WithMarks = true);
   ~Difference();
 
   /// Few arcs whose removal and addition turn the old version into the new:
@@ -44,7 +44,7 @@ public:
   Witness witness(const Change &C);
 
 private:
-  void addVersion(const Automaton &Version);
+  void addVersion(const Automaton &Version, bool WithMarks);
 
   const Automaton &Old, &New;
   /// The old states, and then the new.

@@ -26,7 +26,8 @@ Exploration minimize(const Automaton &Graph, Equivalence Kind,
                      uint64_t StateLimit);
 
 /// The same for a network, whose parts are composed, hidden and reduced a pair
-/// at a time. The state limit holds for each product on the way.
+/// at a time. The state limit holds for each product on the way. The result has
+/// the network's labels.
 Exploration minimize(const Network &Net, Equivalence Kind,
                      const ExploreOptions &Options);
 
@@ -49,6 +50,9 @@ void locateEvents(const Network &Net, Automaton &Reduced);
 /// A copy in which the labels in \p Hidden are Tau. No Tau arc keeps a guard or
 /// an action.
 Automaton hide(const Automaton &Graph, const llvm::BitVector &Hidden);
+
+/// Does that to the graph of \p L, with the events that it hides.
+void hideInGraph(Lts &L);
 
 } // namespace wright
 

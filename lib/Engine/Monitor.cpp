@@ -1,3 +1,5 @@
+// Steps only the monitors that watch a Sync, found through a filter.
+
 #include "Engine/Monitor.h"
 
 using namespace wright;

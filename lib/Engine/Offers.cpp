@@ -1,6 +1,7 @@
+// Offers cost the steps of a node's states, and comparing two their sizes.
+
 #include "Engine/Offers.h"
 
-#include "Engine/Refinement.h"
 
 using namespace wright;
 
@@ -43,22 +44,29 @@ void Offers::encode(std::vector<uint32_t> &Out) const {
   }
 }
 
-OfferedSubsets::OfferedSubsets(const Automaton &Source)
-    : Subsets(Source), Source(Source),
-      Divergent(findDivergent(Source, [](LabelId L) { return L == Tau; })) {}
-
-Offers OfferedSubsets::offers(uint32_t Node) const {
+Offers OfferedSubsets::offers(uint32_t Node) {
   Offers Result;
+  bool HasTau = false;
   for (StateId S : states(Node)) {
     size_t Before = Result.Possible.size();
-    for (const Arc &A : Source.arcs(S))
-      if (A.Label != Tau)
-        Result.Possible.push_back(A.Label);
-    if (Result.Possible.size() - Before == Source.arcs(S).size())
-      Result.Acceptances.emplace_back(
-          ArrayRef(Result.Possible).drop_front(Before));
-    Result.MayDiverge |= Divergent[S];
+    Source.successors(S, Steps);
+    for (const Step &Next : Steps)
+      if (Next.Label != Tau)
+        Result.Possible.push_back(Next.Label);
+    if (Result.Possible.size() - Before == Steps.size())
+      Result.Acceptances.emplace_back(ArrayRef(Result.Possible).drop_front(Before));
+    else
+      HasTau = true;
     Result.MayEnd |= Source.isFinal(S);
+  }
+  if (HasTau) {
+    Walk.start(states(Node));
+    Walk.settle();
+    std::vector<Digraph::Edge> Edges;
+    for (const Ways::Link &L : Walk.links())
+      Edges.emplace_back(L.From, L.To);
+    Components Cycles = findComponents({Walk.nodes().size(), Edges});
+    Result.MayDiverge = llvm::any_of(Edges, [&](Digraph::Edge E) { return Cycles.Of[E.first] == Cycles.Of[E.second]; });
   }
   Result.normalize();
   return Result;

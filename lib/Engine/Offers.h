@@ -28,12 +28,8 @@ struct Offers {
 /// The offers of the nodes of a subset construction, in the automaton's labels.
 class OfferedSubsets : public Subsets {
 public:
-  explicit OfferedSubsets(const Automaton &Source);
-  Offers offers(uint32_t Node) const;
-
-private:
-  const Automaton &Source;
-  llvm::BitVector Divergent;
+  using Subsets::Subsets;
+Offers offers(uint32_t Node);
 };
 
 /// Says how two unequal offers differ, as in "only the new version can do 'a'".

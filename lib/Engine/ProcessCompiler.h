@@ -4,6 +4,7 @@
 #ifndef WRIGHT_LIB_ENGINE_PROCESSCOMPILER_H
 #define WRIGHT_LIB_ENGINE_PROCESSCOMPILER_H
 
+#include "wright/IR/Network.h"
 #include "wright/IR/Process.h"
 #include "wright/Support/Budget.h"
 
@@ -23,6 +24,11 @@ public:
   /// for each definition and values. Null after an error.
   std::shared_ptr<const Automaton> compile(DefinitionId Process,
                                            ArrayRef<int64_t> Env);
+
+  /// The same with a part for each parallel branch, so that branches are not
+  /// multiplied out. Its state space is that of the table.
+  std::shared_ptr<const Network> compileInParts(DefinitionId Process,
+                                                ArrayRef<int64_t> Env);
 
   /// The value of an argument, which may be a process. Nothing after an error.
   std::optional<int64_t> evaluateArgument(const Expr &Argument, bool IsProcess,

@@ -4,6 +4,7 @@
 #include "Engine/Refinement.h"
 
 #include "Engine/Subsets.h"
+#include "wright/Support/Numbering.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -74,15 +75,7 @@ std::optional<Violation> wright::findViolation(const Automaton &Spec,
   Subsets Normal(Spec);
 
   // A pair whose node is NoIndex follows an event that was not allowed.
-  using Pair = std::pair<StateId, uint32_t>;
-  std::vector<Pair> Pairs;
-  llvm::DenseMap<Pair, StateId> Numbers;
-  auto Number = [&](Pair P) {
-    auto [Entry, IsNew] = Numbers.try_emplace(P, Pairs.size());
-    if (IsNew)
-      Pairs.push_back(P);
-    return Entry->second;
-  };
+  Numbering<std::pair<StateId, uint32_t>> Pairs;
   auto OffersEnough = [&](StateId S, uint32_t Node) {
     ArrayRef<LabelId> Offered = Settled.offered(S);
     return llvm::any_of(Normal.states(Node), [&](StateId Option) {
@@ -101,13 +94,13 @@ std::optional<Violation> wright::findViolation(const Automaton &Spec,
       LabelId Label = Meaning[A.Label];
       uint32_t Next =
           Label == Tau || Label == Elsewhere ? Node : Normal.after(Node, Label);
-      Out.push_back({A.Label, Number({A.Target, Next}), Index});
+      Out.push_back({A.Label, Pairs.intern({A.Target, Next}), Index});
     }
     return false;
   };
 
   std::optional<Run> Found =
-      findShortest(Number({Impl.Initial, 0}), Expand, States);
+      findShortest(Pairs.intern({Impl.Initial, 0}), Expand, States);
   if (!Found)
     return std::nullopt;
   bool IsEvent = Pairs[Found->End].second == NoIndex;

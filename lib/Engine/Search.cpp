@@ -1,3 +1,6 @@
+// Breadth-first and greedy best-first search. Each is linear in the states that
+// it meets, the second with a logarithmic factor.
+
 #include "Engine/Search.h"
 
 #include <queue>
@@ -84,6 +87,37 @@ std::optional<Run> wright::findGreedily(StateId Initial, Expander Expand,
     }
   }
   return std::nullopt;
+}
+
+std::optional<Run> wright::findItem(MachineSpace &Space, uint32_t Item,
+                                    Budget &States) {
+  constexpr uint64_t Near = 300;
+  SmallVector<uint32_t> Items;
+  auto Passes = [&](const Step *Taken) {
+    Items.clear();
+    Space.appendItems(Taken, Items);
+    return llvm::is_contained(Items, Item);
+  };
+  if (Passes(nullptr))
+    return Run{{}, Space.initial()};
+  Step Last{};
+  auto Expand = [&](StateId S, std::vector<Step> &Out) {
+    Space.successors(S, Out);
+    auto Found =
+        llvm::find_if(Out, [&](const Step &Next) { return Passes(&Next); });
+    Last = Found == Out.end() ? Last : *Found;
+    return Found != Out.end();
+  };
+  Budget Quick = States.share(Space.isListed() ? UINT64_MAX : Near);
+  std::optional<Run> Found = findShortest(Space.initial(), Expand, Quick);
+  if (Quick.exhausted())
+    Found =
+        findGreedily(Space.initial(), Expand, Space.estimateTo(Item), States);
+  if (Found) {
+    Found->Steps.push_back(Last);
+    Found->End = Last.Target;
+  }
+  return Found;
 }
 
 std::vector<std::string> wright::eventsOf(ArrayRef<Step> Steps,

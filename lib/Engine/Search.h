@@ -30,6 +30,10 @@ using Ranking = function_ref<uint64_t(StateId)>;
 std::optional<Run> findGreedily(StateId Initial, Expander Expand, Ranking Rank,
                                 Budget &States);
 
+/// A run whose last step passes an item of the source: a shortest one if that
+/// is near. Nothing if there is none, or if \p States ran out.
+std::optional<Run> findItem(MachineSpace &Space, uint32_t Item, Budget &States);
+
 /// The names of a run's events, without Tau.
 std::vector<std::string> eventsOf(ArrayRef<Step> Steps,
                                   const LabelTable &Labels);

@@ -121,8 +121,12 @@ void Architecture::print(raw_ostream &OS) const {
     }
     OS << "    " << Type->bodyWord().lower()
        << (Type->Nested ? " nested\n" : "\n");
-    if (!Type->Nested)
-      printTable(OS, *Type->Body, nullptr);
+    for (const Network::Part &P :
+         Type->Body ? ArrayRef(Type->Body->Parts) : std::nullopt) {
+      if (P.Parent != NoIndex)
+        OS << "    branch " << P.Name << '\n';
+      printTable(OS, *P.Table, nullptr);
+    }
   }
   if (!IsLoneType)
     for (const Instance &I : System.Instances)

@@ -15,8 +15,8 @@ std::string Automaton::stateName(StateId S) const {
   return "s" + std::to_string(S);
 }
 
-static std::string spellArc(StringRef Event, StringRef Guard,
-                            StringRef Action) {
+std::string wright::spellArc(StringRef Event, StringRef Guard,
+                             StringRef Action) {
   std::string Text = Event.str();
   if (!Guard.empty())
     Text += fmt::format(" [{}]", Guard);
@@ -55,6 +55,36 @@ void Automaton::groupArcs(uint32_t NumStates, ArrayRef<StateId> Sources) {
   };
   Regroup(Arcs);
   Regroup(ArcInfos);
+}
+
+Automaton
+Automaton::extended(function_ref<void(StateId, std::vector<Arc> &)> More,
+                    uint32_t NewStates) const {
+  Automaton Result{Labels, Initial, {0}, {}, {}, StateInfos, Texts};
+  for (StateId S = 0; S < numStates() + NewStates; ++S) {
+    for (const Arc &A : S < numStates() ? arcs(S) : ArrayRef<Arc>()) {
+      Result.Arcs.push_back(A);
+      Result.ArcInfos.push_back(info(indexOf(A)));
+    }
+    More(S, Result.Arcs);
+    Result.ArcInfos.resize(Result.numArcs());
+    Result.endState();
+  }
+  if (!StateInfos.empty())
+    Result.StateInfos.resize(Result.numStates());
+  return Result;
+}
+
+Automaton Automaton::withTicks() const {
+  Automaton Result = extended(
+      [&](StateId S, std::vector<Arc> &Own) {
+        if (S < numStates() && isFinal(S))
+          Own.push_back({Tick, numStates()});
+      },
+      1);
+  for (StateInfo &Info : Result.StateInfos)
+    Info.Final = false;
+  return Result;
 }
 
 Digraph Automaton::shape() const {
@@ -127,8 +157,7 @@ void Automaton::draw(Picture &Out) const {
     Out.Nodes.push_back(
         {stateName(S),
          isFinal(S) ? Picture::Shape::DoubleCircle : Picture::Shape::Rounded,
-         NoIndex, S == Initial,
-         StateInfos.empty() ? Loc() : StateInfos[S].Where});
+         NoIndex, S == Initial, stateLoc(S)});
     for (const Arc &A : arcs(S))
       Out.Edges.push_back(
           {S, A.Target, Caption(A),

@@ -1,6 +1,5 @@
 #include "wright/IR/Fsm.h"
 
-#include "wright/IR/MessageKey.h"
 #include "wright/Support/Text.h"
 
 using namespace wright;
@@ -9,66 +8,10 @@ StringRef Fsm::spellEvent(StringRef Event) {
   return Event == "tau" ? "tau()" : Event == "TICK" ? "TICK()" : Event;
 }
 
-uint32_t wright::findLongestPrefix(const StringTable &Labels, StringRef Event) {
-  for (;; Event = Event.rsplit('.').first) {
-    if (uint32_t Label = Labels.find(Fsm::spellEvent(Event)); Label != NoIndex)
-      return Label;
-    if (!Event.contains('.'))
-      return Labels.find("*");
-  }
-}
-
-Digraph wright::findLongerEvents(const StringTable &Events) {
-  std::vector<Digraph::Edge> Edges;
-  LabelId Any = Events.find("*");
-  for (LabelId Event = FirstEvent; Event < Events.size(); ++Event) {
-    if (Any != NoIndex && Any != Event)
-      Edges.emplace_back(Any, Event);
-    for (StringRef Prefix = Events[Event]; Prefix.contains('.');) {
-      Prefix = Prefix.rsplit('.').first;
-      if (LabelId Found = Events.find(Fsm::spellEvent(Prefix));
-          Found != NoIndex)
-        Edges.emplace_back(Found, Event);
-    }
-  }
-  return {Events.size(), Edges};
-}
-
-static LabelId findLabel(const LabelTable &Labels, bool ByPrefix,
-                         StringRef Event) {
-  return ByPrefix ? findLongestPrefix(Labels, Event)
-                  : Labels.find(Fsm::spellEvent(Event));
-}
-
-LabelId Fsm::labelFor(StringRef Event) const {
-  return findLabel(Graph->Labels, MatchesPrefixes, Event);
-}
-
-SmallVector<LabelId, 1> wright::findEvent(const LabelTable &Labels,
-                                          bool ByPrefix, StringRef Event) {
-  if (LabelId Exact = findLabel(Labels, ByPrefix, Event); Exact != NoIndex)
-    return {Exact};
-  SmallVector<LabelId, 1> Found;
-  std::string Key = triggerKey(Event);
-  // Only a key without an argument is sure to occur in its labels.
-  StringRef Part = StringRef(Key).contains('(') ? "(" : StringRef(Key);
-  for (LabelId Label = FirstEvent; Label < Labels.size(); ++Label)
-    if (Labels[Label].contains(Part) && triggerKey(Labels[Label]) == Key)
-      Found.push_back(Label);
-  return Found;
-}
-
-SmallVector<LabelId, 1> Fsm::labelsFor(StringRef Event) const {
-  return findEvent(Graph->Labels, MatchesPrefixes, Event);
-}
-
-std::vector<std::string> Fsm::configuration(StateId S) const {
-  if (Active.size() == 0)
-    return {Graph->stateName(S)};
-  std::vector<std::string> Names;
-  for (uint32_t Atom : Active[S])
-    Names.push_back(ChartStates[Atom].Name);
-  return Names;
+void Fsm::assign(const Fsm &Other) {
+  static_cast<MachineFacts &>(*this) = Other;
+  Graph = Other.Graph;
+  Active = Other.Active;
 }
 
 void Fsm::print(raw_ostream &OS) const {

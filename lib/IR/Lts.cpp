@@ -1,22 +1,21 @@
 #include "wright/IR/Lts.h"
 
 #include "wright/IR/Picture.h"
+#include "wright/IR/Statechart.h"
 #include "wright/Support/Text.h"
 
 using namespace wright;
 
-std::string Network::verify() const {
-  if (Hidden.size() != Events.size())
-    return "the hidden set does not match the events";
-  for (const Sync &S : Syncs) {
-    if (S.Event >= Events.size() || S.Parties.empty())
-      return "a synchronisation has no event or no party";
-    for (const Party &P : S.Parties)
-      if (P.Part >= Parts.size() || P.Label < FirstEvent ||
-          P.Label >= Parts[P.Part].Table->Labels.size())
-        return "a synchronisation names no event of a part";
-  }
-  return "";
+llvm::BitVector Lts::hidden() const {
+  llvm::BitVector All = Net ? Net->Hidden : Hidden;
+  All.resize(labels().size());
+  return All;
+}
+
+void Lts::hide(const llvm::BitVector &More) {
+  Hidden |= More;
+  if (Net)
+    Net->Hidden |= More;
 }
 
 void Lts::print(raw_ostream &OS) const {
@@ -28,7 +27,7 @@ void Lts::print(raw_ostream &OS) const {
       OS << "  part " << P.Name << " : "
          << counted(P.Table->numStates(), "state") << '\n';
     for (const Network::Sync &S : Net->Syncs) {
-      OS << (Net->Hidden[S.Event] ? "  hidden " : "  event ")
+      OS << (Net->isSilent(S) ? "  hidden " : "  event ")
          << Net->Events[S.Event];
       StringRef Separator = " = ";
       for (auto [Part, Label] : S.Parties)
@@ -36,6 +35,8 @@ void Lts::print(raw_ostream &OS) const {
            << Net->Parts[Part].Table->Labels[Label];
       OS << '\n';
     }
+  } else {
+    OS << "  machine, stepped on demand\n";
   }
   OS << "}\n";
 }
@@ -43,14 +44,14 @@ void Lts::print(raw_ostream &OS) const {
 std::string Lts::verify() const {
   if (Graph)
     return Graph->verify();
-  return Net ? Net->verify() : "it has neither a graph nor a network";
+  return Net ? Net->verify() : Machine ? "" : "it has no behaviour";
 }
 
 Record Lts::summarize() const {
   Record Sizes;
   if (Graph)
     Sizes = {{"states", Graph->numStates()}, {"transitions", Graph->numArcs()}};
-  if (Net)
+  if (Net && !IsReduced)
     Sizes.push_back({"parts", Net->Parts.size()});
   return Sizes;
 }
@@ -58,4 +59,6 @@ Record Lts::summarize() const {
 void Lts::draw(Picture &Out) const {
   if (Graph)
     Graph->draw(Out);
+  else if (Machine && Machine->Chart)
+    Machine->Chart->draw(Out);
 }

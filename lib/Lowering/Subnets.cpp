@@ -14,9 +14,13 @@ const Causes::OfType *Causes::of(const ElementType &Type,
                                  bool WithSuccessions) {
   std::unique_ptr<OfType> &Entry = Known[&Type];
   if (!Entry) {
-    std::shared_ptr<const Automaton> Body = bodyOf(Type, S.Diags);
-    if (!Body)
-      return nullptr;
+    std::shared_ptr<const Network> Body = Type.Body;
+    if (!Body) {
+      std::shared_ptr<const Automaton> Table = bodyOf(Type, S.Diags);
+      if (!Table)
+        return nullptr;
+      Body = std::make_shared<Network>(Network::of(Table));
+    }
     Entry = std::make_unique<OfType>(OfType{Body, findTransfers(Type, *Body)});
   }
   if (WithSuccessions && !std::exchange(Entry->HasSuccessions, true))
@@ -76,9 +80,9 @@ bool wright::forEachCrossing(const Architecture &A, SubnetIndex &Index,
     llvm::SmallDenseSet<std::pair<LabelId, LabelId>> Seen;
     auto Add = [&](const EventPair &Pair, bool IsTransfer) {
       ElementType::Event Cause =
-          I.Type->splitLabel(Inside->Body->Labels[Pair.From]);
+          I.Type->splitLabel(Inside->Body->Events[Pair.From]);
       ElementType::Event Effect =
-          I.Type->splitLabel(Inside->Body->Labels[Pair.To]);
+          I.Type->splitLabel(Inside->Body->Events[Pair.To]);
       Endpoint Source{Id, Cause.Interface}, Sink{Id, Effect.Interface};
       if (!Seen.insert({Pair.From, Pair.To}).second ||
           (OfConnectors &&

@@ -14,7 +14,7 @@ static std::unique_ptr<Icg> lowerToIcg(const Architecture &A,
     if (!Inside)
       return nullptr;
     auto EndOf = [&](LabelId Label) {
-      auto [Interface, Event] = Type->splitLabel(Inside->Body->Labels[Label]);
+      auto [Interface, Event] = Type->splitLabel(Inside->Body->Events[Label]);
       return Relation::End{Interface, Event.str()};
     };
     std::vector<Relation> &Own = Graph->Relations[Type.get()];

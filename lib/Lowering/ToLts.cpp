@@ -7,16 +7,70 @@
 
 using namespace wright;
 
+static bool initiates(const Interface &Side, StringRef Event) {
+  LabelId Label = Side.Protocol->Labels.find(Event);
+  return Label != NoIndex && Side.Initiates[Label];
+}
+
+/// Whether it is for the Computation or Glue of \p Type to make an arc happen.
+static bool initiates(const ElementType &Type, StringRef Label, ArcInfo Info) {
+  auto [Index, Event] = Type.splitLabel(Label);
+  if (Info.Marked || Index == NoIndex)
+    return true;
+  if (initiates(Type.Interfaces[Index], Event))
+    return !Type.IsConnector;
+  // A Glue hands on to one role what another initiated.
+  return Type.IsConnector &&
+         (Info.Flow == Direction::Output ||
+          llvm::any_of(Type.Interfaces, [Name = Event](const Interface &Role) {
+            return initiates(Role, Name);
+          }));
+}
+
+/// The states of \p Table that can end, or that only wait for others.
+static llvm::BitVector
+findQuiet(const Automaton &Table,
+          function_ref<bool(StringRef, ArcInfo)> Initiates) {
+  llvm::BitVector Quiet(Table.numStates());
+  for (StateId S = 0; S < Table.numStates(); ++S)
+    Quiet[S] =
+        Table.offers(S, Tick) ||
+        llvm::none_of(Table.arcs(S), [&](const Arc &A) {
+          ArcInfo Info = Table.info(Table.indexOf(A));
+          if (Info.Link != Branching::None)
+            return Info.Link == Branching::Fork;
+          return A.Label == Tau || Initiates(Table.Labels[A.Label], Info);
+        });
+  return Quiet;
+}
+
 static std::unique_ptr<Lts> lowerToLts(const Architecture &A, PassContext &) {
   auto L = std::make_unique<Lts>(A.name().str(), A.loc());
-  Network &Net = L->Net.emplace(compose(A).Net);
-  // In CSP, equal terms are one state wherever they stand in the text.
-  llvm::DenseMap<const Automaton *, std::shared_ptr<const Automaton>> Merged;
+  L->System = &A;
+  Network &Net = L->Net.emplace(compose(A));
+  // The parts without an owner are the roles of a lone connector.
+  const Interface *Role =
+      A.IsLoneType ? A.System.Instances.begin()->Type->Interfaces.data()
+                   : nullptr;
+  llvm::DenseMap<const Automaton *, Network::Part> Known;
   for (Network::Part &P : Net.Parts) {
-    std::shared_ptr<const Automaton> &Table = Merged[P.Table.get()];
-    if (!Table)
-      Table = mergeEqualStates(P.Table);
-    P.Table = Table;
+    Network::Part &Shared = Known[P.Table.get()];
+    if (!Shared.Table) {
+      // In CSP, equal terms are one state wherever they stand in the text.
+      Shared.Table = mergeEqualStates(P.Table);
+      Shared.Quiet = std::make_shared<llvm::BitVector>(
+          findQuiet(*Shared.Table, [&](StringRef Label, ArcInfo Info) {
+            return P.Owner == NoIndex
+                       ? initiates(*Role, Label)
+                       : initiates(
+                             *A.System.Instances[InstanceId(P.Owner)].Type,
+                             Label, Info);
+          }));
+    }
+    P.Table = Shared.Table;
+    P.Quiet = Shared.Quiet;
+    if (P.Owner == NoIndex)
+      ++Role;
   }
   return L;
 }
@@ -50,12 +104,13 @@ struct LtsPass {
                  : PassResult::failed();
 
     Exploration Found;
-    if (L.Graph)
-      Found = {
-          Exploration::Complete, L.Graph->numStates(), L.Graph->numArcs(), {}};
-    else if (L.Net)
+    if (L.Net && !L.Graph)
       Found =
           explore(*L.Net, {L.StateLimit, Ctx.session().Threads, false, true});
+    else if (const Automaton *Graph = explicitGraph(L, Ctx.session()))
+      Found = {Exploration::Complete, Graph->numStates(), Graph->numArcs(), {}};
+    else
+      return PassResult::failed();
     bool IsComplete = Found.Result == Exploration::Complete;
     Report &Results = Ctx.report();
     Results.say(fmt::format("{}{}, {}", IsComplete ? "" : "at least ",

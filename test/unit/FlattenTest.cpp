@@ -1,7 +1,8 @@
 // Holds the flat machine equal to an interpreter that follows SCXML's rules one
 // by one, on random charts, events and values of the guards.
 
-#include "Lowering/Flatten.h"
+#include "Chart/Chart.h"
+#include "wright/IR/Alphabet.h"
 #include "wright/Support/Session.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -265,12 +266,13 @@ private:
 } // namespace
 
 /// Takes the arc with \p Label whose guard holds. There must not be two.
-static bool take(const Automaton &Graph, StateId &State, LabelId Label,
+static bool take(MachineSpace &Space, StateId &State, LabelId Label,
                  unsigned Values) {
   unsigned Enabled = 0;
-  for (const Arc &A : Graph.arcs(State))
-    if (A.Label == Label &&
-        holds(Graph.Texts[Graph.info(Graph.indexOf(A)).Guard], Values)) {
+  std::vector<Step> Steps;
+  Space.stepsWith(State, Label, Steps);
+  for (const Step &A : Steps)
+    if (holds(Space.guardOf(A), Values)) {
       State = A.Target;
       ++Enabled;
     }
@@ -291,22 +293,26 @@ TEST(Flatten, AgreesWithAnInterpreter) {
     std::unique_ptr<Fsm> Flat = flatten(Chart, S.Diags, 5000);
     if (!Flat)
       continue;
-    if (Seed % 2)
-      Flat = flattenAlong(Chart, Events, S.Diags);
-    ASSERT_TRUE(Flat);
+    // Every other one is stepped on demand.
+    Lts Model("", {});
+    Model.Machine =
+        Seed % 2 ? makeMachine(Chart, S.Diags) : StateMachine::of(*Flat);
+    std::unique_ptr<MachineSpace> Space = Model.Machine->open();
+    Alphabet Names(Model);
     Interpreter Reference(Chart);
-    StateId State = Flat->Graph->Initial;
+    StateId State = Space->initial();
     StringRef Event;
     for (int Steps = 0; Steps < 30; ++Steps, ++Compared) {
       unsigned Values = Random() % 8;
       if (!Reference.step(Event, Values))
         break;
       if (!Event.empty())
-        for (LabelId Label : Flat->labelsFor(Event))
-          take(*Flat->Graph, State, Label, Values);
-      for (int Rounds = 0; take(*Flat->Graph, State, Tau, Values); ++Rounds)
+        for (LabelId Label : Names.membersOf(Names.resolve(Event)))
+          take(*Space, State, Label, Values);
+      for (int Rounds = 0; take(*Space, State, Tau, Values); ++Rounds)
         ASSERT_LT(Rounds, 100);
-      ASSERT_EQ(Flat->configuration(State), Reference.configuration());
+      ASSERT_EQ(Model.Machine->configuration(*Space, State),
+                Reference.configuration());
       Event = Events[Steps];
     }
   }
@@ -354,7 +360,8 @@ TEST(Flatten, SketchesGiveLegalConfigurations) {
     std::vector<std::string> Names = Chart.uniqueNames();
     for (StateId State = 0; State < Flat->Graph->numStates(); ++State) {
       std::map<VertexId, std::set<VertexId>> ActiveIn;
-      for (const std::string &Name : Flat->configuration(State))
+      for (const std::string &Name : Flat->configuration(
+               ExplicitSpace(*Flat->Graph, {}, &Flat->Active), State))
         for (VertexId V(llvm::find(Names, Name) - Names.begin());
              Chart.Vertices.contains(V) && V != Statechart::Root;
              V = Chart.Vertices[V].Parent)

@@ -1,7 +1,7 @@
 // Holds the walk equal to brute force: list every word of the scenario, and
 // follow each through the machine.
 
-#include "Analysis/Projection.h"
+#include "Analysis/Machines/Projection.h"
 #include "wright/Support/Session.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -230,8 +230,10 @@ TEST(Projection, WalkAgreesWithBruteForce) {
     Budget Work(UINT32_MAX, "", "");
     ExplicitSpace Space(Graph);
     Projector Steps(Space, Work);
-    std::optional<Script> Bound =
-        bind(Story.Unit, {}, Alphabet(Graph.Labels, false), {}, S.Diags);
+    Lts Model("", {});
+    Model.Graph = std::make_shared<Automaton>(Graph);
+    std::optional<BoundScenario> Bound =
+        bind(Story.Unit, {}, Alphabet(Model), {}, S.Diags);
     ASSERT_TRUE(Bound);
     Projection Result = Steps.walk(*Bound, Starts);
     ASSERT_EQ(Result.Passed, Projection::Excess::None);

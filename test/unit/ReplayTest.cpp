@@ -1,6 +1,6 @@
 // The replayer against the subset construction on the whole product.
 
-#include "Engine/Replay.h"
+#include "Engine/Follower.h"
 #include "Engine/Subsets.h"
 
 #include <gtest/gtest.h>
@@ -64,25 +64,28 @@ void compareWithProduct(uint64_t Reduction) {
     Network Net = randomNetwork(D);
     std::shared_ptr<Automaton> Product = explore(Net, {}).Graph;
     Subsets Truth(*Product);
-    Replayer Player(Net, {.Reduction = Reduction});
-    Replayer::Position Thorough = Player.start(true),
+    Lts Model("", {});
+    Model.Net = Net;
+    Alphabet Names(Model);
+    Follower Player(Model, Names, {.Reduction = Reduction});
+    Follower::Position Thorough = Player.start(true),
                        Quick = Player.start(false);
     bool QuickKeepsUp = true;
     uint32_t Node = 0;
     for (unsigned Try = 0; Try < 60; ++Try) {
       LabelId Event = Tick + D.below(Net.Events.size() - Tick);
       uint32_t Next = Truth.after(Node, Event);
-      Replayer::Outcome Right =
-          Next == NoIndex ? Replayer::Refused : Replayer::Taken;
-      ASSERT_EQ(Player.probeDeeply(Thorough, Event), Right);
+      Follower::Outcome Right =
+          Next == NoIndex ? Follower::Refused : Follower::Taken;
+      ASSERT_EQ(Player.probe(Thorough, Event), Right);
       if (Event == Tick)
         continue;
       ASSERT_EQ(Player.step(Thorough, Event), Right);
       if (QuickKeepsUp) {
         // The quick way may be unsure, but is never wrong.
-        Replayer::Outcome Said = Player.step(Quick, Event);
-        ASSERT_TRUE(Said == Right || Said == Replayer::Unsure);
-        QuickKeepsUp = Said == Right || Right == Replayer::Refused;
+        Follower::Outcome Said = Player.step(Quick, Event);
+        ASSERT_TRUE(Said == Right || Said == Follower::Unsure);
+        QuickKeepsUp = Said == Right || Right == Follower::Refused;
       }
       ++(Next == NoIndex ? Refused : Taken);
       Node = Next == NoIndex ? Node : Next;

@@ -4,8 +4,8 @@
 #ifndef WRIGHT_IR_ARCHITECTURE_H
 #define WRIGHT_IR_ARCHITECTURE_H
 
-#include "wright/IR/Automaton.h"
 #include "wright/IR/Module.h"
+#include "wright/IR/Network.h"
 #include "wright/Support/Id.h"
 
 namespace wright {
@@ -44,10 +44,12 @@ struct ElementType {
   /// Whether the text marks any event of this type as initiated.
   bool MarksInitiation = false;
 
-  /// The Computation or Glue, with labels "Port.event" and "internal". If that
-  /// is a nested configuration, this is null until bodyOf() composes it.
-  mutable std::shared_ptr<const Automaton> Body;
+  /// The Computation or Glue, with events "Port.event" and "internal", and a
+  /// part for each parallel branch. Null if it is a nested configuration.
+  std::shared_ptr<const Network> Body;
   Loc BodyWhere;
+  /// Either of those as one table, once bodyOf() has made it.
+  mutable std::shared_ptr<const Automaton> Product;
   /// Its first instance has no name and stands for this type itself.
   std::shared_ptr<const Configuration> Nested;
 

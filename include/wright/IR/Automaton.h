@@ -33,6 +33,17 @@ struct Arc {
 
 enum class Direction : uint8_t { None, Input, Output };
 
+/// What an arc does to the parallel branches of its process; see Network.
+enum class Branching : uint8_t {
+  None,
+  /// An internal step that starts branches, and the one that waits for them.
+  Fork,
+  Join,
+  /// A branch's own side of those.
+  Start,
+  Finish
+};
+
 /// What the source says about an arc, beyond its label.
 struct ArcInfo {
   Loc Where = {};
@@ -41,6 +52,8 @@ struct ArcInfo {
   Direction Flow = Direction::None;
   /// Whether the text marks the event as initiated, as in `_e`.
   bool Marked = false;
+  /// Unless this is None, the label is no event.
+  Branching Link = Branching::None;
 };
 
 struct StateInfo {
@@ -49,6 +62,9 @@ struct StateInfo {
   /// Whether a run ends properly here. A Wright process ends with Tick instead.
   bool Final = false;
 };
+
+/// "event [guard] / action", with the parts that are not empty.
+std::string spellArc(StringRef Event, StringRef Guard, StringRef Action);
 
 struct Automaton {
   LabelTable Labels;
@@ -80,6 +96,13 @@ struct Automaton {
   }
   /// The state's name, or "s" and its number.
   std::string stateName(StateId S) const;
+  /// Where the state stands in the source, if that is known.
+  Loc stateLoc(StateId S) const {
+    return StateInfos.empty() ? Loc() : StateInfos[S].Where;
+  }
+  bool offers(StateId S, LabelId Label) const {
+    return llvm::any_of(arcs(S), [&](Arc A) { return A.Label == Label; });
+  }
   /// "event [guard] / action", with the parts that the arc has.
   std::string describeArc(uint32_t ArcIndex) const;
   /// The same without the blanks around operators, for comparing two versions.
@@ -90,6 +113,13 @@ struct Automaton {
   /// For arcs appended in any order: groups Arcs and ArcInfos by \p Sources,
   /// one for each arc, keeping their order within a state.
   void groupArcs(uint32_t NumStates, ArrayRef<StateId> Sources);
+
+  /// A copy in which \p More appends further arcs to each state, and which has
+  /// \p NewStates more states.
+  Automaton extended(function_ref<void(StateId, std::vector<Arc> &)> More,
+                     uint32_t NewStates = 0) const;
+  /// A copy in which each final state ends with a Tick instead.
+  Automaton withTicks() const;
 
   /// The graph without its labels. Edge order is arc order.
   Digraph shape() const;

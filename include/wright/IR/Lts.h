@@ -1,48 +1,19 @@
-// A labelled transition system, either explicit or as a network of parts.
+// A model's behaviour, as every pass on behaviour gets it.
 
 #ifndef WRIGHT_IR_LTS_H
 #define WRIGHT_IR_LTS_H
 
-#include "wright/IR/Automaton.h"
 #include "wright/IR/Module.h"
+#include "wright/IR/Network.h"
+#include "wright/IR/StateMachine.h"
 
 namespace wright {
 
-/// Parts that run in parallel. A part takes its Tau arcs alone, its Tick arcs
-/// together with all other parts, and any other arc only as a party to a Sync.
-struct Network {
-  struct Part {
-    std::string Name;
-    std::shared_ptr<const Automaton> Table;
-    Loc Where = {};
-    bool IsConnector = false;
-  };
-  struct Party {
-    uint32_t Part;
-    /// A label of the part's table.
-    LabelId Label;
-  };
-  /// One way for an event to happen: each party takes an arc with its label.
-  /// The parties are distinct parts. An event may have several Syncs.
-  struct Sync {
-    LabelId Event;
-    SmallVector<Party, 2> Parties;
-  };
+class Architecture;
 
-  std::vector<Part> Parts;
-  std::vector<Sync> Syncs;
-  LabelTable Events;
-  /// The events that show as Tau. It has a bit for each of Events.
-  llvm::BitVector Hidden;
-
-  LabelId visibleLabel(const Sync &S) const {
-    return Hidden[S.Event] ? Tau : S.Event;
-  }
-  std::string verify() const;
-};
-
-/// At least one of Net and Graph is set; if both are, Graph is Net explored.
-/// Engine/Explore.h opens either as a StateSpace, and explores a network.
+/// A network, a machine or just a graph. It holds all that later passes need,
+/// so a transform changes what each of them sees. Engine/Explore.h opens it as
+/// a StateSpace, and lists its Graph.
 class Lts : public Unit {
 public:
   static constexpr StringLiteral Kind = "lts";
@@ -51,18 +22,35 @@ public:
   Lts(std::string Name, Loc Where) : Unit(Kind, std::move(Name), Where) {}
 
   std::optional<Network> Net;
+  /// The configuration whose instances own the parts of Net, if any.
+  const Architecture *System = nullptr;
+  std::shared_ptr<const StateMachine> Machine;
+
+  /// The behaviour listed in full. With a Net or Machine, it has their labels.
   std::shared_ptr<const Automaton> Graph;
-  /// What `observe` has hidden, which a reduced graph no longer tells.
-  std::vector<std::string> HiddenEvents;
-  /// The most states that exploring Net may make.
+  /// Whether Graph is what a transform left. Net then still has its traces, and
+  /// tells which parties make them; Machine has at least those traces.
+  bool IsReduced = false;
+  /// Whether Graph lacks guards or actions that Machine has.
+  bool HasLostText = false;
+  /// The most states that listing Graph may make.
   uint64_t StateLimit = DefaultStateLimit;
 
-  const LabelTable &labels() const { return Net ? Net->Events : Graph->Labels; }
+  const LabelTable &labels() const {
+    return Net ? Net->Events : Machine ? Machine->events() : Graph->Labels;
+  }
+  /// A bit for each label: whether it shows as Tau.
+  llvm::BitVector hidden() const;
+  /// Adds to those. The caller brings Graph up to date.
+  void hide(const llvm::BitVector &More);
 
   void print(raw_ostream &OS) const override;
   std::string verify() const override;
   Record summarize() const override;
   void draw(Picture &Out) const override;
+
+private:
+  llvm::BitVector Hidden;
 };
 
 } // namespace wright

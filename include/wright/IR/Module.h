@@ -98,6 +98,8 @@ public:
   }
   /// Removes \p U and all that was lowered from it. Their memory stays valid.
   void remove(const Unit &U);
+  /// Removes every view of \p U's model.
+  void removeLineage(const Unit &U) { remove(U.root()); }
   /// Makes \p U the newest of its lineage, as if it had just been lowered.
   void bringForward(Unit &U);
   /// Records that \p U changed: it is now the newest of its lineage, and what
@@ -109,6 +111,8 @@ public:
   ArrayRef<Unit *> lineageOf(const Unit &U) const {
     return Lineages[U.Lineage];
   }
+  /// The view of \p U's model that the pipeline would print.
+  Unit &newestOf(const Unit &U) const { return *lineageOf(U).back(); }
   /// Every unit, lineage by lineage.
   std::vector<Unit *> units() const;
   /// The units that are of kind T already; nothing is lowered.

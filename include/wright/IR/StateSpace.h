@@ -1,11 +1,17 @@
-// The one interface through which searches see behaviour.
+// The one interface through which passes and searches see behaviour.
 
 #ifndef WRIGHT_IR_STATESPACE_H
 #define WRIGHT_IR_STATESPACE_H
 
 #include "wright/IR/Automaton.h"
 
+#include "llvm/ADT/DenseMap.h"
+
+#include <functional>
+
 namespace wright {
+
+class Unit;
 
 struct Step {
   LabelId Label;
@@ -37,35 +43,116 @@ public:
   virtual uint32_t numStates() const = 0;
   /// Replaces \p Out with the steps from \p S, always in the same order.
   virtual void successors(StateId S, std::vector<Step> &Out) = 0;
+  /// The same for one label, which may cost far less.
+  virtual void stepsWith(StateId S, LabelId Label, std::vector<Step> &Out);
   /// Whether the model marks \p S as an end. A Tick step ends a run too.
   virtual bool isFinal(StateId S) const = 0;
   virtual SmallVector<Origin, 2> origins(StateId From,
                                          const Step &Taken) const = 0;
   virtual std::string stateName(StateId S) const = 0;
+  virtual Loc stateLoc(StateId /*S*/) const { return {}; }
+
+  /// Whether its steps are stored, so that asking for all costs little.
+  virtual bool isListed() const { return false; }
+  /// Whether making steps reached a limit, which was reported. Steps are then
+  /// missing, and no verdict may rest on their absence.
+  virtual bool isCutShort() const { return false; }
+};
+
+/// The behaviour of one machine or graph. Each step is an arc of table(), and
+/// passes some states and transitions of the source, which are its items.
+class MachineSpace : public StateSpace {
+public:
+  struct Item {
+    /// A state has only From.
+    std::string From, To = {}, Event = {}, Guard = {}, Action = {};
+    Loc Where = {};
+    /// Its edge or node in the picture of drawnIn(), or NoIndex.
+    uint32_t Drawn = NoIndex;
+
+    /// "from -> to : event [guard] / action", or the state's name.
+    std::string describe() const;
+  };
+
+  /// Holds each step so far as the arc Cause, with its label even if hidden.
+  virtual const Automaton &table() const = 0;
+  ArcInfo info(const Step &Taken) const { return table().info(Taken.Cause); }
+  StringRef guardOf(const Step &Taken) const {
+    return table().Texts[info(Taken).Guard];
+  }
+  StringRef actionOf(const Step &Taken) const {
+    return table().Texts[info(Taken).Action];
+  }
+  /// The atomic states of the chart that are active. Empty if there is none.
+  virtual ArrayRef<uint32_t> activeIn(StateId S) const = 0;
+
+  /// Items are numbered with the transitions first.
+  virtual uint32_t numTransitions() const = 0;
+  virtual uint32_t numItems() const = 0;
+  /// Those that count as the source's states and transitions.
+  virtual llvm::BitVector properItems() const {
+    return llvm::BitVector(numItems(), true);
+  }
+  virtual Item item(uint32_t Number) const = 0;
+  /// Appends the items that a step, or with null the start, takes or enters.
+  virtual void appendItems(const Step *Taken,
+                           SmallVectorImpl<uint32_t> &Out) const = 0;
+  /// The unit that draws the items, or null if the graph does.
+  virtual const Unit *drawnIn() const { return nullptr; }
+  /// Guesses how far a state is from a step that passes the item.
+  virtual std::function<uint64_t(StateId)> estimateTo(uint32_t /*Item*/) const {
+    return [](StateId) { return 0; };
+  }
+
+  const LabelTable &labels() const override { return table().Labels; }
+  bool isFinal(StateId S) const override { return table().isFinal(S); }
+  SmallVector<Origin, 2> origins(StateId /*From*/,
+                                 const Step &Taken) const override {
+    return {{0, "", &table(), Taken.Cause}};
+  }
+  std::string stateName(StateId S) const override {
+    return table().stateName(S);
+  }
+  Loc stateLoc(StateId S) const override { return table().stateLoc(S); }
+
+protected:
+  explicit MachineSpace(llvm::BitVector Hidden) : Hidden(std::move(Hidden)) {}
+  Step stepOf(const Arc &A, uint32_t Index) const {
+    return {A.Label < Hidden.size() && Hidden[A.Label] ? Tau : A.Label,
+            A.Target, Index};
+  }
+
+  llvm::BitVector Hidden;
 };
 
 /// An automaton as a state space, with the same state numbers.
-class ExplicitSpace final : public StateSpace {
+class ExplicitSpace final : public MachineSpace {
 public:
-  explicit ExplicitSpace(const Automaton &Graph) : Graph(Graph) {}
+  /// \p Active is as in Fsm. It and \p Graph must outlive this.
+  explicit ExplicitSpace(const Automaton &Graph, llvm::BitVector Hidden = {},
+                         const Digraph *Active = nullptr)
+      : MachineSpace(std::move(Hidden)), Graph(Graph), Active(Active) {}
 
-  const LabelTable &labels() const override { return Graph.Labels; }
+  const Automaton &table() const override { return Graph; }
   StateId initial() const override { return Graph.Initial; }
   uint32_t numStates() const override { return Graph.numStates(); }
-  void successors(StateId S, std::vector<Step> &Out) override {
-    Out.clear();
-    for (const Arc &A : Graph.arcs(S))
-      Out.push_back({A.Label, A.Target, Graph.indexOf(A)});
+  void successors(StateId S, std::vector<Step> &Out) override;
+  void stepsWith(StateId S, LabelId Label, std::vector<Step> &Out) override;
+  bool isListed() const override { return true; }
+  ArrayRef<uint32_t> activeIn(StateId S) const override {
+    return Active && Active->size() ? (*Active)[S] : ArrayRef<uint32_t>();
   }
-  bool isFinal(StateId S) const override { return Graph.isFinal(S); }
-  SmallVector<Origin, 2> origins(StateId /*From*/,
-                                 const Step &Taken) const override {
-    return {{0, "", &Graph, Taken.Cause}};
-  }
-  std::string stateName(StateId S) const override { return Graph.stateName(S); }
+  uint32_t numTransitions() const override { return Graph.numArcs(); }
+  uint32_t numItems() const override { return Graph.numArcs() + numStates(); }
+  Item item(uint32_t Number) const override;
+  void appendItems(const Step *Taken,
+                   SmallVectorImpl<uint32_t> &Out) const override;
 
 private:
   const Automaton &Graph;
+  const Digraph *Active;
+  /// The steps of the states that have many, by label.
+  llvm::DenseMap<StateId, std::vector<Step>> Sorted;
 };
 
 } // namespace wright

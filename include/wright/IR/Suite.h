@@ -43,7 +43,7 @@ public:
   /// "cover", and that pass's criteria.
   std::string DerivedBy;
   std::vector<std::string> Criteria;
-  /// Whether it was read from a file, and not derived in this run.
+  /// Whether it was read from a file, or is such a suite brought up to date.
   bool IsSaved = false;
   /// As TestCase::Extra.
   std::string Extra;

@@ -13,7 +13,7 @@ namespace wright {
 class Causes {
 public:
   struct OfType {
-    std::shared_ptr<const Automaton> Body;
+    std::shared_ptr<const Network> Body;
     std::vector<EventPair> Transfers;
     /// Filled only once they are asked for.
     std::vector<EventPair> Successions = {};

@@ -20,6 +20,8 @@ public:
   ~StringTable() = default;
 
   uint32_t intern(StringRef Text);
+  /// A further number that shows as \p Text, and that no text finds.
+  uint32_t append(StringRef Text);
   /// The number of \p Text, or NoIndex.
   uint32_t find(StringRef Text) const;
   StringRef operator[](uint32_t Index) const { return Strings[Index]; }
@@ -29,6 +31,7 @@ public:
 private:
   llvm::StringMap<uint32_t> Numbers;
   std::vector<StringRef> Strings;
+  bool HasUnnamed = false;
 };
 
 } // namespace wright

@@ -17,17 +17,33 @@ Standing Standing::of(std::string Name, const Automaton &Table,
   Standing Result{std::move(Name), {}, {}};
   if (!Table.StateInfos.empty())
     Result.Where = Table.StateInfos[States.front()].Where;
-  llvm::SmallDenseSet<LabelId> Seen;
+  llvm::SmallDenseSet<StringRef> Seen;
   for (StateId S : States)
     for (const Arc &A : Table.arcs(S))
-      if (A.Label == Tau)
+      if (Branching Link = Table.info(Table.indexOf(A)).Link;
+          A.Label == Tau || Link == Branching::Fork)
         Result.CanStepAlone = true;
-      else if (Seen.insert(A.Label).second)
+      else if (Link != Branching::None)
+        Result.Joins |= Link == Branching::Join;
+      else if (Seen.insert(Table.Labels[A.Label]).second)
         Result.WaitingFor.push_back(Table.Labels[A.Label].str());
   return Result;
 }
 
+std::vector<Standing> Standing::of(const NetworkSpace &Space, StateId S,
+                                   size_t Count) {
+  std::vector<Standing> All;
+  for (auto [I, P] :
+       llvm::enumerate(ArrayRef(Space.network().Parts).take_front(Count)))
+    if (StateId Local = Space.localState(S, I);
+        P.Parent == NoIndex || P.Table->StateInfos[Local].Where)
+      All.push_back(of(P.Name, *P.Table, Local));
+  return All;
+}
+
 std::string Standing::describe() const {
+  if (Joins)
+    return "waits for its branches";
   if (!WaitingFor.empty())
     return "waits for " + llvm::join(WaitingFor, ", ");
   return CanStepAlone ? "is about to choose" : "has stopped";
@@ -85,22 +101,11 @@ public:
     if (wants(Test::AttachmentCompleteness))
       checkLooseEnds(A);
 
-    Composition Whole = compose(A);
-    std::vector<const ElementType *> TypeOf;
-    for (const Instance &I : A.System.Instances)
-      if (!I.Type->Nested)
-        TypeOf.push_back(I.Type);
-    auto IsInternal = [&](uint32_t Part, LabelId L) {
-      return TypeOf[Part]
-                 ->splitLabel(TypeOf[Part]->Body->Labels[L])
-                 .Interface == NoIndex;
-    };
     if (wants(Test::Deadlock))
       add(Test::Deadlock, A.name(), A.loc(),
-          checkDeadlock(Whole.Net, Settings));
+          checkDeadlock(compose(A), Settings));
     if (wants(Test::Livelock))
-      add(Test::Livelock, A.name(), A.loc(),
-          checkLivelock(Whole.Net, IsInternal, Settings));
+      add(Test::Livelock, A.name(), A.loc(), checkLivelock(A, Settings));
   }
 
   void checkGraph(const Unit &U, const Automaton &Graph) {
@@ -168,20 +173,24 @@ private:
   void checkType(const ElementType &Type) {
     const Finding TooLarge{Verdict::Unknown,
                            "its nested configuration has too many states"};
-    auto Body = [&] { return bodyOf(Type, Ctx.diags()); };
+    auto Body = [&]() -> std::shared_ptr<const Network> {
+      auto Table = Type.Body ? nullptr : bodyOf(Type, Ctx.diags());
+      return Table ? std::make_shared<Network>(Network::of(Table)) : Type.Body;
+    };
     if (!Type.IsConnector && wants(Test::PortComputation)) {
-      std::shared_ptr<const Automaton> Table = Body();
+      std::shared_ptr<const Network> Table = Body();
       std::vector<Finding> Findings =
-          Table ? checkPorts(Type, Table, Settings)
+          Table ? checkPorts(Type, *Table, Settings)
                 : std::vector(Type.Interfaces.size(), TooLarge);
       for (auto [Port, F] : llvm::zip(Type.Interfaces, Findings))
         add(Test::PortComputation, qualify(Type.Name, Port.Name), Port.Where,
             F);
     }
     if (Type.IsConnector && wants(Test::ConnectorDeadlock)) {
-      Network Net = compose(isolate(Type, ""), true).Net;
-      if (!Type.Nested)
-        Net.Parts.front().Name = "Glue";
+      Network Net = compose(isolate(Type, ""), true);
+      for (Network::Part &P : Net.Parts)
+        if (!Type.Nested && P.Owner != NoIndex)
+          P.Name.insert(0, "Glue");
       add(Test::ConnectorDeadlock, Type.Name, Type.Where,
           checkDeadlock(Net, Settings));
     }
@@ -193,7 +202,7 @@ private:
     if (!Type.MarksInitiation)
       return;
     if (Type.IsConnector && wants(Test::SingleInitiator)) {
-      std::shared_ptr<const Automaton> Table = Body();
+      std::shared_ptr<const Network> Table = Body();
       add(Test::SingleInitiator, Type.Name, Type.Where,
           Table ? checkSingleInitiator(Type, *Table) : TooLarge);
     }
@@ -202,9 +211,21 @@ private:
         return checkInitiatorCommits(Name, Table, Settings);
       };
       forEachSide(Type, Test::InitiatorCommits, Check);
-      if (std::string Name = qualify(Type.Name, Type.bodyWord()); !Type.Nested)
-        add(Test::InitiatorCommits, Name, Type.BodyWhere,
-            Check(Name, *Type.Body));
+      if (Type.Nested)
+        return;
+      std::string Name = qualify(Type.Name, Type.bodyWord());
+      Finding F;
+      if (Settings.Strict) {
+        std::shared_ptr<const Automaton> Whole = bodyOf(Type, Ctx.diags());
+        F = Whole ? Check(Name, *Whole)
+                  : Finding{Verdict::Unknown,
+                            "its branches have too many states together"};
+      }
+      // Each parallel branch is judged by itself.
+      for (const Network::Part &P : Type.Body->Parts)
+        if (!Settings.Strict && F.Outcome == Verdict::Pass)
+          F = Check(P.Name.empty() ? Name : Name + "/" + P.Name, viewOf(P));
+      add(Test::InitiatorCommits, Name, Type.BodyWhere, F);
     }
   }
 

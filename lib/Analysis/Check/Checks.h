@@ -13,13 +13,16 @@ struct Standing {
   std::string Name;
   Loc Where;
   std::vector<std::string> WaitingFor;
-  bool CanStepAlone = false;
+  bool CanStepAlone = false, Joins = false;
 
   std::string describe() const;
 
   /// \p States are those that it may be in.
   static Standing of(std::string Name, const Automaton &Table,
                      ArrayRef<StateId> States);
+  /// The first \p Count parts of a network, but for branches that are idle.
+  static std::vector<Standing> of(const NetworkSpace &Space, StateId S,
+                                  size_t Count);
 };
 
 struct Finding {
@@ -53,8 +56,7 @@ struct CheckSettings {
 /// Whether a Computation, seen at one port, refines that port, given that what
 /// it observes at the others follows their protocols. One finding for each
 /// port.
-std::vector<Finding> checkPorts(const ElementType &Type,
-                                const std::shared_ptr<const Automaton> &Body,
+std::vector<Finding> checkPorts(const ElementType &Type, const Network &Body,
                                 const CheckSettings &Settings);
 /// Whether \p Port refines \p Role in every situation that the role allows.
 Finding checkCompatibility(const Interface &Port, const Interface &Role,
@@ -62,8 +64,7 @@ Finding checkCompatibility(const Interface &Port, const Interface &Role,
 /// Whether a port or role is content with a peer that only ends.
 Finding checkUnattached(const Interface &Side, bool IsRole,
                         const CheckSettings &Settings);
-Finding checkSingleInitiator(const ElementType &Connector,
-                             const Automaton &Glue);
+Finding checkSingleInitiator(const ElementType &Connector, const Network &Glue);
 /// Whether a process that may initiate an event can also commit to it alone.
 Finding checkInitiatorCommits(StringRef Name, const Automaton &Table,
                               const CheckSettings &Settings);
@@ -71,10 +72,7 @@ Finding checkInitiatorCommits(StringRef Name, const Automaton &Table,
 // SystemChecks.cpp
 
 Finding checkDeadlock(const Network &Net, const CheckSettings &Settings);
-/// \p IsInternal says which of a part's labels are its own affair.
-Finding checkLivelock(const Network &Net,
-                      function_ref<bool(uint32_t Part, LabelId)> IsInternal,
-                      const CheckSettings &Settings);
+Finding checkLivelock(const Architecture &A, const CheckSettings &Settings);
 Finding checkDeadlock(StringRef Name, const Automaton &Graph);
 Finding checkLivelock(StringRef Name, const Automaton &Graph);
 

@@ -37,9 +37,11 @@ static std::string explainRefusal(const Violation &V, const Automaton &Spec,
                      SpecName);
 }
 
-/// Checks that \p Net refines \p Spec. The first part is the one under test.
-static Finding checkRefinement(const Network &Net, StringRef SpecName,
-                               const Automaton &Spec, ArrayRef<LabelId> Meaning,
+/// Checks that \p Net refines \p Spec. The first \p NumTested parts are the
+/// process under test.
+static Finding checkRefinement(const Network &Net, size_t NumTested,
+                               StringRef SpecName, const Automaton &Spec,
+                               ArrayRef<LabelId> Meaning,
                                const CheckSettings &Settings) {
   NetworkSpace Space(Net);
   Budget States = Settings.budgetFor(Space), Pairs = States;
@@ -62,8 +64,7 @@ static Finding checkRefinement(const Network &Net, StringRef SpecName,
     F.Reason = fmt::format("{} can go on forever without an event of {}",
                            Tested.Name, SpecName);
   if (!Space.isFinal(V->State))
-    F.Parties.push_back(Standing::of(Tested.Name, *Tested.Table,
-                                     Space.localState(V->State, 0)));
+    F.Parties = Standing::of(Space, V->State, NumTested);
   F.Parties.push_back(Standing::of(SpecName.str(), Spec, V->SpecStates));
   return F;
 }
@@ -86,10 +87,9 @@ static bool allowsAnything(const Automaton &Peer, const Interface &Port) {
          });
 }
 
-std::vector<Finding>
-wright::checkPorts(const ElementType &Type,
-                   const std::shared_ptr<const Automaton> &Body,
-                   const CheckSettings &Settings) {
+std::vector<Finding> wright::checkPorts(const ElementType &Type,
+                                        const Network &Body,
+                                        const CheckSettings &Settings) {
   std::vector<std::shared_ptr<const Automaton>> Peers;
   llvm::DenseMap<const Automaton *, std::shared_ptr<const Automaton>>
       ByProtocol;
@@ -103,11 +103,11 @@ wright::checkPorts(const ElementType &Type,
   }
 
   std::vector<Finding> Findings;
+  Digraph SyncsOf = Body.syncsByEvent();
   for (const Interface &Port : Type.Interfaces) {
-    Network Net;
-    Net.Parts.push_back({"the Computation", Body});
-    Net.Events = Body->Labels;
-    Net.Hidden.resize(Net.Events.size());
+    Network Net = Body;
+    for (Network::Part &P : Net.Parts)
+      P.Name = P.Parent == NoIndex ? "the Computation" : "its branch " + P.Name;
     std::vector<uint32_t> PartOf;
     for (auto [Other, Peer] : llvm::zip(Type.Interfaces, Peers)) {
       PartOf.push_back(Peer && &Other != &Port ? Net.Parts.size() : NoIndex);
@@ -116,7 +116,7 @@ wright::checkPorts(const ElementType &Type,
     }
     std::vector<LabelId> Meaning{Tau, Tick};
     for (LabelId L = FirstEvent; L < Net.Events.size(); ++L) {
-      Net.Syncs.push_back({L, {{0, L}}});
+
       auto [Index, Event] = Type.splitLabel(Net.Events[L]);
       if (Index == NoIndex) {
         Meaning.push_back(Tau);
@@ -126,9 +126,11 @@ wright::checkPorts(const ElementType &Type,
       LabelId Own = At.Protocol->Labels.find(Event);
       Meaning.push_back(&At == &Port ? Own : Settings.Strict ? Tau : Elsewhere);
       if (PartOf[Index] != NoIndex && Own != NoIndex && !At.Initiates[Own])
-        Net.Syncs.back().Parties.push_back({PartOf[Index], Own});
+        for (uint32_t Sync : SyncsOf[L])
+          Net.Syncs[Sync].Parties.push_back({PartOf[Index], Own});
     }
-    Findings.push_back(checkRefinement(Net, "port " + Port.Name, *Port.Protocol,
+    Findings.push_back(checkRefinement(Net, Body.Parts.size(),
+                                       "port " + Port.Name, *Port.Protocol,
                                        Meaning, Settings));
   }
   return Findings;
@@ -149,7 +151,7 @@ static Finding checkPlays(std::string Name,
     if (LabelId Own = Port->Labels.find(Role.Labels[L]); Own != NoIndex)
       Net.Syncs.push_back({L, {{0, Own}, {1, L}}});
   Net.Parts = {{std::move(Name), std::move(Port)}, {"", Context}};
-  return checkRefinement(Net, RoleName, Role,
+  return checkRefinement(Net, 1, RoleName, Role,
                          llvm::to_vector(llvm::seq(Role.Labels.size())),
                          Settings);
 }
@@ -180,7 +182,7 @@ Finding wright::checkUnattached(const Interface &Side, bool IsRole,
 }
 
 Finding wright::checkSingleInitiator(const ElementType &Connector,
-                                     const Automaton &Glue) {
+                                     const Network &Glue) {
   // For each event, a marked and an unmarked use, by the role and by the Glue.
   struct Uses {
     Loc Marked[2], Unmarked[2];
@@ -198,9 +200,10 @@ Finding wright::checkSingleInitiator(const ElementType &Connector,
          llvm::zip(Role.Protocol->Arcs, Role.Protocol->ArcInfos))
       if (A.Label >= FirstEvent)
         Add(qualify(Role.Name, Role.Protocol->Labels[A.Label]), false, Info);
-  for (auto [A, Info] : llvm::zip(Glue.Arcs, Glue.ArcInfos))
-    if (Connector.splitLabel(Glue.Labels[A.Label]).Interface != NoIndex)
-      Add(Glue.Labels[A.Label], true, Info);
+  Glue.forEachUse([&](StringRef Event, const ArcInfo &Info) {
+    if (Connector.splitLabel(Event).Interface != NoIndex)
+      Add(Event, true, Info);
+  });
 
   for (auto [Event, U] : llvm::zip(Events.strings(), All)) {
     bool Wavers =

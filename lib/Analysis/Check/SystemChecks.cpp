@@ -2,11 +2,15 @@
 
 #include "Checks.h"
 
+#include "Engine/Compose.h"
 #include "Engine/Minimize.h"
-#include "Engine/PersistentSteps.h"
 #include "Engine/Refinement.h"
+#include "Engine/StubbornSets.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <map>
 
 using namespace wright;
 
@@ -15,11 +19,8 @@ static constexpr StringLiteral Stuck =
 
 static Finding failureAt(const NetworkSpace &Space, const Run &Found,
                          StringRef Reason) {
-  Finding F{Verdict::Fail, Reason.str(), eventsOf(Found.Steps, Space.labels())};
-  for (auto [I, P] : llvm::enumerate(Space.network().Parts))
-    F.Parties.push_back(
-        Standing::of(P.Name, *P.Table, Space.localState(Found.End, I)));
-  return F;
+  return {Verdict::Fail, Reason.str(), eventsOf(Found.Steps, Space.labels()),
+          Standing::of(Space, Found.End, Space.network().Parts.size())};
 }
 
 /// The states without arcs at which some run arrives other than by ending.
@@ -110,12 +111,13 @@ private:
 Finding wright::checkDeadlock(const Network &Net,
                               const CheckSettings &Settings) {
   FaultSearch Search(Net, Settings);
-  PersistentSteps Needed(Search.Space);
+  FlatNetwork Flat(Net);
+  StubbornSets Needed(Flat);
   auto IsStuck = [&](StateId S, std::vector<Step> &Out) {
     Out.clear();
     if (Search.Space.isFinal(S))
       return false;
-    Needed.find(S, Out);
+    Needed.findFewest(Search.Space, S, Out);
     return Out.empty();
   };
   auto Decide = [&]() -> std::optional<bool> {
@@ -124,7 +126,9 @@ Finding wright::checkDeadlock(const Network &Net,
     std::shared_ptr<Automaton> Reduced = Search.reduce(Silent);
     return Reduced ? std::optional(findStuck(*Reduced).any()) : std::nullopt;
   };
-  auto FewestSteps = [&](StateId S) { return Needed.countAll(S); };
+  auto FewestSteps = [&](StateId S) {
+    return Needed.countAll(Search.Space, S);
+  };
   // To end is the quickest way to do less, yet it is seldom the way to a circle
   // of parts that wait for each other.
   auto FewestEnds = [&](StateId S) {
@@ -138,18 +142,80 @@ Finding wright::checkDeadlock(const Network &Net,
   return Search.run(IsStuck, Decide, {FewestSteps, FewestEnds}, Stuck);
 }
 
-/// A part takes its internal steps alone, so the system can livelock exactly
-/// where some part stands on a cycle of them.
-Finding wright::checkLivelock(const Network &Net,
-                              function_ref<bool(uint32_t, LabelId)> IsInternal,
+/// Whether the parts of a body may take internal steps together for ever. A
+/// Sync is ruled out if some party's arcs for it lie on no cycle of such steps.
+static bool maySpinTogether(const ElementType &Type) {
+  const Network &Body = *Type.Body;
+  std::vector<const Network::Sync *> Left;
+  for (const Network::Sync &S : Body.Syncs)
+    if (Type.splitLabel(Body.Events[S.Event]).Interface == NoIndex)
+      Left.push_back(&S);
+  auto IsJoint = [](const Network::Sync *S) { return S->Parties.size() > 1; };
+  while (llvm::any_of(Left, IsJoint)) {
+    llvm::DenseSet<std::pair<uint32_t, LabelId>> Usable, OnCycle;
+    for (const Network::Sync *S : Left)
+      for (auto [Part, Label] : S->Parties)
+        Usable.insert({Part, Label});
+    for (auto [Part, P] : llvm::enumerate(Body.Parts)) {
+      std::vector<Digraph::Edge> Edges;
+      std::vector<LabelId> Labels;
+      for (StateId S = 0; S < P.Table->numStates(); ++S) {
+        for (const Arc &A : P.Table->arcs(S)) {
+          if (A.Label == Tau || Usable.contains({Part, A.Label})) {
+            Edges.emplace_back(S, A.Target);
+            Labels.push_back(A.Label);
+          }
+        }
+      }
+      Components Cycles = findComponents({P.Table->numStates(), Edges});
+      for (auto [E, Label] : llvm::zip(Edges, Labels))
+        if (Cycles.Of[E.first] == Cycles.Of[E.second])
+          OnCycle.insert({Part, Label});
+    }
+    if (!std::erase_if(Left, [&](const Network::Sync *S) {
+          return llvm::any_of(S->Parties, [&](Network::Party P) {
+            return !OnCycle.contains({P.Part, P.Label});
+          });
+        }))
+      return true;
+  }
+  return false;
+}
+
+/// Branches that may spin together are multiplied out. Then a part takes its
+/// internal steps alone, so the system can livelock exactly where some part
+/// stands on a cycle of them.
+Finding wright::checkLivelock(const Architecture &A,
                               const CheckSettings &Settings) {
+  std::map<const ElementType *, Network> Products;
+  for (const auto &Type : A.Types) {
+    if (!Type->Body || !maySpinTogether(*Type))
+      continue;
+    std::shared_ptr<const Automaton> Whole =
+        productOf(*Type, Settings.StateLimit);
+    if (!Whole)
+      return Finding::unknown(Settings.budget());
+    Products[Type.get()] = Network::of(Whole);
+  }
+  Network Net =
+      compose(A.System, false, [&](const ElementType &Type) -> const Network & {
+        return Products.contains(&Type) ? Products[&Type] : *Type.Body;
+      });
+  llvm::DenseSet<std::pair<uint32_t, LabelId>> Alone;
+  for (const Network::Sync &S : Net.Syncs)
+    if (auto [Part, Label] = S.Parties.front();
+        S.Parties.size() == 1 &&
+        A.System.Instances[InstanceId(Net.Parts[Part].Owner)]
+                .Type->splitLabel(Net.Parts[Part].Table->Labels[Label])
+                .Interface == NoIndex)
+      Alone.insert({Part, Label});
   llvm::DenseMap<const Automaton *, llvm::BitVector> Spins;
   std::vector<uint32_t> Suspects;
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
     auto [Entry, IsNew] = Spins.try_emplace(Net.Parts[Part].Table.get());
     if (IsNew)
       Entry->second = findDivergent(*Entry->first, [&](LabelId L) {
-        return L == Tau || (L != Tick && IsInternal(Part, L));
+        return L == Tau || Alone.contains({Part, L});
       });
     if (Entry->second.any())
       Suspects.push_back(Part);
@@ -174,20 +240,17 @@ Finding wright::checkLivelock(const Network &Net,
     // With all else hidden, only a Tau cycle among these events is a livelock.
     Network Marked = Net;
     Marked.Hidden.set(FirstEvent, Marked.Hidden.size());
-    LabelId Mark = Marked.Events.intern("\nspins");
+    LabelId Mark = Marked.Events.append("(spins)");
     Marked.Hidden.push_back(false);
     for (uint32_t Part : Suspects) {
       const Automaton &Table = *Net.Parts[Part].Table;
-      auto Copy = std::make_shared<Automaton>();
-      Copy->Labels = Table.Labels;
-      Copy->Initial = Table.Initial;
-      LabelId Own = Copy->Labels.intern("\nspins");
-      for (StateId S = 0; S < Table.numStates(); ++S) {
-        llvm::append_range(Copy->Arcs, Table.arcs(S));
-        if (Spins[&Table][S])
-          Copy->Arcs.push_back({Own, S});
-        Copy->endState();
-      }
+      const LabelId Own = Table.Labels.size();
+      auto Copy = std::make_shared<Automaton>(
+          Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
+            if (Spins[&Table][S])
+              Arcs.push_back({Own, S});
+          }));
+      Copy->Labels.append("");
       Marked.Parts[Part].Table = Copy;
       Marked.Syncs.push_back({Mark, {{Part, Own}}});
     }

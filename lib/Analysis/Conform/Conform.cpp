@@ -26,11 +26,12 @@ static std::string abridge(std::vector<std::string> Items,
   return listed(Items, Conjunction);
 }
 
-static Record describe(const Replayer::Objection &Party, const Subject &Held) {
+static Record describe(const Follower::Objection &Party,
+                       const Alphabet &Names) {
   std::vector<std::string> Offers;
   for (LabelId E : Party.Offers)
-    if (E != Held.rest())
-      Offers.push_back(Held.events()[E].str());
+
+    Offers.push_back(Names.events()[E].str());
   return {{"name", abridge(Party.Parts, "and")},
           {"at", Party.Where},
           {"offers", Offers},
@@ -41,7 +42,7 @@ static Record describe(const Replayer::Objection &Party, const Subject &Held) {
 }
 
 static void addRow(const Table &Rows, const TraceRun &Run,
-                   const Subject &Held) {
+                   const Alphabet &Names) {
   if (!Run.Found) {
     Rows.row({{"name", Value::borrow(Run.Name)},
               {"verdict", "pass"},
@@ -57,8 +58,8 @@ static void addRow(const Table &Rows, const TraceRun &Run,
   if (!F.Event.empty())
     Shown.emplace_back(F.Event);
   Value::List Parties;
-  for (const Replayer::Objection &Party : F.Parties)
-    Parties.emplace_back(describe(Party, Held));
+  for (const Follower::Objection &Party : F.Parties)
+    Parties.emplace_back(describe(Party, Names));
   Rows.row(
       {{"name", Run.Name},
        {"verdict", verdictName(F.Outcome)},
@@ -85,7 +86,7 @@ struct ConformPass {
   LogFields Fields;
   bool IsPrefix = false, MeasuresCoverage = true, ListsMissed = false;
   std::vector<Criterion> Criteria;
-  Replayer::Limits Bounds;
+  Follower::Limits Bounds;
 
   void options(OptionSet &O) {
     O.add("field", Fields.Event,
@@ -121,33 +122,36 @@ struct ConformPass {
     if (Fields.Event.empty())
       Fields.Event = {"event"};
     const Mapping &Map = mappingOf(M);
-    Subject Held(*Model, Map, Bounds);
-    warnOfStrayEvents(Map, Held.events().strings(), Ctx.diags());
+    Alphabet Names(*Model, &Map);
+    Follower Player(*Model, Names, Bounds);
+    warnOfStrayEvents(Map, Names.events().strings(), Ctx.diags());
 
     std::unique_ptr<TraceCoverage> Coverage;
-    if (const auto *A = Model->root().as<Architecture>(); A && MeasuresCoverage)
-      Coverage = coverArchitecture(*A, Criteria, Held, Ctx);
-    else if (Held.graph() && MeasuresCoverage)
-      Coverage = coverGraph(*Model, *Held.graph());
-    Judge Bench(Held, Coverage.get(), Fields, IsPrefix, Ctx.session());
+    if (Player.machine() && MeasuresCoverage)
+      Coverage = coverMachine(*Model, *Player.machine(), Names);
+    else if (Model->System && MeasuresCoverage)
+      Coverage = coverArchitecture(*Model, Criteria, Names, Ctx);
+
+    Judge Bench(Names, Player, Bounds.Search, Coverage.get(), Fields, IsPrefix,
+                Ctx.session());
     if (!Bench.run(Files))
       return PassResult::failed();
 
     Ctx.report().beginUnit(Model);
-    reportTraces(Bench, Held, Ctx);
+    reportTraces(Bench, Names, Ctx);
     if (Coverage)
       Coverage->report(Ctx.report(), ListsMissed);
     return PassResult::unchanged();
   }
 
-  void reportTraces(const Judge &Bench, const Subject &Held,
+  void reportTraces(const Judge &Bench, const Alphabet &Names,
                     PassContext &Ctx) const {
     Report &Out = Ctx.report();
     Table Rows = Out.table({"traces", Layout});
     std::array<size_t, 3> Counts = {};
     uint64_t Events = 0;
     for (const TraceRun &Run : Bench.traces()) {
-      addRow(Rows, Run, Held);
+      addRow(Rows, Run, Names);
       Verdict Outcome = Run.Found ? Run.Found->Outcome : Verdict::Pass;
       ++Counts[static_cast<size_t>(Outcome)];
       Out.verdict(Outcome);
@@ -158,7 +162,7 @@ struct ConformPass {
                         counted(Bench.traces().size(), "trace"), Passed, Failed,
                         Unknown ? fmt::format(", {} unknown", Unknown) : ""));
     Ctx.count("events", Events);
-    if (Unknown) {
+    if (Unknown && !Ctx.diags().reachedLimit()) {
       Budget Search(Bounds.Search, "states", "conform<limit=N>");
       Search.spend(Bounds.Search + 1);
       Search.report(Ctx.diags(), "replaying " + counted(Unknown, "trace"));

@@ -2,8 +2,6 @@
 
 #include "Coverage.h"
 
-#include "Engine/Compose.h"
-
 using namespace wright;
 
 Table TraceCoverage::totalsIn(Report &Out) {
@@ -21,9 +19,10 @@ namespace {
 class ObligationCoverage final : public TraceCoverage {
 public:
   ObligationCoverage(Obligations Found, ArrayRef<Criterion> Criteria,
-                     const Network &Net, const Subject &Held)
-      : Wanted(std::move(Found)), Criteria(Criteria), SyncsOf(findSyncs(Net)),
-        Watch(choose(Net, Held), Net.Syncs.size()) {}
+                     const Network &Net, const Alphabet &Names)
+      : Wanted(std::move(Found)), Criteria(Criteria),
+        SyncsOf(Net.syncsByEvent()),
+        Watch(choose(Net, Names), Net.Syncs.size()) {}
 
   void step(Position &At, LabelId Event) override {
     Watch.step(At.Monitors, SyncsOf[Event]);
@@ -32,15 +31,15 @@ public:
   void reset() override { Watch.forgetMatches(); }
 
   void report(Report &Out, bool ListsMissed) const override {
-    std::vector<StringRef> Names = criterionNames();
-    std::vector<std::array<size_t, 3>> Counts(Names.size());
+    std::vector<StringRef> Kinds = criterionNames();
+    std::vector<std::array<size_t, 3>> Counts(Kinds.size());
     for (auto [I, O] : llvm::enumerate(Wanted.All))
       ++Counts[static_cast<size_t>(O.Kind)][statusOf(I)];
     Table Totals = totalsIn(Out);
     for (Criterion C : Criteria) {
       auto [Done, Left, Unseen] = Counts[static_cast<size_t>(C)];
       bool IsCutShort = llvm::is_contained(Wanted.CutShort, C);
-      Totals.row({{"criterion", Names[static_cast<size_t>(C)]},
+      Totals.row({{"criterion", Kinds[static_cast<size_t>(C)]},
                   {"covered", Done},
                   {"unknown", Unseen},
                   {"total", Done + Left + Unseen},
@@ -54,7 +53,7 @@ public:
     for (auto [I, O] : llvm::enumerate(Wanted.All))
       if (statusOf(I) != Covered)
         Missed.row(
-            {{"criterion", Names[static_cast<size_t>(O.Kind)]},
+            {{"criterion", Kinds[static_cast<size_t>(O.Kind)]},
              {"name", O.Name},
              {"status", statusOf(I) == Unknown ? "unknown" : "uncovered"},
              {"at", O.Where}});
@@ -69,22 +68,15 @@ private:
     return Watch.matched()[Watched[Index]] ? Covered : Uncovered;
   }
 
-  static Digraph findSyncs(const Network &Net) {
-    std::vector<Digraph::Edge> Edges = {{Tick, Net.Syncs.size()}};
-    for (auto [I, S] : llvm::enumerate(Net.Syncs))
-      Edges.emplace_back(S.Event, I);
-    return {Net.Events.size(), Edges};
-  }
-
   /// Whether the events of a log tell all that \p Pattern watches for.
   bool isTold(const Monitor &Pattern, const Network &Net,
-              const Subject &Held) const {
+              const Alphabet &Names) const {
     for (auto [State, Arcs] : llvm::enumerate(Pattern.States)) {
       for (const Arc &A : Arcs) {
         if (A.Label == Net.Syncs.size())
           continue;
         LabelId Event = Net.Syncs[A.Label].Event;
-        if (Held.hidden()[Event])
+        if (Names.hidden()[Event])
           return false;
         for (uint32_t Other : SyncsOf[Event])
           if (!llvm::is_contained(Pattern.arcs(State, Other),
@@ -95,10 +87,12 @@ private:
     return true;
   }
 
-  std::vector<const Monitor *> choose(const Network &Net, const Subject &Held) {
+  std::vector<const Monitor *> choose(const Network &Net,
+                                      const Alphabet &Names) {
     std::vector<const Monitor *> Chosen;
     for (const Obligation &O : Wanted.All) {
-      Watched.push_back(isTold(O.Pattern, Net, Held) ? Chosen.size() : NoIndex);
+      Watched.push_back(isTold(O.Pattern, Net, Names) ? Chosen.size()
+                                                      : NoIndex);
       if (Watched.back() != NoIndex)
         Chosen.push_back(&O.Pattern);
     }
@@ -115,17 +109,17 @@ private:
 } // namespace
 
 std::unique_ptr<TraceCoverage>
-wright::coverArchitecture(const Architecture &A, ArrayRef<Criterion> Given,
-                          const Subject &Held, PassContext &Ctx) {
+wright::coverArchitecture(const Lts &Model, ArrayRef<Criterion> Given,
+                          const Alphabet &Names, PassContext &Ctx) {
   std::vector<Criterion> Criteria;
   for (size_t I = 0, Count = criterionNames().size(); I < Count; ++I)
     if (auto C = static_cast<Criterion>(I); Given.empty()
                                                 ? C <= Criterion::Connected
                                                 : llvm::is_contained(Given, C))
       Criteria.push_back(C);
-  std::optional<Obligations> Found = findObligations(A, Criteria, Ctx);
+  std::optional<Obligations> Found = findObligations(Model, Criteria, Ctx);
   if (!Found)
     return nullptr;
   return std::make_unique<ObligationCoverage>(std::move(*Found), Criteria,
-                                              compose(A).Net, Held);
+                                              *Model.Net, Names);
 }

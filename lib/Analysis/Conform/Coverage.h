@@ -3,9 +3,9 @@
 #ifndef WRIGHT_LIB_ANALYSIS_CONFORM_COVERAGE_H
 #define WRIGHT_LIB_ANALYSIS_CONFORM_COVERAGE_H
 
-#include "Subject.h"
+#include "Engine/Follower.h"
 
-#include "Analysis/Obligations.h"
+#include "Analysis/Testing/Obligations.h"
 
 namespace wright {
 
@@ -33,14 +33,14 @@ protected:
 };
 
 /// By the criteria of `cover`. Null after reporting a limit.
-std::unique_ptr<TraceCoverage> coverArchitecture(const Architecture &A,
+std::unique_ptr<TraceCoverage> coverArchitecture(const Lts &Model,
                                                  ArrayRef<Criterion> Criteria,
-                                                 const Subject &Held,
+                                                 const Alphabet &Names,
                                                  PassContext &Ctx);
 
-/// States and transitions. \p Graph is \p Model's, with some labels made Tau.
-std::unique_ptr<TraceCoverage> coverGraph(const Lts &Model,
-                                          const Automaton &Graph);
+/// The states and transitions of the source of \p Space, which is \p Model's.
+std::unique_ptr<TraceCoverage>
+coverMachine(const Lts &Model, MachineSpace &Space, const Alphabet &Names);
 
 } // namespace wright
 

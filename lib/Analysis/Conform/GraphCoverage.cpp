@@ -1,4 +1,4 @@
-// The coverage of a graph's states and transitions.
+// The coverage of a machine's or a graph's own states and transitions.
 //
 // A node lists the states that a trace may be in, each with what every way to
 // it has passed and is not yet counted. What all of them list is certain, and
@@ -7,54 +7,38 @@
 
 #include "Coverage.h"
 
+#include "Engine/Ways.h"
 #include "wright/Support/Budget.h"
-
-#include "llvm/ADT/DenseMap.h"
+#include "wright/Support/Numbering.h"
 
 #include <map>
-#include <numeric>
 
 using namespace wright;
 
 namespace {
-/// In ascending order: arcs by their index, and then states.
-using Items = std::vector<uint32_t>;
+/// In ascending order.
+using Items = SmallVector<uint32_t, 4>;
 using Standing = std::map<StateId, Items>;
 
-class GraphCoverage final : public TraceCoverage {
+class MachineCoverage final : public TraceCoverage {
 public:
-  GraphCoverage(const Lts &Model, const Automaton &Graph)
-      : Model(Model), Graph(Graph), ByLabel(Graph.numArcs()) {
-    std::iota(ByLabel.begin(), ByLabel.end(), 0);
-    for (StateId S = 0; S < Graph.numStates(); ++S)
-      std::sort(ByLabel.begin() + Graph.First[S],
-                ByLabel.begin() + Graph.First[S + 1],
-                [&](uint32_t A, uint32_t B) {
-                  return std::pair(Graph.Arcs[A].Label, A) <
-                         std::pair(Graph.Arcs[B].Label, B);
-                });
+  MachineCoverage(const Lts &Model, MachineSpace &Space, const Alphabet &Names)
+      : Model(Model), Space(Space), Names(Names), Walk(Space) {
     clear();
   }
 
   void step(Position &At, LabelId Event) override {
-    if (Nodes.size() == 0) {
-      Standing Start;
-      arrive(Start, Graph.Initial, {}, NoIndex);
-      settle(Start);
-    }
+    if (Nodes.size() == 0)
+      advance({{Space.initial(), itemsOf(nullptr, {})}}, {});
     if (At.Node == NoIndex)
       return;
-    if (auto Known = Steps.find({At.Node, Event}); Known != Steps.end()) {
+    if (auto Known = Steps.find({At.Node, Event}); Known != Steps.end())
       At.Node = Known->second;
-    } else if (Work.exhausted()) {
+    else if (Work.exhausted())
       At.Node = NoIndex;
-    } else {
-      Standing Next;
-      for (const auto &[S, Passed] : unpack(At.Node))
-        for (uint32_t I : arcsWith(S, Event))
-          arrive(Next, Graph.Arcs[I].Target, Passed, I);
-      At.Node = Steps[{At.Node, Event}] = settle(Next);
-    }
+    else
+      At.Node = Steps[{At.Node, Event}] =
+          advance(unpack(At.Node), Names.membersOf(Event));
   }
 
   /// A run does not stop short of a step that is sure to follow by itself.
@@ -62,9 +46,12 @@ public:
     if (At.Node >= Nodes.size())
       return;
     Standing Last = unpack(At.Node);
+    std::vector<Step> Silent;
     std::erase_if(Last, [&](const Standing::value_type &Entry) {
-      return llvm::any_of(arcsWith(Entry.first, Tau), [&](uint32_t I) {
-        return Model.Graph->Arcs[I].Label == Tau && !Graph.info(I).Guard;
+      Space.stepsWith(Entry.first, Tau, Silent);
+      return llvm::any_of(Silent, [&](const Step &Next) {
+        return Space.table().Arcs[Next.Cause].Label == Tau &&
+               !Space.info(Next).Guard;
       });
     });
     countCommon(Last);
@@ -73,82 +60,62 @@ public:
   void reset() override { clear(); }
 
   void report(Report &Out, bool ListsMissed) const override {
-    Items Arcs, States;
-    for (uint32_t I : Counted.set_bits())
-      I < Graph.numArcs() ? Arcs.push_back(I)
-                          : States.push_back(I - Graph.numArcs());
+    static constexpr StringRef Kinds[] = {"transitions", "states"};
+    std::vector<uint32_t> Drawn[2], Missed[2];
+    for (llvm::BitVector Proper = Space.properItems();
+         uint32_t I : Proper.set_bits())
+      if (bool IsState = I >= Space.numTransitions(); !Counted[I])
+        Missed[IsState].push_back(I);
+      else
+        Drawn[IsState].push_back(Space.drawnIn()
+                                     ? Space.item(I).Drawn
+                                     : I - IsState * Space.numTransitions());
+    const Unit *In = Space.drawnIn() ? Space.drawnIn() : &Model;
     Table Totals = totalsIn(Out);
-    auto Add = [&](StringRef Name, size_t Done, size_t All, Highlight Shown) {
-      Totals.row({{"criterion", Name},
-                  {"covered", Done, Shown},
-                  {"total", All},
-                  {"complete", !Work.exhausted()},
-                  {"_isCutShort", Work.exhausted()}});
-    };
-    Add("states", States.size(), Graph.numStates(), {&Model, States});
-    Add("transitions", Arcs.size(), Graph.numArcs(), {&Model, {}, Arcs});
-    if (ListsMissed)
-      listMissed(missedIn(Out));
+    for (bool IsState : {true, false})
+      Totals.row(
+          {{"criterion", Kinds[IsState]},
+           {"covered", Drawn[IsState].size(),
+            IsState ? Highlight{In, Drawn[1]} : Highlight{In, {}, Drawn[0]}},
+           {"total", Drawn[IsState].size() + Missed[IsState].size()},
+           {"complete", !Work.exhausted()},
+           {"_isCutShort", Work.exhausted()}});
+    if (!ListsMissed)
+      return;
+    Table Rows = missedIn(Out);
+    for (bool IsState : {true, false}) {
+      for (uint32_t I : Missed[IsState]) {
+        MachineSpace::Item Left = Space.item(I);
+        Rows.row({{"criterion", Kinds[IsState]},
+                  {"name", Left.describe()},
+                  {"status", "uncovered"},
+                  {"at", Left.Where}});
+      }
+    }
   }
 
 private:
-  /// The indices of the arcs of \p S that have \p Label. O(log arcs of S).
-  ArrayRef<uint32_t> arcsWith(StateId S, LabelId Label) const {
-    ArrayRef<uint32_t> Own =
-        ArrayRef(ByLabel).slice(Graph.First[S], Graph.arcs(S).size());
-    return {llvm::partition_point(
-                Own, [&](uint32_t I) { return Graph.Arcs[I].Label < Label; }),
-            llvm::partition_point(
-                Own, [&](uint32_t I) { return Graph.Arcs[I].Label <= Label; })};
-  }
-
   void clear() {
     constexpr uint64_t MostWork = 50'000'000;
-    Counted = llvm::BitVector(Graph.numArcs() + Graph.numStates());
-    Nodes = StringTable();
+    Counted = llvm::BitVector(Space.numItems());
+    Nodes = {};
     Steps.clear();
-    Work = Budget(MostWork + 16 * Graph.numArcs(), "steps", "");
-  }
-
-  void listMissed(const Table &Missed) const {
-    const Automaton &Named = *Model.Graph;
-    auto Add = [&](StringRef Criterion, const std::string &Name, Loc Where) {
-      Missed.row({{"criterion", Criterion},
-                  {"name", Name},
-                  {"status", "uncovered"},
-                  {"at", Where}});
-    };
-    for (StateId S = 0; S < Named.numStates(); ++S)
-      if (!Counted[Named.numArcs() + S])
-        Add("states", Named.stateName(S),
-            Named.StateInfos.empty() ? Loc() : Named.StateInfos[S].Where);
-    for (uint32_t I = 0; I < Named.numArcs(); ++I)
-      if (!Counted[I])
-        Add("transitions",
-            fmt::format("{} -> {} : {}", Named.stateName(Named.sourceOf(I)),
-                        Named.stateName(Named.Arcs[I].Target),
-                        Named.describeArc(I)),
-            Named.info(I).Where);
+    Work = Budget(MostWork + 16 * Space.numTransitions(), "steps", "");
   }
 
   static void intersect(Items &Own, const Items &Other) {
-    llvm::erase_if(Own, [&](uint32_t I) {
-      return !std::binary_search(Other.begin(), Other.end(), I);
-    });
+    llvm::erase_if(Own,
+                   [&](uint32_t I) { return !llvm::binary_search(Other, I); });
   }
 
-  /// Adds one way into \p S. Returns whether that changed anything.
-  bool arrive(Standing &At, StateId S, Items Passed, uint32_t Arc) {
-    for (uint32_t Item : {Arc, uint32_t(Graph.numArcs() + S)})
-      if (auto Place = llvm::lower_bound(Passed, Item);
-          Item != NoIndex && !Counted[Item] &&
-          (Place == Passed.end() || *Place != Item))
-        Passed.insert(Place, Item);
+  /// \p Passed, with what a step adds that is not counted yet.
+  Items itemsOf(const Step *Taken, Items Passed) {
+    Space.appendItems(Taken, Passed);
+    llvm::erase_if(Passed, [&](uint32_t Item) { return Counted[Item]; });
+    llvm::sort(Passed);
+    Passed.erase(llvm::unique(Passed), Passed.end());
     Work.spend(4 + Passed.size());
-    auto [Entry, IsNew] = At.try_emplace(S, Passed);
-    size_t Before = Entry->second.size();
-    intersect(Entry->second, Passed);
-    return IsNew || Entry->second.size() != Before;
+    return Passed;
   }
 
   void countCommon(const Standing &At) {
@@ -161,50 +128,62 @@ private:
       Counted.set(Item);
   }
 
-  /// Follows Tau arcs, counts what is certain, and returns the node.
-  uint32_t settle(Standing &At) {
-    Items Open;
-    llvm::append_range(Open, llvm::make_first_range(At));
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-    for (size_t I = 0; I < Open.size() && !Work.exhausted(); ++I)
-      for (StateId S = Open[I]; uint32_t Index : arcsWith(S, Tau))
-        if (StateId To = Graph.Arcs[Index].Target; arrive(At, To, At[S], Index))
-          Open.push_back(To);
-    if (Work.exhausted())
-      At.clear();
-    countCommon(At);
-
-    Items Words;
-    for (auto &[S, Passed] : At) {
-      llvm::erase_if(Passed, [&](uint32_t Item) { return Counted[Item]; });
-      Words.insert(Words.end(), {S, uint32_t(Passed.size())});
-      llvm::append_range(Words, Passed);
+  /// Takes one of \p Labels, if there are any, and then Tau steps. Counts what
+  /// is certain, and returns the node.
+  uint32_t advance(const Standing &From, ArrayRef<LabelId> Labels) {
+    Walk.start(llvm::to_vector(llvm::make_first_range(From)));
+    if (!Labels.empty())
+      Walk.take(Labels);
+    Walk.settle();
+    std::vector<std::optional<Items>> Passed(Walk.nodes().size());
+    llvm::copy(llvm::make_second_range(From), Passed.begin());
+    // Links come in the order of discovery, so only cycles need another round.
+    for (bool Again = true; std::exchange(Again, false) && !Work.exhausted();) {
+      for (const Ways::Link &L : Walk.links()) {
+        Items Way = itemsOf(&L.Taken, *Passed[L.From]);
+        size_t Before = Passed[L.To] ? Passed[L.To]->size() : 0;
+        if (Passed[L.To])
+          intersect(*Passed[L.To], Way);
+        else
+          Passed[L.To] = std::move(Way);
+        Again |= Passed[L.To]->size() < Before && L.To <= L.From;
+      }
     }
-    return Nodes.intern({reinterpret_cast<const char *>(Words.data()),
-                         Words.size() * sizeof(uint32_t)});
+    Standing At;
+    for (uint32_t N = Walk.lastLayer(); N < Passed.size() && !Work.exhausted();
+         ++N)
+      At[Walk.nodes()[N].State] = std::move(*Passed[N]);
+    countCommon(At);
+    std::vector<uint32_t> Words;
+    for (auto &[S, Own] : At) {
+      llvm::erase_if(Own, [&](uint32_t Item) { return Counted[Item]; });
+      Words.insert(Words.end(), {S, uint32_t(Own.size())});
+      llvm::append_range(Words, Own);
+    }
+    return Nodes.intern(Words);
   }
 
   Standing unpack(uint32_t Node) const {
-    ArrayRef Words(reinterpret_cast<const uint32_t *>(Nodes[Node].data()),
-                   Nodes[Node].size() / sizeof(uint32_t));
     Standing At;
-    for (; !Words.empty(); Words = Words.drop_front(2 + Words[1]))
-      At[Words[0]] = Words.slice(2, Words[1]).vec();
+    for (ArrayRef<uint32_t> Words = Nodes[Node]; !Words.empty();
+         Words = Words.drop_front(2 + Words[1]))
+      At[Words[0]] = Items(Words.slice(2, Words[1]));
     return At;
   }
 
   const Lts &Model;
-  const Automaton &Graph;
-  /// The indices of the arcs, by state and then by label.
-  Items ByLabel;
+  MachineSpace &Space;
+  const Alphabet &Names;
+  Ways Walk;
   llvm::BitVector Counted;
-  StringTable Nodes;
+  TupleTable<uint32_t> Nodes;
   llvm::DenseMap<std::pair<uint32_t, LabelId>, uint32_t> Steps;
   Budget Work{0, "", ""};
 };
 } // namespace
 
-std::unique_ptr<TraceCoverage> wright::coverGraph(const Lts &Model,
-                                                  const Automaton &Graph) {
-  return std::make_unique<GraphCoverage>(Model, Graph);
+std::unique_ptr<TraceCoverage> wright::coverMachine(const Lts &Model,
+                                                    MachineSpace &Space,
+                                                    const Alphabet &Names) {
+  return std::make_unique<MachineCoverage>(Model, Space, Names);
 }

@@ -1,4 +1,5 @@
 #include "Judge.h"
+#include "Interleaving.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -8,18 +9,17 @@ using namespace wright;
 uint32_t Judge::runNamed(StringRef Name) {
   auto [Known, IsNew] = ByName.try_emplace(Name, Runs.size());
   if (IsNew)
-    Runs.push_back(
-        {Known->first(), Held.replayer().start(NeedsThorough.lookup(Name))});
+    Runs.push_back({Known->first(), Player.start(NeedsThorough.lookup(Name))});
   return Known->second;
 }
 
 /// \p Whole is the trace that gets every entry, unless keys split them.
 std::optional<Judge::Entry> Judge::entryAt(const LogCursor &At,
                                            uint32_t Whole) {
-  Entry E{Whole, Held.resolve(At.Event), At.In, At.Line};
-  if (E.Event < Held.events().size() && Held.events()[E.Event] == "*")
+  Entry E{Whole, Names.resolve(At.Event), At.In, At.Line};
+  if (E.Event < Names.events().size() && Names.events()[E.Event] == "*")
     E.Name = At.Event;
-  if (E.Event == Subject::Unknown) {
+  if (E.Event == Alphabet::Unknown) {
     E.Name = At.Event;
     if (At.Event.empty())
       Reader.reject(
@@ -37,56 +37,58 @@ std::optional<Judge::Entry> Judge::entryAt(const LogCursor &At,
     E.Run = KeyPrefix.empty() ? runNamed(At.Key) : runNamed(KeyPrefix + At.Key);
     return E;
   }
-  if (E.Event != Subject::Skipped)
+  if (E.Event != Alphabet::Skipped)
     Reader.reject(At, fmt::format("this entry has no '{}', so it is in no "
                                   "trace; map '{}' to 'ignore' to pass over it",
                                   llvm::join(Fields.Key, "' or '"), At.Event));
   return std::nullopt;
 }
 
-Deviation &Judge::object(TraceRun &Run, Replayer::Outcome Why, LabelId Event) {
+Deviation &Judge::object(TraceRun &Run, Follower::Outcome Why, LabelId Event) {
   Run.Found = std::make_unique<Deviation>();
   Deviation &F = *Run.Found;
   F.At = Run.Entries;
   if (Run.LastFile)
     F.Line = fmt::format("{}:{}", Run.LastFile->File.Path, Run.LastLine);
-  const uint64_t Kept = Run.Recent.size();
-  for (uint64_t I = std::max(Run.Events, Kept) - Kept; I < Run.Events; ++I)
-    F.After.push_back(Held.events()[Run.Recent[I % Kept]]);
-  if (Why == Replayer::Unsure && !Run.At.IsThorough)
+  const uint64_t Span = Run.Recent.size();
+  for (uint64_t I = std::max(Run.Events, Span) - Span; I < Run.Events; ++I)
+    F.After.push_back(Names.nameOf(Run.Recent[I % Span]));
+  if (Why == Follower::Unsure && !Run.At.IsThorough)
     MustRepeat = NeedsThorough[Run.Name] = true;
-  if (Why != Replayer::Refused) {
+  // The order that was guessed at some instant may be to blame.
+  if (Run.HasTies && !std::exchange(NeedsOrder[Run.Name], true))
+    MustRepeat = true;
+  if (Why != Follower::Refused) {
     F.Outcome = Verdict::Unknown;
     return F;
   }
   if (Run.HasEnded)
     return F;
-  for (LabelId E : Held.replayer().expected(Run.At))
-    if (E != Held.rest())
-      F.Expected.push_back(Held.events()[E]);
-  if (Event != Subject::Unknown)
-    F.Parties = Held.replayer().objections(Run.At, Event);
+  for (LabelId E : Player.expected(Run.At))
+    F.Expected.push_back(Names.events()[E]);
+  if (Event != Alphabet::Unknown)
+    F.Parties = Player.objections(Run.At, Event);
   return F;
 }
 
 void Judge::take(const Entry &E) {
   TraceRun &Run = Runs[E.Run];
-  if (!Run.Found && E.Event != Subject::Skipped) {
+  if (!Run.Found && E.Event != Alphabet::Skipped) {
     Run.LastFile = E.File;
     Run.LastLine = E.Line;
-    bool IsUnknown = E.Event == Subject::Unknown;
-    Replayer::Outcome Result = IsUnknown || Run.HasEnded
-                                   ? Replayer::Refused
-                                   : Held.replayer().step(Run.At, E.Event);
-    if (Result == Replayer::Taken) {
+    bool IsUnknown = E.Event == Alphabet::Unknown;
+    Follower::Outcome Result = IsUnknown || Run.HasEnded
+                                   ? Follower::Refused
+                                   : Player.step(Run.At, E.Event);
+    if (Result == Follower::Taken) {
       Run.Recent[Run.Events++ % Run.Recent.size()] = E.Event;
-      Run.HasEnded = E.Event == Tick && Held.rest() != NoIndex;
+      Run.HasEnded = E.Event == Tick && Player.rest() != NoIndex;
       if (Coverage)
         Coverage->step(Run.Covered, E.Event);
     } else {
       Deviation &F = object(Run, Result, E.Event);
       F.Event =
-          IsUnknown || !E.Name.empty() ? E.Name : Held.events()[E.Event].str();
+          IsUnknown || !E.Name.empty() ? E.Name : Names.nameOf(E.Event).str();
       F.Reason = fmt::format(
           "'{}' {}", F.Event,
           IsUnknown ? "is no event of the model; rename or ignore it in the "
@@ -107,16 +109,16 @@ void Judge::end(TraceRun &Run) {
   if (IsPrefix || Run.HasEnded)
     return;
   if (!Run.Events) {
-    object(Run, Replayer::Refused, Subject::Unknown).Reason =
+    object(Run, Follower::Refused, Alphabet::Unknown).Reason =
         "the trace is empty";
     return;
   }
-  if (Held.rest() == NoIndex)
+  if (Player.rest() == NoIndex)
     return;
-  Replayer::Outcome Result = Held.replayer().probeDeeply(Run.At, Held.rest());
-  if (Result != Replayer::Taken)
-    object(Run, Result, Held.rest()).Reason =
-        Result == Replayer::Refused
+  Follower::Outcome Result = Player.probe(Run.At, Player.rest());
+  if (Result != Follower::Taken)
+    object(Run, Result, Player.rest()).Reason =
+        Result == Follower::Refused
             ? "the trace ends while a party still has an event to initiate"
             : "the end needs a longer search for hidden steps";
 }
@@ -131,48 +133,46 @@ void Judge::readAlone(const Trace &File, bool NamesKeys) {
   KeyPrefix.clear();
 }
 
-/// The queues to take from in turn, so that the model allows as many of their
-/// entries as a bounded search finds.
-std::vector<uint32_t> Judge::interleave(const TraceRun &Run,
-                                        ArrayRef<ArrayRef<Entry>> Queues) {
-  constexpr size_t MostRetreats = 10'000;
-  size_t Total = 0, Retreats = 0;
-  for (ArrayRef<Entry> Queue : Queues)
-    Total += Queue.size();
-  SmallVector<uint32_t> Heads(Queues.size());
-  std::vector<uint32_t> Order, Best;
-  // The trail is kept between calls, so that its positions keep their memory.
-  auto PositionAt = [&](size_t Depth) -> Replayer::Position & {
-    return Depth < Trail.size() ? Trail[Depth] : Trail.emplace_back();
-  };
-  auto TryTaking = [&](uint32_t Q) {
-    if (Heads[Q] == Queues[Q].size())
-      return false;
-    LabelId Event = Queues[Q][Heads[Q]].Event;
-    Replayer::Position &Next = PositionAt(Order.size() + 1);
-    Next = Trail[Order.size()];
-    return Event == Subject::Skipped ||
-           (Event != Subject::Unknown &&
-            Held.replayer().step(Next, Event) == Replayer::Taken);
-  };
-  PositionAt(0) = Run.At;
-  for (uint32_t Q = 0; Order.size() < Total;) {
-    if (Q == Queues.size()) {
-      if (Order.size() > Best.size())
-        Best = Order;
-      if (Order.empty() || ++Retreats > MostRetreats)
-        return Best;
-      --Heads[Order.back()];
-      Q = Order.back() + 1;
-      Order.pop_back();
-    } else if (TryTaking(Q)) {
-      ++Heads[Q];
-      Order.push_back(std::exchange(Q, 0));
-    } else {
-      ++Q;
+/// Takes entries of one trace, which are sorted by instant and then by file, in
+/// an order that the model allows. Returns false if the search was cut short.
+bool Judge::takeInSomeOrder(ArrayRef<Entry> Entries, bool IsWhole) {
+  constexpr uint64_t QuickRetreats = 100, RetreatsPerEntry = 20;
+  std::vector<Queue> Queues;
+  SmallVector<ArrayRef<Entry>> Left;
+  for (ArrayRef<Entry> Rest = Entries; !Rest.empty();
+       Rest = Rest.drop_front(Left.back().size())) {
+    Left.push_back(Rest.take_while([&](const Entry &E) {
+      return E.Instant == Rest.front().Instant && E.File == Rest.front().File;
+    }));
+    Queues.push_back({Rest.front().Instant, {}});
+    for (const Entry &E : Left.back())
+      Queues.back().Events.push_back(E.Event);
+  }
+  TraceRun &Run = Runs[Entries.front().Run];
+  Budget Retreats((IsWhole ? Limit : QuickRetreats) +
+                      RetreatsPerEntry * Entries.size(),
+                  "", "");
+  if (Queues.size() > 1 && !Run.Found) {
+    Run.HasTies = true;
+    for (uint32_t Q :
+         interleave(Player, Run.At, Queues,
+                    IsWhole && !IsPrefix ? Player.rest() : NoIndex, Retreats)) {
+      take(Left[Q].front());
+      Left[Q] = Left[Q].drop_front();
     }
   }
-  return Order;
+  for (ArrayRef<Entry> Rest : Left)
+    for (const Entry &E : Rest)
+      take(E);
+  return !Retreats.exhausted();
+}
+
+/// Takes an entry, unless its trace must be ordered as a whole.
+void Judge::offer(Entry E) {
+  if (!NeedsOrder.empty() && NeedsOrder.lookup(Runs[E.Run].Name))
+    Kept[E.Run].push_back(std::move(E));
+  else
+    take(E);
 }
 
 /// A clock that is too coarse says nothing of the order between files. So each
@@ -181,23 +181,15 @@ void Judge::takeSimultaneous(std::vector<Entry> &Slot) {
   llvm::stable_sort(
       Slot, [](const Entry &A, const Entry &B) { return A.Run < B.Run; });
   for (ArrayRef<Entry> Rest = Slot; !Rest.empty();) {
-    const uint32_t Run = Rest.front().Run;
-    SmallVector<ArrayRef<Entry>> Queues;
-    while (!Rest.empty() && Rest.front().Run == Run) {
-      Queues.push_back(Rest.take_while([&](const Entry &E) {
-        return E.Run == Run && E.File == Rest.front().File;
-      }));
-      Rest = Rest.drop_front(Queues.back().size());
-    }
-    if (Queues.size() > 1 && !Runs[Run].Found) {
-      for (uint32_t Q : interleave(Runs[Run], Queues)) {
-        take(Queues[Q].front());
-        Queues[Q] = Queues[Q].drop_front();
-      }
-    }
-    for (ArrayRef<Entry> Queue : Queues)
-      for (const Entry &E : Queue)
-        take(E);
+    ArrayRef<Entry> Own = Rest.take_while(
+        [&](const Entry &E) { return E.Run == Rest.front().Run; });
+    Rest = Rest.drop_front(Own.size());
+    if (Own.front().File == Own.back().File ||
+        NeedsOrder.lookup(Runs[Own.front().Run].Name))
+      for (const Entry &E : Own)
+        offer(E);
+    else
+      takeInSomeOrder(Own, false);
   }
   Slot.clear();
 }
@@ -206,7 +198,7 @@ void Judge::takeSimultaneous(std::vector<Entry> &Slot) {
 bool Judge::advanceInTime(LogCursor &At) {
   if (!Reader.advance(At))
     return false;
-  if (!At.HasTime && Held.resolve(At.Event) != Subject::Skipped)
+  if (!At.HasTime && Names.resolve(At.Event) != Alphabet::Skipped)
     Reader.reject(At, fmt::format("this entry has no '{}'", Fields.Time));
   return !Reader.hasFailed();
 }
@@ -261,8 +253,11 @@ bool Judge::merge(std::vector<LogCursor> Stretches) {
     const long double Now = At.Time;
     bool IsTied = !Heap.empty() && Heap.front()->Time == Now, HasMore = true;
     for (; HasMore && At.Time == Now; HasMore = advanceInTime(At))
-      if (std::optional<Entry> E = entryAt(At, Whole))
-        IsTied || !Slot.empty() ? Slot.push_back(std::move(*E)) : take(*E);
+      if (std::optional<Entry> E = entryAt(At, Whole)) {
+        E->Instant = Instants;
+        IsTied || !Slot.empty() ? Slot.push_back(std::move(*E))
+                                : offer(std::move(*E));
+      }
     if (HasMore && At.Time < Now)
       return false;
     if (HasMore) {
@@ -271,6 +266,7 @@ bool Judge::merge(std::vector<LogCursor> Stretches) {
     }
     if (!IsTied && !Slot.empty())
       takeSimultaneous(Slot);
+    Instants += !IsTied;
   }
   return true;
 }
@@ -290,6 +286,17 @@ bool Judge::readAll(ArrayRef<const Trace *> Files) {
     return false;
   }
 
+  for (const auto &[Index, Entries] : Kept) {
+    if (takeInSomeOrder(Entries, true))
+      continue;
+    TraceRun &Run = Runs[Index];
+    end(Run);
+    if (Run.Found) {
+      Run.Found->Outcome = Verdict::Unknown;
+      Run.Found->Reason += ", unless the entries of some instant came in an "
+                           "order that the search did not reach";
+    }
+  }
   // A key that has only skipped entries, such as a health check's, is no trace.
   llvm::StringMap<bool> IsFile;
   for (const Trace *File : Files)
@@ -301,7 +308,7 @@ bool Judge::readAll(ArrayRef<const Trace *> Files) {
   if (!Fields.Key.empty() && !Logs.empty() &&
       llvm::all_of(Runs,
                    [&](TraceRun &Run) { return IsFile.lookup(Run.Name); }))
-    Runs.push_back({Logs.front()->name(), Held.replayer().start(false)});
+    Runs.push_back({Logs.front()->name(), Player.start(false)});
   for (TraceRun &Run : Runs)
     end(Run);
   return !std::exchange(MustRepeat, false);
@@ -311,6 +318,7 @@ bool Judge::run(ArrayRef<const Trace *> Files) {
   while (!readAll(Files) && !Reader.hasFailed()) {
     Runs.clear();
     ByName.clear();
+    Kept.clear();
     if (Coverage)
       Coverage->reset();
   }

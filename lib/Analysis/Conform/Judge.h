@@ -4,7 +4,7 @@
 #define WRIGHT_LIB_ANALYSIS_CONFORM_JUDGE_H
 
 #include "Coverage.h"
-#include "Log.h"
+#include "Logs/Log.h"
 
 #include <deque>
 
@@ -19,12 +19,12 @@ struct Deviation {
   std::string Reason, Line;
   /// The last few events before it, and those that could have come.
   std::vector<StringRef> After = {}, Expected = {};
-  std::vector<Replayer::Objection> Parties = {};
+  std::vector<Follower::Objection> Parties = {};
 };
 
 struct TraceRun {
   StringRef Name;
-  Replayer::Position At;
+  Follower::Position At;
   TraceCoverage::Position Covered = {};
   /// Its entries, and the events among them that the model took.
   uint64_t Entries = 0, Events = 0;
@@ -32,17 +32,20 @@ struct TraceRun {
   std::array<LabelId, 8> Recent = {};
   const Trace *LastFile = nullptr;
   uint32_t LastLine = 0;
-  bool HasEnded = false;
+  /// Whether it is over, and whether the order of some entries was guessed.
+  bool HasEnded = false, HasTies = false;
   std::unique_ptr<Deviation> Found = nullptr;
 };
 
 class Judge {
 public:
   /// \p Coverage may be null. With \p IsPrefix, a trace may stop anywhere.
-  Judge(Subject &Held, TraceCoverage *Coverage, const LogFields &Fields,
-        bool IsPrefix, Session &S)
-      : Held(Held), Coverage(Coverage), Fields(Fields), IsPrefix(IsPrefix),
-        Reader(Fields, S) {}
+  /// \p Limit bounds the search for an order of simultaneous entries.
+  Judge(Alphabet &Names, Follower &Player, uint64_t Limit,
+        TraceCoverage *Coverage, const LogFields &Fields, bool IsPrefix,
+        Session &S)
+      : Names(Names), Player(Player), Limit(Limit), Coverage(Coverage),
+        Fields(Fields), IsPrefix(IsPrefix), Reader(Fields, S) {}
 
   /// Returns false after an error.
   bool run(ArrayRef<const Trace *> Files);
@@ -57,6 +60,8 @@ private:
     uint32_t Line;
     /// Set if the event is unknown, or only `*` matches it.
     std::string Name = {};
+    /// Equal for the entries of one instant.
+    uint64_t Instant = 0;
   };
 
   bool readAll(ArrayRef<const Trace *> Files);
@@ -66,14 +71,16 @@ private:
   bool advanceInTime(LogCursor &At);
   std::optional<Entry> entryAt(const LogCursor &At, uint32_t Whole);
   uint32_t runNamed(StringRef Name);
-  std::vector<uint32_t> interleave(const TraceRun &Run,
-                                   ArrayRef<ArrayRef<Entry>> Queues);
+  bool takeInSomeOrder(ArrayRef<Entry> Entries, bool IsWhole);
+  void offer(Entry E);
   void takeSimultaneous(std::vector<Entry> &Slot);
   void take(const Entry &E);
   void end(TraceRun &Run);
-  Deviation &object(TraceRun &Run, Replayer::Outcome Why, LabelId Event);
+  Deviation &object(TraceRun &Run, Follower::Outcome Why, LabelId Event);
 
-  Subject &Held;
+  Alphabet &Names;
+  Follower &Player;
+  uint64_t Limit;
   TraceCoverage *Coverage;
   const LogFields &Fields;
   bool IsPrefix;
@@ -82,10 +89,12 @@ private:
   std::deque<TraceRun> Runs;
   llvm::StringMap<uint32_t> ByName;
   std::string KeyPrefix;
-  std::vector<Replayer::Position> Trail;
+  uint64_t Instants = 0;
+  /// The entries of the traces that NeedsOrder names, kept until their end.
+  llvm::DenseMap<uint32_t, std::vector<Entry>> Kept;
   /// What the logs turned out to need, so that they are read again.
   bool IsOutOfOrder = false, MustRepeat = false;
-  llvm::StringMap<bool> NeedsThorough;
+  llvm::StringMap<bool> NeedsThorough, NeedsOrder;
 };
 
 } // namespace wright

@@ -3,6 +3,7 @@
 #include "ProjectionInputs.h"
 #include "ProjectionReport.h"
 
+#include "Narrowing.h"
 #include "wright/Engine/Explore.h"
 #include "wright/Pass/Registry.h"
 
@@ -38,37 +39,39 @@ struct ProjectPass {
   }
 
   PassResult run(Module &M, PassContext &Ctx) const;
-  std::vector<Script> bindAll(const ScenarioChoice &Scenarios,
-                              const Unit &Machine, const Alphabet &Names,
-                              Diagnostics &Diags) const;
-  std::vector<StateId> findStarts(const Unit &Machine, const StateSpace &Space,
+  std::vector<BoundScenario> bindAll(const ScenarioChoice &Scenarios,
+                                     const Unit &Machine, const Alphabet &Names,
+                                     Diagnostics &Diags) const;
+  std::vector<StateId> findStarts(const Lts &Machine, const StateSpace &Space,
+                                  const MachineSpace *Source,
                                   Diagnostics &Diags) const;
-  bool project(Unit &Machine, StateSpace &Space, const Alphabet &Names,
-               std::vector<Script> Candidates, const ScenarioChoice &Scenarios,
-               PassContext &Ctx) const;
+  /// Returns the view that holds the result, or null.
+  Unit *project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
+                std::vector<BoundScenario> Candidates,
+                const ScenarioChoice &Scenarios, PassContext &Ctx) const;
 };
 } // namespace
 
 /// A scenario in which nothing matches is an error, unless it merely came along
 /// with others that are about this machine. Returns nothing after an error.
-std::vector<Script> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
-                                         const Unit &Machine,
-                                         const Alphabet &Names,
-                                         Diagnostics &Diags) const {
+std::vector<BoundScenario> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
+                                                const Unit &Machine,
+                                                const Alphabet &Names,
+                                                Diagnostics &Diags) const {
   BindOptions Options = Binding;
   Options.SkipUnknown |= How == Mode::Set;
-  std::vector<Script> Scripts;
+  std::vector<BoundScenario> Scripts;
   for (const Scenario *S : Scenarios.Chosen) {
-    std::optional<Script> Bound =
+    std::optional<BoundScenario> Bound =
         bind(*S, Scenarios.Library, Names, Options, Diags);
     if (!Bound)
       return {};
     Scripts.push_back(std::move(*Bound));
   }
   bool Some =
-      llvm::any_of(Scripts, [](const Script &S) { return S.matches(); });
+      llvm::any_of(Scripts, [](const BoundScenario &S) { return S.matches(); });
   bool Failed = false;
-  for (const Script &Bound : Scripts) {
+  for (const BoundScenario &Bound : Scripts) {
     if (Bound.matches() || Scenarios.Parts.contains(&Bound.scenario()))
       continue;
     bool Speaks = llvm::any_of(Bound.Messages, [](const Message &M) {
@@ -92,37 +95,38 @@ std::vector<Script> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
                M.receiver(), *Meant);
     }
   }
-  llvm::erase_if(Scripts,
-                 [&](const Script &S) { return Failed || !S.matches(); });
+  llvm::erase_if(
+      Scripts, [&](const BoundScenario &S) { return Failed || !S.matches(); });
   return Scripts;
 }
 
-/// Whether the state of the chart called \p Name is active in \p S.
-static bool isActiveIn(const Fsm &Machine, StateId S, StringRef Name) {
-  if (Machine.Active.size() != 0)
-    for (uint32_t State : Machine.Active[S])
-      for (; State != NoIndex; State = Machine.ChartStates[State].Parent)
-        if (Machine.ChartStates[State].Name == Name)
-          return true;
+/// Whether the state of the chart called \p Name is or holds one of \p Atoms.
+static bool isActiveIn(const MachineFacts &Machine, ArrayRef<uint32_t> Atoms,
+                       StringRef Name) {
+  for (uint32_t State : Atoms)
+    for (; State != NoIndex; State = Machine.ChartStates[State].Parent)
+      if (Machine.ChartStates[State].Name == Name)
+        return true;
   return false;
 }
 
-std::vector<StateId> ProjectPass::findStarts(const Unit &Machine,
+std::vector<StateId> ProjectPass::findStarts(const Lts &Machine,
                                              const StateSpace &Space,
+                                             const MachineSpace *Source,
                                              Diagnostics &Diags) const {
   if (Start.empty())
     return {Space.initial()};
-  const auto *Flat = Machine.as<Fsm>();
+  const MachineFacts *Flat = Machine.Machine.get();
   std::vector<StateId> Starts;
   for (StateId S = 0; S < Space.numStates(); ++S)
     if (Start == "any" || Space.stateName(S) == Start ||
-        (Flat && isActiveIn(*Flat, S, Start)))
+        (Flat && isActiveIn(*Flat, Source->activeIn(S), Start)))
       Starts.push_back(S);
   if (!Starts.empty())
     return Starts;
   std::vector<StringRef> Known;
   if (Flat)
-    for (const Fsm::ChartState &State : Flat->ChartStates)
+    for (const MachineFacts::ChartState &State : Flat->ChartStates)
       Known.emplace_back(State.Name);
   if (llvm::is_contained(Known, Start)) {
     Diags.error({}, "no run of '{}' enters state '{}'", Machine.name(), Start);
@@ -145,7 +149,7 @@ std::vector<StateId> ProjectPass::findStarts(const Unit &Machine,
 }
 
 /// Where the loop of \p Bound with the greatest finite bound begins.
-static Loc findLongestLoop(const Script &Bound) {
+static Loc findLongestLoop(const BoundScenario &Bound) {
   Loc Where;
   uint32_t Most = 0;
   for (const Scenario *Part : Bound.Parts)
@@ -158,7 +162,7 @@ static Loc findLongestLoop(const Script &Bound) {
 }
 
 /// Reports the fixed limit that \p Bound passed, and returns whether it did.
-static bool reportExcess(const Projection &Result, const Script &Bound,
+static bool reportExcess(const Projection &Result, const BoundScenario &Bound,
                          Diagnostics &Diags) {
   const Scenario &Top = Bound.scenario();
   switch (Result.Passed) {
@@ -186,54 +190,38 @@ static bool reportExcess(const Projection &Result, const Script &Bound,
   return true;
 }
 
-/// Makes \p Machine the graph \p Reduced, whose states were \p States.
-static void replaceGraph(Unit &Machine, Automaton Reduced,
-                         ArrayRef<StateId> States) {
-  auto *Flat = Machine.as<Fsm>();
-  auto *Network = Machine.as<Lts>();
-  std::shared_ptr<const Automaton> &Graph = Flat ? Flat->Graph : Network->Graph;
-  if (Graph && !Graph->StateInfos.empty())
-    for (auto [New, Old] : llvm::enumerate(States))
-      Reduced.StateInfos[New].Where = Graph->StateInfos[Old].Where;
-  Graph = std::make_shared<Automaton>(std::move(Reduced));
-  if (Network)
-    Network->Net.reset();
-  if (!Flat || Flat->Active.size() == 0)
-    return;
-  std::vector<Digraph::Edge> Active;
-  for (auto [New, Old] : llvm::enumerate(States))
-    for (uint32_t Atom : Flat->Active[Old])
-      Active.emplace_back(New, Atom);
-  Flat->Active = {States.size(), Active};
-}
-
-bool ProjectPass::project(Unit &Machine, StateSpace &Space,
-                          const Alphabet &Names, std::vector<Script> Candidates,
-                          const ScenarioChoice &Scenarios,
-                          PassContext &Ctx) const {
+Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
+                           std::vector<BoundScenario> Candidates,
+                           const ScenarioChoice &Scenarios,
+                           PassContext &Ctx) const {
+  std::unique_ptr<StateSpace> Opened = openSpace(Machine);
+  StateSpace &Space = *Opened;
+  const auto *Source = Machine.Net && !Machine.IsReduced
+                           ? nullptr
+                           : static_cast<const MachineSpace *>(&Space);
   Budget Work(Limit, "steps", "project<limit=N>");
   Projector Steps(Space, Work);
   auto IsWithinLimit = [&] {
-    if (Work.exhausted())
+    if (Work.exhausted() && !Space.isCutShort())
       Work.report(Ctx.diags(), fmt::format("projecting '{}'", Machine.name()));
     return !Work.exhausted();
   };
-  if (!Start.empty() || Candidates.size() > 1)
+  if (!Start.empty() || (Candidates.size() > 1 && !Source))
     Steps.exploreAll();
   if (!IsWithinLimit())
-    return false;
-  std::vector<StateId> Starts = findStarts(Machine, Space, Ctx.diags());
+    return nullptr;
+  std::vector<StateId> Starts = findStarts(Machine, Space, Source, Ctx.diags());
   if (Starts.empty())
-    return false;
+    return nullptr;
 
-  std::vector<Script> Scripts;
+  std::vector<BoundScenario> Scripts;
   std::vector<Projection> Projections;
   std::vector<StringRef> OnlyParts;
-  for (Script &Bound : Candidates) {
+  for (BoundScenario &Bound : Candidates) {
     Projection Result =
         How == Mode::Set ? Steps.intersect(Bound) : Steps.walk(Bound, Starts);
     if (reportExcess(Result, Bound, Ctx.diags()) || !IsWithinLimit())
-      return false;
+      return nullptr;
     if (Result.Refused && Scenarios.Parts.contains(&Bound.scenario())) {
       OnlyParts.push_back(Bound.scenario().name());
       continue;
@@ -260,8 +248,8 @@ bool ProjectPass::project(Unit &Machine, StateSpace &Space,
 
   Ctx.report().field("machine", Machine.name());
   Ctx.report().data("mode", How == Mode::Set ? "set" : "walk");
-  ProjectionReport Findings(Machine, Names, Space, Steps, Scripts, Projections,
-                            Ctx);
+  ProjectionReport Findings(Machine, Names, Space, Source, Steps, Scripts,
+                            Projections, Ctx);
   Findings.scenarios(Starts.size() > 1);
   if (!OnlyParts.empty())
     Ctx.report().field("onlyAsParts", OnlyParts);
@@ -271,34 +259,33 @@ bool ProjectPass::project(Unit &Machine, StateSpace &Space,
   bool Fails =
       llvm::any_of(Projections, [](auto &P) { return P.Refused.has_value(); });
   Ctx.report().verdict(Fails ? Verdict::Fail : Verdict::Pass);
-  replaceGraph(Machine, std::move(Reduced), States);
-  return true;
+  return &narrowTo(std::move(Reduced), States, Space, Source, Machine, Chosen,
+                   Ctx);
 }
 
 PassResult ProjectPass::run(Module &M, PassContext &Ctx) const {
   ScenarioChoice Scenarios = chooseScenarios(ScenarioNames, Ctx);
   if (Scenarios.Chosen.empty())
     return PassResult::failed();
-  Unit *Machine = chooseMachine(MachineName, Scenarios, Ctx);
+  Unit *Chosen = chooseMachine(MachineName, Scenarios, Ctx);
+  Lts *Machine = Chosen ? Ctx.lower<Lts>(*Chosen) : nullptr;
   if (!Machine)
     return PassResult::failed();
-  const auto *Flat = Machine->as<Fsm>();
-  Alphabet Names = Flat ? Alphabet(*Flat) : Alphabet(*Machine->as<Lts>());
-  std::vector<Script> Scripts =
+  Alphabet Names(*Machine);
+  std::vector<BoundScenario> Scripts =
       bindAll(Scenarios, *Machine, Names, Ctx.diags());
   if (Scripts.empty())
     return PassResult::failed();
-  std::unique_ptr<StateSpace> Space =
-      Flat ? std::make_unique<ExplicitSpace>(*Flat->Graph)
-           : openSpace(*Machine->as<Lts>());
-  if (!project(*Machine, *Space, Names, std::move(Scripts), Scenarios, Ctx))
+  Unit *Result =
+      project(*Machine, *Chosen, Names, std::move(Scripts), Scenarios, Ctx);
+  if (!Result)
     return PassResult::failed();
-  Ctx.markTransformed(*Machine);
+  Ctx.markTransformed(*Result);
 
   // What follows in the pipeline is about the projection alone.
   for (const Unit *Other : Ctx.candidates({Fsm::Kind, Lts::Kind}))
-    if (&Other->root() != &Machine->root())
-      M.remove(Other->root());
+    if (Other != Result)
+      M.removeLineage(*Other);
   return PassResult::changed();
 }
 

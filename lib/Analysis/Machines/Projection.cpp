@@ -1,4 +1,4 @@
-#include "Analysis/Projection.h"
+#include "Analysis/Machines/Projection.h"
 
 #include "Terms.h"
 
@@ -14,7 +14,7 @@ std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S) {
   if (Ranges[S].first != NoIndex)
     return Ranges[S];
   Space.successors(S, Scratch);
-  Work.spend(1 + Scratch.size());
+  Work.spend(Space.isCutShort() ? Work.remaining() + 1 : 1 + Scratch.size());
   llvm::sort(Scratch, [](const Step &A, const Step &B) {
     return std::tie(A.Label, A.Cause, A.Target) <
            std::tie(B.Label, B.Cause, B.Target);
@@ -33,7 +33,7 @@ void Projector::exploreAll() {
 /// The pairs of a state and a rest of the scenario that runs can reach.
 class Projector::Product {
 public:
-  Product(Projector &Machine, const Script &Bound)
+  Product(Projector &Machine, const BoundScenario &Bound)
       : Machine(Machine), Bound(Bound), Rests(Bound, Machine.Work) {}
 
   Projection run(ArrayRef<StateId> Starts);
@@ -60,7 +60,7 @@ private:
   Refusal explain(uint32_t Message);
 
   Projector &Machine;
-  const Script &Bound;
+  const BoundScenario &Bound;
   Terms Rests;
   bool OnlyTauIsFree = Bound.Free.find_last() < static_cast<int>(FirstEvent);
   std::vector<Node> Nodes;
@@ -264,11 +264,12 @@ Projection Projector::Product::run(ArrayRef<StateId> Starts) {
   return Result;
 }
 
-Projection Projector::walk(const Script &Bound, ArrayRef<StateId> Starts) {
+Projection Projector::walk(const BoundScenario &Bound,
+                           ArrayRef<StateId> Starts) {
   return Product(*this, Bound).run(Starts);
 }
 
-Projection Projector::intersect(const Script &Bound) {
+Projection Projector::intersect(const BoundScenario &Bound) {
   llvm::BitVector Named(Bound.Free.size());
   for (const Message &M : Bound.Messages) {
     if (M.What == Fate::Automatic)
@@ -317,7 +318,8 @@ Automaton Projector::extract(ArrayRef<uint32_t> Kept, StateId Initial,
   std::vector<StateId> Renumbered(Space.numStates());
   for (auto [New, Old] : llvm::enumerate(States)) {
     Renumbered[Old] = New;
-    Result.StateInfos.push_back({Space.stateName(Old), {}, Space.isFinal(Old)});
+    Result.StateInfos.push_back(
+        {Space.stateName(Old), Space.stateLoc(Old), Space.isFinal(Old)});
   }
   Result.Initial = Renumbered[Initial];
 
@@ -331,6 +333,7 @@ Automaton Projector::extract(ArrayRef<uint32_t> Kept, StateId Initial,
         {Steps[Number].Label, Renumbered[Steps[Number].Target]});
     const StringTable *Texts = nullptr;
     ArcInfo &Info = Result.ArcInfos.emplace_back(describe(Number, Texts));
+    Info.Link = Branching::None;
     for (uint32_t *Text : {&Info.Guard, &Info.Action})
       if (*Text)
         *Text = Result.Texts.intern((*Texts)[*Text]);

@@ -1,6 +1,7 @@
 #include "ProjectionInputs.h"
 
-#include "Analysis/Script.h"
+#include "Analysis/Machines/BoundScenario.h"
+#include "Chart/Chart.h"
 #include "wright/IR/Statechart.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -51,10 +52,13 @@ ScenarioChoice projection::chooseScenarios(ArrayRef<std::string> Patterns,
 }
 
 static StringRef ownerOf(const Unit &Machine) {
-  if (const auto *Chart = Machine.root().as<Statechart>())
+  if (const auto *Chart = Machine.as<Statechart>())
     return Chart->Owner;
-  const auto *Flat = Machine.root().as<Fsm>();
-  return Flat ? StringRef(Flat->Owner) : "";
+  const auto *Behaviour = Machine.as<Lts>();
+  const MachineFacts *Facts =
+      Behaviour ? static_cast<const MachineFacts *>(Behaviour->Machine.get())
+                : Machine.as<Fsm>();
+  return Facts ? StringRef(Facts->Owner) : "";
 }
 
 /// \p Chart and its submachines, however deep.
@@ -68,31 +72,25 @@ static llvm::SetVector<const Statechart *> findParts(const Statechart &Chart) {
   return Parts;
 }
 
-static bool speaksTo(const ScenarioChoice &Scenarios, const Alphabet &Names,
-                     Diagnostics &Diags) {
-  return llvm::any_of(Scenarios.Chosen, [&](const Scenario *S) {
-    std::optional<Script> Bound = bind(*S, Scenarios.Library, Names, {}, Diags);
-    return Bound && Bound->matches();
-  });
-}
-
-/// Whether some message is a trigger of \p Machine. Flattens nothing.
+/// Whether some message is a trigger of \p Machine.
 static bool speaksTo(const ScenarioChoice &Scenarios, const Unit &Machine,
                      PassContext &Ctx) {
-  if (const auto *Flat = Machine.as<Fsm>())
-    return speaksTo(Scenarios, Alphabet(*Flat), Ctx.diags());
-  const auto *Chart = Machine.as<Statechart>();
-  if (!Chart) {
-    const Lts *Graph = Ctx.lower<Lts>(Machine);
-    return Graph && speaksTo(Scenarios, Alphabet(*Graph), Ctx.diags());
-  }
-  LabelTable Triggers;
-  for (const Statechart *Part : findParts(*Chart))
-    for (const Statechart::Transition &T : Part->Transitions)
-      for (const std::string &Trigger : T.Triggers)
-        Triggers.intern(Fsm::spellEvent(Trigger));
-  bool Prefixes = Chart->Rules == Statechart::Semantics::Scxml;
-  return speaksTo(Scenarios, Alphabet(Triggers, Prefixes), Ctx.diags());
+  // What a chart lacks is of no interest unless it is the one.
+  Diagnostics Unheard(Ctx.session().Sources);
+  Lts Sketch(Machine.name().str(), Machine.loc());
+  if (const auto *Chart = Machine.as<Statechart>())
+    Sketch.Machine = makeMachine(*Chart, Unheard);
+  else if (const auto *Flat = Machine.as<Fsm>())
+    Sketch.Machine = StateMachine::of(*Flat);
+  const Lts *Behaviour = Sketch.Machine ? &Sketch : Ctx.lower<Lts>(Machine);
+  if (!Behaviour)
+    return false;
+  Alphabet Names(*Behaviour);
+  return llvm::any_of(Scenarios.Chosen, [&](const Scenario *S) {
+    std::optional<BoundScenario> Bound =
+        bind(*S, Scenarios.Library, Names, {}, Ctx.diags());
+    return Bound && Bound->matches();
+  });
 }
 
 /// Narrows \p Machines to those that \p Fits, unless that would leave none.
@@ -142,14 +140,16 @@ Unit *projection::chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
         Machines, [&](const Unit *U) { return speaksTo(Scenarios, *U, Ctx); });
     if (Ctx.diags().numErrors() != ErrorsBefore)
       return nullptr;
-    llvm::DenseSet<const Unit *> Inner;
-    for (const Unit *U : Machines)
-      if (const auto *Chart = U->root().as<Statechart>()) {
-        auto Parts = findParts(*Chart);
-        Inner.insert(Parts.begin() + 1, Parts.end());
-      }
-    narrow(Machines,
-           [&](const Unit *U) { return !Inner.contains(&U->root()); });
+    // A submachine is spoken to through the machine that uses it.
+    llvm::StringSet<> Inner;
+    for (const Statechart *Chart : Ctx.module().all<Statechart>())
+      if (llvm::any_of(Machines, [&](const Unit *U) {
+            return U->name() == Chart->name();
+          }))
+        for (auto Parts = findParts(*Chart);
+             const Statechart *Part : llvm::drop_begin(Parts))
+          Inner.insert(Part->name());
+    narrow(Machines, [&](const Unit *U) { return !Inner.contains(U->name()); });
     if (Machines.size() > 1) {
       if (Some)
         Ctx.diags().error({},
@@ -165,10 +165,5 @@ Unit *projection::chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
     }
   }
 
-  Unit *View = Ctx.lower(*Machines.front(), Accepted);
-  // An LTS that only stands in for an FSM knows less than that does.
-  if (View && View->as<Lts>() && !View->isTransformed())
-    if (View->source() && View->source()->as<Fsm>())
-      return Ctx.lower<Fsm>(*View);
-  return View;
+  return Machines.front();
 }

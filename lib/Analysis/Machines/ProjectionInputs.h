@@ -25,8 +25,9 @@ struct ScenarioChoice {
 ScenarioChoice chooseScenarios(ArrayRef<std::string> Patterns,
                                PassContext &Ctx);
 
-/// The FSM or LTS of the machine, or the class, called \p Name. Without a name,
-/// that of the only machine which \p Scenarios speak to. Null after an error.
+/// The newest unit of the machine, or the class, called \p Name. Without a
+/// name, that of the only machine which \p Scenarios speak to. Null after an
+/// error.
 Unit *chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
                     PassContext &Ctx);
 

@@ -25,14 +25,14 @@ ProjectionReport::nameStates(ArrayRef<StateId> States) const {
 
 /// If several lifelines stand for the machine, names those that do so only
 /// because of what they receive.
-static void noteGuessedLifelines(const Script &Bound, const Alphabet &Names,
-                                 Diagnostic &Into) {
+static void noteGuessedLifelines(const BoundScenario &Bound,
+                                 const Alphabet &Names, Diagnostic &Into) {
   llvm::StringSet<> Seen;
   std::vector<const Message *> Firsts;
   for (const Message &M : Bound.Messages)
     if (M.What == Message::Fate::Event && Seen.insert(M.receiver()).second)
       Firsts.push_back(&M);
-  if (Names.IsConfiguration || Firsts.size() < 2)
+  if (Names.isConfiguration() || Firsts.size() < 2)
     return;
   for (const Message *M : ArrayRef(Firsts).take_front(MaxStatesShown))
     if (!Names.owns(M->In->Lifelines[M->Text->To]))
@@ -42,13 +42,13 @@ static void noteGuessedLifelines(const Script &Bound, const Alphabet &Names,
           M->receiver(), messageName(M->Text->Text));
 }
 
-void ProjectionReport::refusal(const Script &Bound, const Refusal &Why,
+void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
                                Record &Row) const {
   const Message &Stuck = Bound.Messages[Why.Message];
   StringRef Name = triggerName(Stuck.Text->Text);
   std::vector<std::string> States = nameStates(Why.States), Possible;
   for (LabelId Label : Why.Possible)
-    Possible.push_back(Names.Labels[Label].str());
+    Possible.push_back(Names.events()[Label].str());
 
   bool IsUnknown = Stuck.What == Message::Fate::Unknown;
   std::string Reason = Name.empty() ? "a message has no name"
@@ -112,7 +112,7 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
   Table Skipped = Ctx.report().table(
       {"skipped",
        "skipped in {scenario}: {from} -> {to} : {message} ({reason})"});
-  for (const Script &Bound : Scripts)
+  for (const BoundScenario &Bound : Scripts)
     for (const Message &M : Bound.Messages)
       if (M.What == Message::Fate::Skipped)
         Skipped.row(
@@ -127,24 +127,41 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
 
 /// A row of a table of transitions.
 static void addTransition(const Table &Rows, StringRef From, StringRef Event,
-                          StringRef To, const ArcInfo &Info,
-                          const StringTable &Texts, Highlight Points,
-                          StringRef Tone = "") {
-  auto Text = [&](uint32_t Number) {
-    return Number ? Value(Texts[Number]) : Value();
-  };
+                          StringRef To, StringRef Guard, StringRef Action,
+                          Loc Where, Highlight Points, StringRef Tone = "") {
+  auto Text = [&](StringRef Own) { return Own.empty() ? Value() : Value(Own); };
   Rows.row({{"from", From},
             {"event", Event, Points},
             {"to", To},
-            {"precondition", Text(Info.Guard)},
-            {"action", Text(Info.Action)},
-            {"at", Info.Where},
+            {"precondition", Text(Guard)},
+            {"action", Text(Action)},
+            {"at", Where},
             {"_tone", Tone}});
 }
 
 static constexpr StringLiteral TransitionLayout =
     "  {from} -> {to} : {event}{?precondition| [{precondition}]}"
     "{?action| / {action}}";
+
+Highlight
+ProjectionReport::highlight(uint32_t Number,
+                            std::array<std::vector<uint32_t>, 2> &Lists) const {
+  const Step &Taken = Steps.step(Number);
+  auto &[Nodes, Edges] = Lists;
+  Nodes = {Steps.sourceOf(Number), Taken.Target};
+  Edges = {Taken.Cause};
+  if (!Source || !Source->drawnIn())
+    return {&Machine, Nodes, Edges};
+  SmallVector<uint32_t> Items;
+  Source->appendItems(&Taken, Items);
+  if (Nodes.front() == Space.initial())
+    Source->appendItems(nullptr, Items);
+  Lists = {};
+  for (uint32_t I : Items)
+    if (uint32_t Drawn = Source->item(I).Drawn; Drawn != NoIndex)
+      (I < Source->numTransitions() ? Edges : Nodes).push_back(Drawn);
+  return {Source->drawnIn(), Nodes, Edges};
+}
 
 void ProjectionReport::kept(const Automaton &Reduced,
                             ArrayRef<uint32_t> Numbers) const {
@@ -157,36 +174,55 @@ void ProjectionReport::kept(const Automaton &Reduced,
       counted(Reduced.numArcs(), "transition"),
       Reduced.stateName(Reduced.Initial), Reduced.numArcs() ? ":" : ""));
   Table Rows = Out.table({"kept", TransitionLayout});
+  std::array<std::vector<uint32_t>, 2> Lists;
   for (auto [S, From] : llvm::enumerate(Reduced.StateInfos)) {
     for (const Arc &A : Reduced.arcs(S)) {
       uint32_t Index = Reduced.indexOf(A);
-      const Step &Taken = Steps.step(Numbers[Index]);
-      uint32_t Ends[] = {Steps.sourceOf(Numbers[Index]), Taken.Target};
+      ArcInfo Info = Reduced.info(Index);
       addTransition(Rows, From.Name, Reduced.Labels[A.Label],
-                    Reduced.StateInfos[A.Target].Name, Reduced.info(Index),
-                    Reduced.Texts, {&Machine, Ends, Taken.Cause}, "kept");
+                    Reduced.StateInfos[A.Target].Name,
+                    Reduced.Texts[Info.Guard], Reduced.Texts[Info.Action],
+                    Info.Where, highlight(Numbers[Index], Lists), "kept");
     }
   }
 }
 
 void ProjectionReport::gaps(const llvm::BitVector &Kept) const {
   std::vector<uint32_t> Left;
-  for (uint32_t Number = 0; Number < Kept.size(); ++Number)
-    if (!Kept[Number])
-      Left.push_back(Number);
-  Steps.sortByOrigin(Left);
+  if (Source) {
+    llvm::BitVector Open = Source->properItems();
+    SmallVector<uint32_t> Items;
+    Source->appendItems(nullptr, Items);
+    for (uint32_t Number : Kept.set_bits())
+      Source->appendItems(&Steps.step(Number), Items);
+    for (uint32_t I : Items)
+      Open.reset(I);
+    Open.resize(Source->numTransitions());
+    llvm::append_range(Left, Open.set_bits());
+  } else {
+    for (uint32_t Number = 0; Number < Kept.size(); ++Number)
+      if (!Kept[Number])
+        Left.push_back(Number);
+    Steps.sortByOrigin(Left);
+  }
   Report &Out = Ctx.report();
   Out.say(Left.empty() ? "the scenarios cover every transition"
                        : fmt::format("uncovered, {}:",
                                      counted(Left.size(), "transition")));
   Table Rows = Out.table({"uncovered", TransitionLayout});
   for (uint32_t Number : Left) {
+    if (Source) {
+      MachineSpace::Item T = Source->item(Number);
+      addTransition(
+          Rows, T.From, T.Event, T.To, T.Guard, T.Action, T.Where,
+          {Source->drawnIn() ? Source->drawnIn() : &Machine, {}, T.Drawn});
+      continue;
+    }
     const StringTable *Texts = nullptr;
-    ArcInfo Info = Steps.describe(Number, Texts);
     const Step &Taken = Steps.step(Number);
     addTransition(Rows, Space.stateName(Steps.sourceOf(Number)),
-                  Names.Labels[Taken.Label], Space.stateName(Taken.Target),
-                  Info, *Texts, {&Machine, {}, Taken.Cause});
+                  Names.events()[Taken.Label], Space.stateName(Taken.Target),
+                  "", "", Steps.describe(Number, Texts).Where, {});
   }
   Table Redundant = Out.table(
       {"redundant", "redundant: scenario {name} adds nothing to the others"});

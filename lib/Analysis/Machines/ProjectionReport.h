@@ -3,7 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONREPORT_H
 #define WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONREPORT_H
 
-#include "Analysis/Projection.h"
+#include "Analysis/Machines/Projection.h"
 #include "wright/Pass/Pass.h"
 
 namespace wright::projection {
@@ -11,12 +11,13 @@ namespace wright::projection {
 class ProjectionReport {
 public:
   /// \p Projections has an entry for each of \p Scripts.
-  ProjectionReport(const Unit &Machine, const Alphabet &Names,
-                   const StateSpace &Space, const Projector &Steps,
-                   ArrayRef<Script> Scripts, ArrayRef<Projection> Projections,
-                   PassContext &Ctx)
-      : Machine(Machine), Names(Names), Space(Space), Steps(Steps),
-        Scripts(Scripts), Projections(Projections), Ctx(Ctx) {}
+  /// \p Source is \p Space, unless that is a network.
+  ProjectionReport(const Lts &Machine, const Alphabet &Names,
+                   const StateSpace &Space, const MachineSpace *Source,
+                   const Projector &Steps, ArrayRef<BoundScenario> Scripts,
+                   ArrayRef<Projection> Projections, PassContext &Ctx)
+      : Machine(Machine), Names(Names), Space(Space), Source(Source),
+        Steps(Steps), Scripts(Scripts), Projections(Projections), Ctx(Ctx) {}
 
   /// Each scenario's verdict and skipped messages. Refusals are warnings too,
   /// since a run that writes the machine shows no results.
@@ -29,13 +30,19 @@ public:
 
 private:
   std::vector<std::string> nameStates(ArrayRef<StateId> States) const;
-  void refusal(const Script &Bound, const Refusal &Why, Record &Row) const;
+  void refusal(const BoundScenario &Bound, const Refusal &Why,
+               Record &Row) const;
 
-  const Unit &Machine;
+  /// Lights up what a step passes. It fills the lists, and points into them.
+  Highlight highlight(uint32_t Number,
+                      std::array<std::vector<uint32_t>, 2> &Lists) const;
+
+  const Lts &Machine;
   const Alphabet &Names;
   const StateSpace &Space;
+  const MachineSpace *Source;
   const Projector &Steps;
-  ArrayRef<Script> Scripts;
+  ArrayRef<BoundScenario> Scripts;
   ArrayRef<Projection> Projections;
   PassContext &Ctx;
 };

@@ -7,7 +7,7 @@ using namespace wright::projection;
 using ItemKind = Scenario::ItemKind;
 using Operator = Scenario::Operator;
 
-Terms::Terms(const Script &Bound, Budget &Work) : Bound(Bound), Work(Work) {
+Terms::Terms(const BoundScenario &Bound, Budget &Work) : Bound(Bound), Work(Work) {
   make(Kind::Done, {});
   make(Kind::Never, {});
   Cursor At{{}, 0};

@@ -7,7 +7,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_MACHINES_TERMS_H
 #define WRIGHT_LIB_ANALYSIS_MACHINES_TERMS_H
 
-#include "Analysis/Script.h"
+#include "Analysis/Machines/BoundScenario.h"
 #include "wright/Support/Budget.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -23,7 +23,7 @@ public:
   struct Move {
     /// NoIndex for a message that the machine does not know.
     LabelId Label;
-    /// A number in Script::Messages.
+    /// A number in BoundScenario::Messages.
     uint32_t Message;
     /// What follows the message or, if Par is set, that whole term.
     TermId Rest;
@@ -33,7 +33,7 @@ public:
   };
 
   /// Terms that are made after \p Work has run out are meaningless.
-  Terms(const Script &Bound, Budget &Work);
+  Terms(const BoundScenario &Bound, Budget &Work);
 
   TermId start() const { return Start; }
   /// How deeply `par` and `critical` nest. Finding moves recurses that far.
@@ -102,7 +102,7 @@ private:
   void addParMoves(TermId Par, TermId Rest, std::vector<Move> &Out);
   void addCriticalMoves(TermId Body, TermId Rest, std::vector<Move> &Out);
 
-  const Script &Bound;
+  const BoundScenario &Bound;
   Budget &Work;
   llvm::BumpPtrAllocator Memory;
   std::vector<Term> All;

@@ -1,60 +1,44 @@
 // Classifies the old tests, and derives new ones as the old were derived.
 
-#include "Analysis/ModelSelection.h"
+#include "Analysis/Regression/ModelSelection.h"
 
-#include "Analysis/Derive.h"
-#include "MachineText.h"
+#include "Analysis/Testing/Derive.h"
+#include "Engine/InStep.h"
+#include "Engine/TestRuns.h"
 
 using namespace wright;
 
 namespace {
-/// Most tests of a large graph meet neither a choice nor a change. Those need
-/// no sets of states, which would cost ten times as much.
-class PlainWalk {
+/// Both versions of a model, ready to follow tests.
+class Comparison {
 public:
-  PlainWalk(const Automaton &Old, const Automaton &New,
-            const LabelTable &Events)
-      : Old(Old), New(New) {
-    for (StringRef Label : Old.Labels.strings())
-      FromOld.push_back(New.Labels.find(Label));
-    for (StringRef Event : Events.strings())
-      FromTest.push_back(New.Labels.find(Event));
+  Comparison(const Lts &Old, const Lts &New, const Suite &Tests, Session &S,
+             bool WithAllText)
+      : Was(Version::open(Old, Words, S, WithAllText)),
+        Is(Was ? Version::open(New, Words, S, WithAllText) : nullptr) {
+    if (!Is)
+      return;
+    Both.emplace(*Was, *Is, Words);
+    NewAlone.emplace(*Is, *Is, Words);
+    for (StringRef Name : Tests.Events.strings())
+      EventOf.push_back(Words.Events.intern(Name));
   }
 
-  /// Whether the test goes just one way in both, through states with the same
-  /// arcs.
-  bool isPlainlySame(const TestCase &Test) const {
-    StateId Was = Old.Initial, Is = New.Initial;
-    for (LabelId Event : Test.Events) {
-      auto IsNext = [&](const Arc &A) { return A.Label == FromTest[Event]; };
-      if (!areAlike(Was, Is) || llvm::count_if(New.arcs(Is), IsNext) != 1)
-        return false;
-      size_t Way = llvm::find_if(New.arcs(Is), IsNext) - New.arcs(Is).begin();
-      Was = Old.arcs(Was)[Way].Target;
-      Is = New.arcs(Is)[Way].Target;
-    }
-    return areAlike(Was, Is);
+  /// False after a reported limit.
+  bool isSound() const { return Is && !Was->isCutShort() && !Is->isCutShort(); }
+  InStep::Outcome follow(const TestCase &Test, bool InBoth,
+                         bool KeepRuns = false) {
+    Events.clear();
+    for (LabelId Event : Test.Events)
+      Events.push_back(EventOf[Event]);
+    return (InBoth ? Both : NewAlone)->follow(Events, KeepRuns);
   }
 
 private:
-  bool areAlike(StateId Was, StateId Is) const {
-    constexpr size_t MaxArcs = 64;
-    auto AreSame = [&](const Arc &A, const Arc &B) {
-      ArcInfo Before = Old.info(Old.indexOf(A)),
-              After = New.info(New.indexOf(B));
-      return A.Label != Tau && FromOld[A.Label] == B.Label &&
-             (Before.Guard + Before.Action + After.Guard + After.Action == 0 ||
-              Old.keyOfArc(Old.indexOf(A)) == New.keyOfArc(New.indexOf(B)));
-    };
-    ArrayRef<Arc> Before = Old.arcs(Was), After = New.arcs(Is);
-    return Old.isFinal(Was) == New.isFinal(Is) && Before.size() <= MaxArcs &&
-           std::equal(Before.begin(), Before.end(), After.begin(), After.end(),
-                      AreSame);
-  }
-
-  const Automaton &Old, &New;
-  /// To the new version's labels.
-  std::vector<LabelId> FromOld, FromTest;
+  Vocabulary Words;
+  std::unique_ptr<Version> Was, Is;
+  std::optional<InStep> Both, NewAlone;
+  std::vector<uint32_t> EventOf, Events;
 };
 
 /// How a suite is derived from a model.
@@ -64,7 +48,7 @@ public:
   /// those are too many, to meet the six criteria.
   Recipe(const Suite *Given, const Lts &Model) {
     constexpr uint64_t MaxTouredStates = 20'000;
-    bool IsWright = Model.root().as<Architecture>();
+    bool IsWright = Model.System && Model.Net;
     if (Given && (Given->DerivedBy == "atc" || Given->DerivedBy == "cover"))
       UsesCover = IsWright && Given->DerivedBy == "cover";
     else
@@ -86,8 +70,8 @@ public:
   /// known.
   bool complete(Lts &Model, Suite &Into, ArrayRef<std::vector<uint32_t>> Runs,
                 PassContext &Ctx) const {
-    if (const auto *A = Model.root().as<Architecture>(); A && UsesCover)
-      return deriveCover(*A, Cover, Runs, Into, Ctx).has_value();
+    if (Model.System && Model.Net && UsesCover)
+      return deriveCover(Model, Cover, Runs, Into, Ctx).has_value();
     const Automaton *Graph = explicitGraph(Model, Ctx.session());
     return Graph && deriveTours(*Graph, Tour, Into, Ctx.diags());
   }
@@ -138,20 +122,16 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
     Given = &Derived;
   }
 
-  Vocabulary Words;
-  std::unique_ptr<Version> Was = Version::open(Old, Words, Ctx.session());
-  std::unique_ptr<Version> Is =
-      Was ? Version::open(New, Words, Ctx.session()) : nullptr;
-  if (!Is)
+  Comparison Shown(Old, New, *Given, Ctx.session(), false);
+  if (!Shown.isSound())
     return std::nullopt;
-  InStep Both(*Was, *Is, Words), NewAlone(*Is, *Is, Words);
-  UnseenText Unseen(Old, New, Given->Events, Ctx.session());
-  std::optional<PlainWalk> Quick;
-  if (!Old.Net && !New.Net)
-    Quick.emplace(*Old.Graph, *New.Graph, Given->Events);
-  std::vector<uint32_t> EventOf, Events;
-  for (StringRef Name : Given->Events.strings())
-    EventOf.push_back(Words.Events.intern(Name));
+  // Guards and actions that a transform took away may still decide what
+  // happens.
+  std::optional<Comparison> Unseen;
+  if (Old.HasLostText || New.HasLostText)
+    Unseen.emplace(Old, New, *Given, Ctx.session(), true);
+  bool StartsAlike = (Old.Machine ? Old.Machine->Startup : "") ==
+                     (New.Machine ? New.Machine->Startup : "");
 
   ModelSelection Result{{},
                         std::make_unique<Suite>(New.name().str(), New.loc())};
@@ -160,18 +140,24 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
   Updated.DerivedBy = Given->DerivedBy;
   Updated.Criteria = Given->Criteria;
   Updated.Extra = Given->Extra;
-  bool KeepRuns = How.UsesCover && New.Net && New.Net->Hidden.none();
+  Updated.IsSaved = Given->IsSaved;
+  bool KeepRuns =
+      How.UsesCover && New.Net && !New.IsReduced && New.Net->Hidden.none();
   std::vector<std::vector<uint32_t>> Runs;
   std::vector<size_t> Strays;
   for (const TestCase &Test : Given->tests()) {
-    Events.clear();
-    for (LabelId Event : Test.Events)
-      Events.push_back(EventOf[Event]);
-    InStep::Outcome Compared{InStep::Outcome::Same};
-    if (!Quick || !Quick->isPlainlySame(Test))
-      Compared = Both.follow(Events, KeepRuns);
-    if (Compared.Kind == InStep::Outcome::Same && Unseen.matters())
-      Compared = Unseen.follow(Test.Events);
+    InStep::Outcome Compared = Shown.follow(Test, true, KeepRuns);
+    if (Compared.Kind == InStep::Outcome::Same && !StartsAlike) {
+      Compared = {InStep::Outcome::Differs, 0,
+                  "the machine's data or start-up actions changed"};
+    } else if (Compared.Kind == InStep::Outcome::Same && Unseen &&
+               Unseen->isSound()) {
+      Compared = Unseen->follow(Test, true);
+      if (Compared.Kind == InStep::Outcome::Stuck)
+        Compared = {
+            InStep::Outcome::Differs, 0,
+            "the guards and actions that were hidden cannot be compared"};
+    }
     bool IsStray = Compared.Kind == InStep::Outcome::Stuck;
     if (IsStray)
       Strays.push_back(Result.Tests.size());
@@ -181,7 +167,7 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
       E.Status = TestStatus::Retest;
       E.Reason =
           afterSteps(*Given, Test, Compared.Steps) + ", " + Compared.Reason;
-      Compared = NewAlone.follow(Events, KeepRuns);
+      Compared = Shown.follow(Test, false, KeepRuns);
     }
     if (Compared.Kind == InStep::Outcome::Stuck) {
       E.Status = TestStatus::Obsolete;
@@ -194,6 +180,8 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
     llvm::append_range(Runs, Compared.Runs);
   }
 
+  if (!Shown.isSound() || (Unseen && !Unseen->isSound()))
+    return std::nullopt;
   if (!Strays.empty() &&
       !toleratesStrays(*Given, Strays.size(), Result.Tests[Strays.front()],
                        Ctx.diags()))
@@ -204,8 +192,8 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
     if (E.Status == TestStatus::Retest)
       Affected.push_back(&E.Test);
   if (!New.Net)
-    refreshNotes(Old.Net ? nullptr : Old.Graph.get(), *New.Graph, Updated,
-                 Affected);
+    refreshNotes(Old.Net ? nullptr : openMachine(Old).get(), *openMachine(New),
+                 Updated, Affected);
   for (const ModelSelection::Entry &E : Result.Tests)
     if (E.Status != TestStatus::Obsolete)
       Updated.add(E.Test);

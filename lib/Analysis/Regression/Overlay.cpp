@@ -2,14 +2,6 @@
 
 using namespace wright;
 
-Overlay::Overlay(StringRef Name, const Architecture *System)
-    : Unit(Kind, Name.str(), {}), System(System) {
-  if (!System)
-    return;
-  NumNodes = System->System.Instances.size();
-  NumEdges = System->System.Attachments.size() + System->System.Bindings.size();
-}
-
 std::pair<uint32_t, uint32_t> Overlay::addPart(StringRef Label,
                                                const Automaton &New) {
   Parts.push_back({Label.str(), &New});
@@ -30,8 +22,8 @@ uint32_t Overlay::addEdge(Picture::Edge Removed) {
 }
 
 void Overlay::draw(Picture &Out) const {
-  if (System)
-    System->draw(Out);
+  if (Base)
+    Base->draw(Out);
   for (const Part &P : Parts) {
     uint32_t FirstNode = Out.Nodes.size();
     if (P.Graph) {
@@ -44,7 +36,7 @@ void Overlay::draw(Picture &Out) const {
     }
     llvm::append_range(Out.Nodes, P.Removed.Nodes);
     llvm::append_range(Out.Edges, P.Removed.Edges);
-    if (!System || !P.Graph)
+    if (!Base || !P.Graph)
       continue;
     for (Picture::Node &N : llvm::drop_begin(Out.Nodes, FirstNode))
       N.Cluster = Out.Clusters.size();

@@ -3,7 +3,8 @@
 #ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_OVERLAY_H
 #define WRIGHT_LIB_ANALYSIS_REGRESSION_OVERLAY_H
 
-#include "wright/IR/Architecture.h"
+#include "wright/IR/Automaton.h"
+#include "wright/IR/Module.h"
 #include "wright/IR/Picture.h"
 
 namespace wright {
@@ -15,8 +16,11 @@ class Overlay final : public Unit {
 public:
   static constexpr StringLiteral Kind = "diff";
 
-  /// \p System, if any, is the first part, with its own numbers.
-  Overlay(StringRef Name, const Architecture *System);
+  /// \p Base, if any, is the first part, and draws so many nodes and edges.
+  explicit Overlay(StringRef Name, const Unit *Base = nullptr,
+                   uint32_t NumNodes = 0, uint32_t NumEdges = 0)
+      : Unit(Kind, Name.str(), {}), Base(Base), NumNodes(NumNodes),
+        NumEdges(NumEdges) {}
 
   /// Starts a part. Its states and arcs are numbered from the pair returned.
   std::pair<uint32_t, uint32_t> addPart(StringRef Label, const Automaton &New);
@@ -34,9 +38,9 @@ private:
     Picture Removed = {};
   };
 
-  const Architecture *System;
+  const Unit *Base;
   std::vector<Part> Parts{1};
-  uint32_t NumNodes = 0, NumEdges = 0;
+  uint32_t NumNodes, NumEdges;
 };
 
 } // namespace wright

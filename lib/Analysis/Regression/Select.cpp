@@ -103,6 +103,7 @@ static std::unique_ptr<Suite> renamed(const Suite &Tests, const Suite &After) {
   Copy->DerivedBy = Tests.DerivedBy;
   Copy->Criteria = Tests.Criteria;
   Copy->Extra = Tests.Extra;
+  Copy->IsSaved = Tests.IsSaved;
   for (const TestCase &Test : Tests.tests())
     Copy->add(Test);
   return Copy;

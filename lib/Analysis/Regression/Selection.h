@@ -5,7 +5,7 @@
 
 #include "../Code/CodeChanges.h"
 
-#include "Analysis/ModelSelection.h"
+#include "Analysis/Regression/ModelSelection.h"
 
 namespace wright {
 

@@ -1,8 +1,7 @@
 // Architectural test cases: each goal becomes a tour of some graph.
 
-#include "Replay.h"
-
-#include "Analysis/Derive.h"
+#include "Analysis/Testing/Derive.h"
+#include "Engine/TestRuns.h"
 #include "Engine/Tours.h"
 #include "wright/Engine/Explore.h"
 #include "wright/Engine/Paths.h"
@@ -49,15 +48,19 @@ public:
 
 private:
   void addTest(ArrayRef<uint32_t> Arcs) {
-    if (TestCase Test = testOf(Graph, Arcs, Into); !Test.Events.empty())
+    Taken.clear();
+    for (uint32_t Index : Arcs)
+      Taken.push_back(
+          {Graph.Arcs[Index].Label, Graph.Arcs[Index].Target, Index});
+    if (TestCase Test = testOf(Space, Taken, Into); !Test.Events.empty())
       Into.add(std::move(Test));
   }
 
   /// Visits the replay of each test that the suite has already.
-  void forEachGiven(function_ref<void(const Replay &)> Visit) const {
-    Replay Player(Graph, Into);
+  void forEachGiven(function_ref<void(const TestRuns &)> Visit) {
+    TestRuns Player(Space, Into);
     for (const TestCase &Test : Into.tests())
-      if (Player.follow(Test, true))
+      if (Player.follow(Test, TestRuns::Heed::GuardsAndActions))
         Visit(Player);
   }
 
@@ -77,10 +80,10 @@ private:
         Plan.Edges.push_back(
             {S, A.Target, A.Label != Tau, Settings.Goal != TourGoal::States});
     llvm::BitVector Visited(Graph.numStates());
-    forEachGiven([&](const Replay &Test) {
-      Test.forEachArc([&](uint32_t Index) {
-        Plan.Edges[Index].IsWanted = false;
-        Visited.set(Graph.Arcs[Index].Target);
+    forEachGiven([&](const TestRuns &Test) {
+      Test.forEachStep([&](const Step &Given) {
+        Plan.Edges[Given.Cause].IsWanted = false;
+        Visited.set(Given.Target);
       });
     });
     if (Settings.Goal == TourGoal::States)
@@ -113,7 +116,7 @@ private:
   void addPairs() {
     auto None = uint32_t(Graph.numArcs());
     llvm::DenseSet<std::pair<uint32_t, uint32_t>> Done;
-    forEachGiven([&](const Replay &Test) {
+    forEachGiven([&](const TestRuns &Test) {
       Test.forEachPair([&](uint32_t First, uint32_t Second) {
         Done.insert({std::min(First, None), Second});
       });
@@ -183,6 +186,8 @@ private:
   const TourSettings &Settings;
   Suite &Into;
   llvm::BitVector Ends;
+  ExplicitSpace Space{Graph};
+  std::vector<Step> Taken;
 };
 
 struct AtcPass {
@@ -214,10 +219,9 @@ struct AtcPass {
         Arcs.push_back(Graph.describeArc(Graph.indexOf(A)));
       Rows.row({{"state", Graph.stateName(S), {&L, S}},
                 {"transitions", Arcs},
-                {"at", Graph.StateInfos.empty() ? Loc()
-                                                : Graph.StateInfos[S].Where}});
+                {"at", Graph.stateLoc(S)}});
     }
-    if (!L.Net)
+    if (!L.Net || L.IsReduced)
       return;
     llvm::BitVector Unused = L.Net->Hidden;
     Unused.flip().reset(0, FirstEvent);

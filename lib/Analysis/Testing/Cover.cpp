@@ -3,8 +3,7 @@
 // obligation, so it involves only the parts that this needs; that keeps
 // regression selection sharp.
 
-#include "Analysis/Derive.h"
-#include "Engine/Compose.h"
+#include "Analysis/Testing/Derive.h"
 #include "Engine/GoalSearch.h"
 #include "wright/Pass/Registry.h"
 
@@ -12,21 +11,6 @@
 
 using namespace wright;
 using Entry = CoverReport::Entry;
-
-/// For each event of \p Net, whether the passes so far left it visible.
-static llvm::BitVector findVisible(const Architecture &A, const Network &Net,
-                                   const Module &M) {
-  llvm::BitVector Visible(Net.Events.size(), true);
-  for (const Unit *U : M.lineageOf(A)) {
-    const auto *L = U->as<Lts>();
-    if (L && L->Net)
-      Visible.reset(L->Net->Hidden);
-    else if (L)
-      for (LabelId Event = FirstEvent; Event < Visible.size(); ++Event)
-        Visible[Event] = L->labels().find(Net.Events[Event]) != NoIndex;
-  }
-  return Visible;
-}
 
 static std::string explainImpossible(const Network &Net, const Monitor &Goal,
                                      ArrayRef<uint32_t> Parts) {
@@ -111,7 +95,7 @@ public:
           --CoveredBy[Index];
   }
 
-  CoverReport finish(const llvm::BitVector &Visible, Suite &Into) {
+  CoverReport finish(Suite &Into) {
     // Tests read best in the order of what they cover.
     MutableArrayRef<Run> Added = MutableArrayRef(Runs).drop_front(NumGiven);
     llvm::stable_sort(
@@ -121,9 +105,8 @@ public:
       if (&R >= Added.begin() && !R.Covers.empty()) {
         TestCase Test;
         for (uint32_t Sync : R.Syncs)
-          if (LabelId Event =
-                  Sync < Net.Syncs.size() ? Net.Syncs[Sync].Event : Tick;
-              Visible[Event])
+          if (LabelId Event = Net.eventOf(Sync);
+              Event != Tau && !Net.Hidden[Event])
             Test.Events.push_back(Into.Events.intern(Net.Events[Event]));
         Position = Into.add(std::move(Test));
       }
@@ -161,20 +144,19 @@ private:
 } // namespace
 
 std::optional<CoverReport>
-wright::deriveCover(const Architecture &A, const CoverSettings &Settings,
+wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
                     ArrayRef<std::vector<uint32_t>> Given, Suite &Into,
                     PassContext &Ctx) {
   std::optional<Obligations> Wanted =
-      findObligations(A, Settings.Criteria, Ctx, Settings.ObligationLimit);
+      findObligations(Model, Settings.Criteria, Ctx, Settings.ObligationLimit);
   if (!Wanted)
     return std::nullopt;
-  Network Net = compose(A).Net;
-  Coverer Tests(Net, *Wanted);
+  Coverer Tests(*Model.Net, *Wanted);
   for (const std::vector<uint32_t> &Run : Given)
     Tests.addRun(Run);
   Tests.search(Settings.StateLimit);
   Tests.dropNeedless();
-  CoverReport Result = Tests.finish(findVisible(A, Net, Ctx.module()), Into);
+  CoverReport Result = Tests.finish(Into);
   for (Criterion Kind : Wanted->CutShort)
     Result.Entries.push_back(
         {Kind,
@@ -225,8 +207,20 @@ struct CoverPass {
     Tests->DerivedBy = Name;
     for (Criterion Kind : Settings.Criteria)
       Tests->Criteria.push_back(criterionNames()[size_t(Kind)].str());
+    Unit &Newest = Ctx.module().newestOf(A);
+    const Lts *Model = Ctx.lower<Lts>(A);
+    if (!Model)
+      return PassResult::failed();
+    Ctx.module().bringForward(Newest);
+    if (!Model->Net) {
+      Ctx.diags().error({},
+                        "'cover' needs the parts of '{}'; put "
+                        "'project<start=...>' before 'minimize', or use 'atc'",
+                        A.name());
+      return PassResult::failed();
+    }
     std::optional<CoverReport> Found =
-        deriveCover(A, Settings, {}, *Tests, Ctx);
+        deriveCover(*Model, Settings, {}, *Tests, Ctx);
     if (!Found)
       return PassResult::failed();
 

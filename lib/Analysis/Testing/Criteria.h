@@ -5,16 +5,16 @@
 
 #include "SyncIndex.h"
 
-#include "Analysis/Obligations.h"
+#include "Analysis/Testing/Obligations.h"
 
 namespace wright {
 
 class CriteriaBuilder {
 public:
-  CriteriaBuilder(const Architecture &A, const Icg &Graph, PassContext &Ctx,
+  CriteriaBuilder(const Lts &Model, const Icg &Graph, PassContext &Ctx,
                   uint64_t Limit)
-      : A(A), Graph(Graph), Ctx(Ctx), Syncs(A, *Ctx.get<Causes>(A)),
-        Limit(Limit) {}
+      : A(*Model.System), Graph(Graph), Ctx(Ctx),
+        Syncs(A, *Model.Net, *Ctx.get<Causes>(A)), Limit(Limit) {}
 
   /// Returns false after a reported limit.
   bool add(Criterion Kind);

@@ -95,16 +95,17 @@ bool CriteriaBuilder::add(Criterion Kind) {
   return true;
 }
 
-std::optional<Obligations> wright::findObligations(const Architecture &A,
+std::optional<Obligations> wright::findObligations(const Lts &Model,
                                                    ArrayRef<Criterion> Criteria,
                                                    PassContext &Ctx,
                                                    uint64_t Limit) {
+  const Architecture &A = *Model.System;
   // The ICG is a working view here, not what the pipeline leaves behind.
-  Unit *Newest = Ctx.module().lineageOf(A).back();
+  Unit &Newest = Ctx.module().newestOf(A);
   const auto *Graph = Ctx.lower<Icg>(A);
   if (!Graph)
     return std::nullopt;
-  CriteriaBuilder Builder(A, *Graph, Ctx, Limit);
+  CriteriaBuilder Builder(Model, *Graph, Ctx, Limit);
   for (size_t I = 0; I < criterionNames().size(); ++I) {
     auto Kind = Criterion(I);
     bool IsWanted = Criteria.empty() ? Kind < Criterion::BPath
@@ -112,6 +113,6 @@ std::optional<Obligations> wright::findObligations(const Architecture &A,
     if (IsWanted && !Builder.add(Kind))
       return std::nullopt;
   }
-  Ctx.module().bringForward(*Newest);
+  Ctx.module().bringForward(Newest);
   return std::move(Builder.Result);
 }

@@ -24,25 +24,25 @@ static void normalize(SyncSet &Set) {
   Set.erase(llvm::unique(Set), Set.end());
 }
 
-SyncIndex::SyncIndex(const Architecture &A, Causes &Known)
-    : Whole(compose(A)), Wiring(A.System), ByEvent(Wiring.endpoints().size()),
-      AtEndpoint(ByEvent.size()), Around(A.System.Instances.size()),
-      Incoming(Around.size()) {
+SyncIndex::SyncIndex(const Architecture &A, const Network &Net, Causes &Known)
+    : NumSyncs(Net.Syncs.size()), Wiring(A.System),
+      ByEvent(Wiring.endpoints().size()), AtEndpoint(ByEvent.size()),
+      Around(A.System.Instances.size()), Incoming(Around.size()) {
   const Configuration &System = A.System;
-  std::vector<InstanceId> OwnerOf(Whole.Net.Parts.size());
-  for (InstanceId I : System.Instances.ids())
-    if (Whole.PartOf[I.Index] != NoIndex)
-      OwnerOf[Whole.PartOf[I.Index]] = I;
-
-  for (auto [Index, S] : llvm::enumerate(Whole.Net.Syncs)) {
+  for (auto [Index, S] : llvm::enumerate(Net.Syncs)) {
     for (auto [Part, Label] : S.Parties) {
-      if (!OwnerOf[Part])
+      InstanceId Owner(Net.Parts[Part].Owner);
+      if (!Owner)
         continue;
-      const ElementType &Type = *System.Instances[OwnerOf[Part]].Type;
-      auto [Side, Event] = Type.splitLabel(Type.Body->Labels[Label]);
+      auto [Side, Event] = System.Instances[Owner].Type->splitLabel(
+          Net.Parts[Part].Table->Labels[Label]);
       if (Side == NoIndex)
         continue;
-      for (std::optional<Endpoint> E = Endpoint{OwnerOf[Part], Side}; E;
+      // Branches that share an event are one party to it.
+      if (const SyncSet &Own = at({Owner, Side});
+          !Own.empty() && Own.back() == Index)
+        continue;
+      for (std::optional<Endpoint> E = Endpoint{Owner, Side}; E;
            E = Wiring.above(*E)) {
         ByEvent[Wiring.indexOf(*E)][Event].push_back(Index);
         AtEndpoint[Wiring.indexOf(*E)].push_back(Index);
@@ -54,12 +54,12 @@ SyncIndex::SyncIndex(const Architecture &A, Causes &Known)
   llvm::DenseMap<const ElementType *, llvm::BitVector> IncomingLabels;
   for (InstanceId I : System.Instances.ids()) {
     const ElementType &Type = *System.Instances[I].Type;
-    const Automaton &Body = *Known.of(Type)->Body;
+    const Network &Body = *Known.of(Type)->Body;
     auto [Entry, IsNew] = IncomingLabels.try_emplace(&Type);
     if (IsNew)
       Entry->second = findIncoming(Type, Body);
     for (LabelId Label : Entry->second.set_bits()) {
-      auto [Side, Event] = Type.splitLabel(Body.Labels[Label]);
+      auto [Side, Event] = Type.splitLabel(Body.Events[Label]);
       llvm::append_range(Incoming[I.Index], event({I, Side}, Event));
     }
     normalize(Incoming[I.Index]);

@@ -3,7 +3,6 @@
 #ifndef WRIGHT_LIB_ANALYSIS_TESTING_SYNCINDEX_H
 #define WRIGHT_LIB_ANALYSIS_TESTING_SYNCINDEX_H
 
-#include "Engine/Compose.h"
 #include "wright/IR/Icg.h"
 #include "wright/Lowering/Subnets.h"
 
@@ -17,11 +16,11 @@ SyncSet subtract(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B);
 
 class SyncIndex {
 public:
-  SyncIndex(const Architecture &A, Causes &Known);
+  SyncIndex(const Architecture &A, const Network &Net, Causes &Known);
 
   const Topology &topology() const { return Wiring; }
   /// What monitors call the Tick.
-  uint32_t tick() const { return Whole.Net.Syncs.size(); }
+  uint32_t tick() const { return NumSyncs; }
 
   SyncSet event(Endpoint At, StringRef Event) const;
   SyncSet event(InstanceId I, const Relation::End &End) const {
@@ -34,7 +33,7 @@ public:
   const SyncSet &incoming(InstanceId I) const { return Incoming[I.Index]; }
 
 private:
-  Composition Whole;
+  uint32_t NumSyncs;
   Topology Wiring;
   std::vector<llvm::StringMap<SyncSet>> ByEvent;
   std::vector<SyncSet> AtEndpoint, Around, Incoming;

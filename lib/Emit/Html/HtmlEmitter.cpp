@@ -382,7 +382,7 @@ void HtmlEmitter::writeViewer() {
                 Row.MatchesShow == IsShown)
               Marks.push_back({At.Nodes, At.Edges});
         });
-    Drawing D = compose(Figures[I], Marks, Run.Pictures);
+    Drawing D = arrange(Figures[I], Marks, Run.Pictures);
     std::vector<std::string> Captions = std::exchange(D.Captions, {});
     writeDot(D, DotStream, fmt::format("f{}", I));
     D.Captions = std::move(Captions);

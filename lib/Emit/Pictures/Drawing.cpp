@@ -203,7 +203,7 @@ static void sumUpRest(const Picture &Clustered, ArrayRef<uint32_t> ClusterOf,
   Out.Nodes.push_back({NoIndex, "", true});
 }
 
-Drawing pictures::compose(const Figure &Whole, ArrayRef<Mark> Marks,
+Drawing pictures::arrange(const Figure &Whole, ArrayRef<Mark> Marks,
                           const PictureOptions &Options) {
   const Picture &P = Whole.Graph;
   Drawing Out{Whole.Name, Whole.Kind, {}, {}, {}, {}};

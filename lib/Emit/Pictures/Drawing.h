@@ -61,7 +61,7 @@ struct Drawing {
 
 /// Keeps the nodes that \p Options allow, and twice as many edges: what has a
 /// tone, then what else is marked, then what is nearest. O(figure + marks).
-Drawing compose(const Figure &Whole, ArrayRef<Mark> Marks,
+Drawing arrange(const Figure &Whole, ArrayRef<Mark> Marks,
                 const PictureOptions &Options);
 
 /// Nodes and edges get the ids \p Prefix + "n3" and \p Prefix + "e3", by their

@@ -128,7 +128,7 @@ void PictureEmitter::drawResults(ArrayRef<const Section *> From) {
       for (const Spot &Lit : C.Row->Spots)
         if (IsChosen && Lit.Figure == At.Figure)
           Marks.insert(Marks.begin(), {Lit.Nodes, Lit.Edges, ChosenTone});
-      Graphs.push_back(compose(Figures[At.Figure], Marks, Run.Pictures));
+      Graphs.push_back(arrange(Figures[At.Figure], Marks, Run.Pictures));
       std::vector<std::string> &Captions = Graphs.back().Captions;
       if (IsChosen)
         Captions.insert(Captions.begin(),
@@ -142,7 +142,7 @@ void PictureEmitter::drawUnits(PassContext &Ctx) {
   size_t FirstAdded = Sections.size();
   for (const Unit *U : Ctx.candidates())
     if (std::optional<uint32_t> Number = addUnit(*U, true))
-      Graphs.push_back(compose(Figures[*Number], {}, Run.Pictures));
+      Graphs.push_back(arrange(Figures[*Number], {}, Run.Pictures));
   // -show asks for one run, and not for the models beside it.
   if (Run.Pictures.Show.empty())
     Sequences = std::move(Scenarios);

@@ -115,8 +115,7 @@ static bool isModel(const Unit &U) {
 Cast::Cast(const Module &M, const Unit *About) {
   // A suite is named after its model. Failing that, a sole model must be it.
   const Unit *Model = About && isModel(*About) ? About : nullptr;
-  if (About && About->root().as<Architecture>())
-    Model = About;
+
   if (!Model) {
     std::vector<const Unit *> All, Named;
     for (const std::vector<Unit *> &Lineage : M.lineages()) {
@@ -135,7 +134,8 @@ Cast::Cast(const Module &M, const Unit *About) {
   if (!Model)
     return;
 
-  System = Model->root().as<Architecture>();
+  const auto *Behaviour = Model->as<Lts>();
+  System = Behaviour ? Behaviour->System : Model->as<Architecture>();
   if (System) {
     Links.emplace(System->System);
     for (InstanceId Id : System->System.Instances.ids())
@@ -145,16 +145,15 @@ Cast::Cast(const Module &M, const Unit *About) {
   Machine = Model;
   if (const auto *Flat = Model->as<Fsm>())
     Graph = Flat->Graph.get();
-  else if (const auto *Composed = Model->as<Lts>())
-    Graph = Composed->Graph.get();
+  else if (Behaviour)
+    Graph = Behaviour->Graph.get();
 }
 
 /// Where \p Table first mentions the event \p Label.
 static Loc findMention(const Automaton *Table, StringRef Label) {
-  LabelId Id = Table ? Table->Labels.find(Label) : NoIndex;
-  if (Id != NoIndex)
+  if (Table)
     for (const Arc &A : Table->Arcs)
-      if (A.Label == Id)
+      if (Table->Labels[A.Label] == Label)
         return Table->info(Table->indexOf(A)).Where;
   return {};
 }
@@ -174,7 +173,9 @@ const Cast::Part &Cast::partOf(StringRef Event) {
     return P;
   P.Label = Entry->getKey().drop_front(Owner.size() + 1);
   const ElementType &Type = *System->System.Instances[P.Owner].Type;
-  P.Where = findMention(Type.Body.get(), P.Label);
+  for (const Network::Part &Own :
+       Type.Body ? ArrayRef(Type.Body->Parts) : std::nullopt)
+    P.Where = P.Where ? P.Where : findMention(Own.Table.get(), P.Label);
   auto [PortName, Bare] = P.Label.split('.');
   auto Port = Type.InterfaceByName.find(PortName);
   if (Bare.empty() || Port == Type.InterfaceByName.end())
@@ -202,7 +203,8 @@ void Cast::add(StringRef Event, StringRef Subject, Sequence &Out) {
          (Event.contains('.') &&
           llvm::is_contained(Out.Lifelines, Event.split('.').first))))
       std::tie(Receiver, Event) = Event.split('.');
-    bool IsTrigger = Machine && !Machine->root().as<Lts>();
+    bool IsTrigger =
+        Machine && (!Machine->as<Lts>() || Machine->as<Lts>()->Machine);
     Out.Steps.push_back({IsTrigger ? Sort::Call : Sort::Meeting, Event.str(),
                          Out.lifeline(Environment), Out.lifeline(Receiver)});
     return;

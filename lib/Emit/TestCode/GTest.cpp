@@ -293,7 +293,7 @@ static std::string returnText(StringRef Value) {
                                      Value.rtrim(';'));
 }
 
-void wright::writeGTest(const Script &S, raw_ostream &OS) {
+void wright::writeGTest(const TestPlan &S, raw_ostream &OS) {
   OS << "// " << GeneratedNotice << '\n' << Includes;
   writeCode(OS, S.Around.Preamble, 0);
   OS << "\nnamespace {\nnamespace wrightc {\ninline const char *model() {\n"
@@ -317,7 +317,7 @@ void wright::writeGTest(const Script &S, raw_ostream &OS) {
   }
   OS << "    default:\n      break;\n    }\n  }\n};\n";
 
-  for (const Script::Test &Test : S.Tests) {
+  for (const TestPlan::Test &Test : S.Tests) {
     OS << "\nTEST_F(" << S.ClassName << ", " << Test.Function
        << ") {\n  wrightc::Player(*this,";
     writeLiterals(OS, Test.Steps, Framework::GTest, 6);

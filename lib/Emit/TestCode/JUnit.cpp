@@ -219,7 +219,7 @@ static std::string returnObject(StringRef Value) {
                        : fmt::format("return (\n    {}\n);", Value.rtrim(';'));
 }
 
-void wright::writeJUnit(const Script &S, raw_ostream &OS) {
+void wright::writeJUnit(const TestPlan &S, raw_ostream &OS) {
   OS << "// " << GeneratedNotice << '\n';
   if (!S.Around.Package.empty())
     OS << "\npackage " << S.Around.Package << ";\n";
@@ -242,7 +242,7 @@ void wright::writeJUnit(const Script &S, raw_ostream &OS) {
   writeMethod(OS, "private void wrightcRun(int code, String event)",
               Dispatch + "  default: break;\n}");
 
-  for (const Script::Test &Test : S.Tests) {
+  for (const TestPlan::Test &Test : S.Tests) {
     OS << "\n  @Test\n  void " << Test.Function
        << "() throws Exception {\n    new WrightcPlayer(";
     writeLiterals(OS, Test.Steps, Framework::JUnit, 8);

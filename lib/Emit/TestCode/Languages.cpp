@@ -93,9 +93,9 @@ void wright::writeLiterals(raw_ostream &OS, ArrayRef<std::string> Text,
   }
 }
 
-template <Framework F, void (*Write)(const Script &, raw_ostream &)>
+template <Framework F, void (*Write)(const TestPlan &, raw_ostream &)>
 static void writeTests(Unit &U, raw_ostream &OS, PassContext &Ctx) {
-  if (std::optional<Script> S = makeScript(*U.as<Suite>(), F, Ctx))
+  if (std::optional<TestPlan> S = makePlan(*U.as<Suite>(), F, Ctx))
     Write(*S, OS);
 }
 

@@ -183,7 +183,7 @@ static void writeGetter(raw_ostream &OS, StringRef Name, StringRef Value) {
   OS << "        )\n";
 }
 
-void wright::writePytest(const Script &S, raw_ostream &OS) {
+void wright::writePytest(const TestPlan &S, raw_ostream &OS) {
   OS << "# " << GeneratedNotice << "\n\nimport re as _re\n\nimport pytest\n\n";
   writeCode(OS, S.Around.Preamble, 0);
   OS << "\n\nclass _System:\n";
@@ -194,7 +194,7 @@ void wright::writePytest(const Script &S, raw_ostream &OS) {
   writeGetter(OS, "_state", S.Around.State);
   for (auto [I, Code] : llvm::enumerate(S.Code))
     writeDef(OS, fmt::format("_code{}(self, event)", I), Code);
-  for (const Script::Test &Test : S.Tests) {
+  for (const TestPlan::Test &Test : S.Tests) {
     OS << "\n\ndef " << Test.Function << "(play):\n    play(";
     writeLiterals(OS, Test.Steps, Framework::Pytest, 8);
     OS << ")\n";

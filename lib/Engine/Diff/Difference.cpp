@@ -1,20 +1,26 @@
+// Bisimulation on both versions side by side, and then a matching of the states
+// that differ. A witness is a search of the two subset constructions in step.
+
 #include "Engine/Difference.h"
 
 #include "Engine/Minimize.h"
 #include "Engine/Search.h"
 #include "Matching.h"
+#include "wright/Support/Numbering.h"
 
 #include "llvm/ADT/DenseSet.h"
 
 using namespace wright;
 
-void Difference::addVersion(const Automaton &Version) {
+void Difference::addVersion(const Automaton &Version, bool WithMarks) {
   static constexpr StringLiteral Flows[] = {"", "?", "!"};
   StateId Offset = Both.numStates();
   std::vector<LabelId> Plain(Version.Labels.size(), NoIndex);
   for (StateId S = 0; S < Version.numStates(); ++S) {
     for (const Arc &A : Version.arcs(S)) {
       ArcInfo Info = Version.info(Version.indexOf(A));
+      if (!WithMarks)
+        Info = {Info.Where, Info.Guard, Info.Action};
       bool IsPlain = !Info.Guard && !Info.Action && !Info.Marked &&
                      Info.Flow == Direction::None;
       LabelId Label = IsPlain ? Plain[A.Label] : NoIndex;
@@ -82,10 +88,11 @@ findUnanswered(const Automaton &Both, StateId FirstNew, StateId Initial,
   return Found;
 }
 
-Difference::Difference(const Automaton &Old, const Automaton &New)
+Difference::Difference(const Automaton &Old, const Automaton &New,
+                       bool WithMarks)
     : Old(Old), New(New) {
-  addVersion(Old);
-  addVersion(New);
+  addVersion(Old, WithMarks);
+  addVersion(New, WithMarks);
   StateId FirstNew = Old.numStates(), NewInitial = FirstNew + New.Initial;
   Both.Initial = Old.Initial;
   std::vector<uint32_t> Class =
@@ -144,11 +151,11 @@ Difference::Witness Difference::witness(const Change &C) {
   llvm::erase(Way, Tau);
 
   // A state of this search is a pair of nodes, and how much of the way is left.
-  using Pair = std::tuple<uint32_t, uint32_t, uint32_t>;
-  std::vector<Pair> Pairs{{0, Sets->nodeOf(FirstNew + New.Initial), 0}};
-  llvm::DenseMap<Pair, StateId> Numbers{{Pairs.front(), 0}};
+  Numbering<std::tuple<uint32_t, uint32_t, uint32_t>> Pairs;
+  Pairs.intern({0, Sets->nodeOf(FirstNew + New.Initial), 0});
   Witness Result;
   LabelId Last = Tau;
+  bool IsRefused = false;
   auto Differs = [&](StateId Index, std::vector<Step> &Out) {
     auto [Before, After, Done] = Pairs[Index];
     Offers Was = Sets->offers(Before), Is = Sets->offers(After);
@@ -158,6 +165,7 @@ Difference::Witness Difference::witness(const Change &C) {
       Last = Way[Done];
       Result.Outcome = fmt::format("only the {} version can do this",
                                    C.IsAdded ? "new" : "old");
+      IsRefused = true;
       return true;
     }
     if (Done + 1 >= Way.size() && Was != Is) {
@@ -169,12 +177,10 @@ Difference::Witness Difference::witness(const Change &C) {
     Out.clear();
     for (LabelId Label :
          IsOnWay ? ArrayRef(Way[Done]) : ArrayRef(Was.Possible)) {
-      Pair Next{Sets->after(Before, Label), Sets->after(After, Label),
-                Done + IsOnWay};
-      auto [Entry, IsNew] = Numbers.try_emplace(Next, Pairs.size());
-      if (IsNew)
-        Pairs.push_back(Next);
-      Out.push_back({Label, Entry->second, 0});
+      Out.push_back({Label,
+                     Pairs.intern({Sets->after(Before, Label),
+                                   Sets->after(After, Label), Done + IsOnWay}),
+                     0});
     }
     return false;
   };
@@ -193,5 +199,17 @@ Difference::Witness Difference::witness(const Change &C) {
   for (LabelId Label : Way)
     if (LabelId Event = Own.Labels.find(EventOf[Label]); Event != Tau)
       Result.Events.push_back(Event);
+
+  // What the other version lacks may be just a guard, an action or a mark.
+  ExplicitSpace Other(C.IsAdded ? Old : New);
+  Ways Walk(Other);
+  Walk.start(Other.initial());
+  if (IsRefused && llvm::all_of(Result.Events, [&](LabelId Event) {
+        Walk.settle();
+        return Walk.take(Other.labels().find(Own.Labels[Event]));
+      }))
+    Result.Outcome = fmt::format(
+        "both versions can do these events, but only the {} one with '{}'",
+        C.IsAdded ? "new" : "old", Both.Labels[Last]);
   return Result;
 }

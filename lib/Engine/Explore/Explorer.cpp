@@ -10,6 +10,8 @@
 
 #include "wright/Engine/Explore.h"
 #include "wright/Support/Machine.h"
+#include "Engine/Minimize.h"
+#include "wright/IR/Fsm.h"
 
 #include <array>
 
@@ -355,8 +357,13 @@ const Automaton *wright::explicitGraph(Lts &L, Session &S) {
   if (!L.Graph && L.Net) {
     Exploration Found = explore(*L.Net, {L.StateLimit, S.Threads, true, true});
     L.Graph = Found.Graph;
-    if (!L.Graph)
-      reportLimit(L, Found.Result, S.Diags);
+    if (!L.Graph) reportLimit(L, Found.Result, S.Diags);
+} else if (!L.Graph) {
+  if (std::unique_ptr<Fsm> Flat = L.Machine->flatten()) {
+    L.Graph = Flat->Graph;
+    if (L.hidden().any())
+      hideInGraph(L);
   }
+}
   return L.Graph.get();
 }

@@ -1,3 +1,5 @@
+// Interns packed states in one open-addressed table, as a search meets them.
+
 #include "Stepper.h"
 
 #include "wright/Engine/Explore.h"
@@ -11,8 +13,22 @@ struct NetworkSpace::Scratch {
 
 NetworkSpace::NetworkSpace(const Network &Net)
     : Net(Net), Rules(std::make_unique<Stepper>(Net)),
-      Next(std::make_unique<Scratch>()), Slots(16) {
-  intern(Rules->initial(), hashState<0>(Rules->initial(), Rules->width()));
+      Next(std::make_unique<Scratch>()) {
+clear();
+}
+
+void NetworkSpace::clear() {
+  States.clear();
+  Slots.assign(16, 0);
+  Count = 0;
+  unpack({Rules->initial(), Rules->width()});
+}
+
+ArrayRef<uint64_t> NetworkSpace::pack(StateId S) const { return {words(S), Rules->width()}; }
+
+StateId NetworkSpace::unpack(ArrayRef<uint64_t> Packed) {
+  assert(Packed.size() == Rules->width() && "a state of another network");
+  return intern(Packed.data(), hashState<0>(Packed.data(), Packed.size()));
 }
 
 NetworkSpace::~NetworkSpace() = default;
@@ -98,7 +114,8 @@ bool NetworkSpace::isFinal(StateId S) const {
 }
 
 StateId NetworkSpace::localState(StateId S, uint32_t Part) const {
-  return Rules->localState(words(S), Part);
+  assert(!isFinal(S) && "no part stands anywhere after the Tick");
+return Rules->localState(words(S), Part);
 }
 
 SmallVector<Origin, 2> NetworkSpace::origins(StateId From,
@@ -111,8 +128,8 @@ SmallVector<Origin, 2> NetworkSpace::origins(StateId From,
           return A.Label == Label &&
                  (Label == Tick || A.Target == localState(Taken.Target, Part));
         });
-    Found.push_back(
-        {Part, Net.Parts[Part].Name, &Table, Table.indexOf(*Match)});
+    assert(Match != Table.arcs(localState(From, Part)).end() && "no such step");
+Found.push_back( {Part, Net.Parts[Part].Name, &Table, Table.indexOf(*Match)});
   };
   if (Taken.Cause == NoIndex)
     for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
@@ -137,9 +154,16 @@ std::string NetworkSpace::stateName(StateId S) const {
 }
 
 std::unique_ptr<StateSpace> wright::openSpace(const Lts &L) {
-  if (L.Net)
-    return std::make_unique<NetworkSpace>(*L.Net);
-  return std::make_unique<ExplicitSpace>(*L.Graph);
+  if (L.Net && !L.IsReduced) return std::make_unique<NetworkSpace>(*L.Net);
+return openMachine(L);
+}
+
+std::unique_ptr<MachineSpace> wright::openMachine(const Lts &L, llvm::BitVector Hidden, bool WithAllText) {
+  Hidden |= L.hidden();
+  if (L.Machine && (!L.IsReduced || WithAllText))
+    return L.Machine->open(std::move(Hidden));
+  assert(L.Graph && "a network is no machine");
+  return std::make_unique<ExplicitSpace>(*L.Graph, std::move(Hidden));
 }
 
 std::optional<Automaton> wright::materialize(StateSpace &Space, Budget &States,
@@ -162,6 +186,7 @@ std::optional<Automaton> wright::materialize(StateSpace &Space, Budget &States,
         continue;
       SmallVector<Origin, 2> From = Space.origins(S, Taken);
       Graph.ArcInfos.push_back(From.empty() ? ArcInfo() : From.front().info());
+Graph.ArcInfos.back().Link = Branching::None;
       Graph.StateInfos.back().Where = Graph.ArcInfos[Graph.First.back()].Where;
     }
     Graph.endState();

@@ -1,3 +1,5 @@
+// Fires synchronisations: one party leads, and the others are looked up.
+
 #include "Stepper.h"
 
 using namespace wright;

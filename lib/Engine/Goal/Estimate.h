@@ -3,35 +3,11 @@
 #ifndef WRIGHT_LIB_ENGINE_GOAL_ESTIMATE_H
 #define WRIGHT_LIB_ENGINE_GOAL_ESTIMATE_H
 
+#include "Engine/FlatNetwork.h"
 #include "Engine/Monitor.h"
 #include "wright/Engine/Explore.h"
 
 namespace wright {
-
-/// Numbers the states, labels and arcs of all parts in one range each.
-struct FlatNetwork {
-  explicit FlatNetwork(const Network &Net);
-
-  const Network &Net;
-  /// For each part, the number of its first state and label.
-  std::vector<uint32_t> FirstState{0}, FirstLabel{0};
-  std::vector<uint32_t> PartOfState;
-  /// By flat label: the Syncs that it is a party to, and its flat arcs. A Tick
-  /// is a party to the Sync after the last.
-  Digraph SyncsOf, ArcsOf;
-  /// By flat arc.
-  std::vector<uint32_t> Source, Target;
-
-  uint32_t tick() const { return Net.Syncs.size(); }
-  /// The parties of a Sync, the Tick included.
-  ArrayRef<Network::Party> parties(uint32_t Sync) const {
-    return Sync == tick() ? ArrayRef(Everyone)
-                          : ArrayRef(Net.Syncs[Sync].Parties);
-  }
-
-private:
-  std::vector<Network::Party> Everyone;
-};
 
 /// The additive heuristic of planning, by Dijkstra's algorithm over what must
 /// hold for what. It costs time for the facts nearer than the goal, not for

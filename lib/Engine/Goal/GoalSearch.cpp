@@ -1,3 +1,6 @@
+// Widens the search for a goal, and the part of the network in which it looks
+// for a proof, in turn. Each round may cost eight times the one before.
+
 #include "Planner.h"
 
 #include "Engine/Minimize.h"
@@ -23,13 +26,7 @@ Network wright::restrictTo(const Network &Net, ArrayRef<uint32_t> Parts) {
 }
 
 GoalSearch::GoalSearch(const Network &Net)
-    : Net(Net), Whole(std::make_unique<Planner>(Net)) {
-  std::vector<Digraph::Edge> Edges;
-  for (auto [I, S] : llvm::enumerate(Net.Syncs))
-    for (Network::Party P : S.Parties)
-      Edges.emplace_back(P.Part, I);
-  SyncsOfPart = Digraph(Net.Parts.size(), Edges);
-}
+    : Net(Net), SyncsOfPart(Net.syncsByPart()), Whole(std::make_unique<Planner>(Net)) {}
 
 GoalSearch::~GoalSearch() = default;
 
@@ -85,7 +82,7 @@ static bool isRuledOutByReduction(Network Net, const Monitor &Goal,
   }
   Net.Parts.push_back({"", Table});
   Net.Hidden.set(FirstEvent, Net.Hidden.size());
-  Net.Syncs.push_back({Net.Events.intern("\nmatch"), {{Part, Match}}});
+  Net.Syncs.push_back({Net.Events.append("(match)"), {{Part, Match}}});
   Net.Hidden.push_back(false);
   Exploration Reduced = minimize(Net, Equivalence::Branching, {StateLimit});
   return Reduced.Graph && Reduced.Graph->numArcs() == 0;

@@ -1,9 +1,6 @@
-// A set of parts is stubborn if each event that one of them offers either has
-// all its parties in the set, or is refused by one in the set. Then the first
-// step of a run that involves the set is possible at once, and can be moved to
-// the front. The set also holds a party of each event that the monitor waits
-// for, now or just after such a step, so moving the step does not change what
-// the monitor sees.
+// Best-first search over stubborn sets. Each set holds a party of each event
+// that the monitor waits for, now or just after one of its steps, so moving a
+// step to the front does not change what the monitor sees.
 
 #include "Planner.h"
 
@@ -16,77 +13,26 @@
 using namespace wright;
 
 Planner::Planner(const Network &Net)
-    : Flat(Net), Distance(Flat), PartRound(Net.Parts.size()),
-      SyncRound(Net.Syncs.size() + 1) {}
+    : Flat(Net), Distance(Flat), Needed(Flat) {}
 
-uint32_t Planner::findBlocker(StateId S, uint32_t Sync) const {
-  uint32_t Blocker = NoIndex;
-  for (Network::Party P : Flat.parties(Sync)) {
-    ArrayRef<Arc> Arcs =
-        Flat.Net.Parts[P.Part].Table->arcs(Space->localState(S, P.Part));
-    if (llvm::any_of(Arcs, [&](Arc A) { return A.Label == P.Label; }))
-      continue;
-    if (PartRound[P.Part] == Round)
-      return P.Part;
-    Blocker = std::min(Blocker, P.Part);
-  }
-  return Blocker;
-}
-
-void Planner::choose(uint32_t Part) {
-  if (std::exchange(PartRound[Part], Round) != Round)
-    Chosen.push_back(Part);
-}
-
-/// Makes sure that the Sync cannot happen unless the set takes part.
-void Planner::watch(StateId S, uint32_t Sync) {
-  ArrayRef<Network::Party> Parties = Flat.parties(Sync);
-  if (Parties.empty() || llvm::any_of(Parties, [&](Network::Party P) {
-        return PartRound[P.Part] == Round;
-      }))
-    return;
-  uint32_t Blocker = findBlocker(S, Sync);
-  choose(Blocker == NoIndex ? Parties.front().Part : Blocker);
-}
-
-void Planner::stubbornSteps(StateId S, const Monitor &Goal, StateId At,
-                            std::vector<Step> &Out) {
-  ++Round;
-  Chosen.clear();
+void Planner::stubbornSteps(StateId S, const Monitor &Goal, StateId At, std::vector<Step> &Out) {
+  Needed.begin(*Space, S);
   for (const Arc &A : Goal.States[At])
     if (A.Target != NoIndex)
-      watch(S, A.Label);
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-  for (size_t I = 0; I < Chosen.size(); ++I) {
-    uint32_t Part = Chosen[I];
-    bool CanStepAlone = false;
-    for (const Arc &A :
-         Flat.Net.Parts[Part].Table->arcs(Space->localState(S, Part))) {
-      CanStepAlone |= A.Label == Tau;
-      for (uint32_t Sync : Flat.SyncsOf[Flat.FirstLabel[Part] + A.Label]) {
-        ArrayRef<Arc> Seen = Goal.arcs(At, Sync);
-        // Nothing follows a Tick, so it is of use only if the monitor wants it.
-        bool IsUseless =
-            Seen.empty() ? Sync == Flat.tick() : Seen.front().Target == NoIndex;
-        if (IsUseless || std::exchange(SyncRound[Sync], Round) == Round)
-          continue;
-        if (uint32_t Blocker = findBlocker(S, Sync); Blocker != NoIndex) {
-          choose(Blocker);
-          continue;
-        }
-        for (Network::Party P : Flat.parties(Sync))
-          choose(P.Part);
-        for (const Arc &Move : Seen)
-          if (Move.Target != NoIndex && Move.Target != At)
-            for (const Arc &Next : Goal.States[Move.Target])
-              if (Next.Label != Flat.tick())
-                watch(S, Next.Label);
-        Space->appendSteps(S, Sync == Flat.tick() ? NoIndex : Sync, Out);
-      }
-    }
-    if (CanStepAlone)
-      Space->appendSteps(S, Space->tauCause(Part), Out);
-  }
+      Needed.watch(A.Label);
+  auto IsOfUse = [&](uint32_t Sync) {
+    // Nothing follows a Tick, so it is of use only if the monitor wants it.
+    ArrayRef<Arc> Seen = Goal.arcs(At, Sync);
+    return Seen.empty() ? Sync != Flat.tick() : Seen.front().Target != NoIndex;
+  };
+  auto WatchNext = [&](uint32_t Sync) {
+    for (const Arc &Move : Goal.arcs(At, Sync))
+      if (Move.Target != NoIndex && Move.Target != At)
+        for (const Arc &Next : Goal.States[Move.Target])
+          if (Next.Label != Flat.tick())
+            Needed.watch(Next.Label);
+  };
+  Needed.close(IsOfUse, WatchNext, Out);
 }
 
 SmallVector<uint32_t, 2> Planner::moversOf(Estimate::Move Next) const {
@@ -235,7 +181,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       return;
     if (N.Parent != NoIndex) {
       N.Depth = Nodes[N.Parent].Depth + 1;
-      N.Events = Shortest ? Nodes[N.Parent].Events + (N.Sync != NoIndex) : 0;
+      N.Events = Shortest ? Nodes[N.Parent].Events + (N.Sync != NoIndex && Flat.Net.eventOf(N.Sync) != Tau) : 0;
     }
     auto [Known, IsNew] = Seen.try_emplace({N.State, N.At}, N.Events);
     if (!IsNew && Known->second <= N.Events)

@@ -6,6 +6,7 @@
 #include "Estimate.h"
 
 #include "Engine/GoalSearch.h"
+#include "Engine/StubbornSets.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -55,19 +56,10 @@ private:
   /// all, it can after one of them.
   void stubbornSteps(StateId S, const Monitor &Goal, StateId At,
                      std::vector<Step> &Out);
-  /// A party that does not offer the Sync, at best one that is chosen already.
-  uint32_t findBlocker(StateId S, uint32_t Sync) const;
-  void choose(uint32_t Part);
-  void watch(StateId S, uint32_t Sync);
-
   FlatNetwork Flat;
   Estimate Distance;
   std::unique_ptr<NetworkSpace> Space;
-  /// The stubborn set's parts, and the round in which each part and Sync joined
-  /// it.
-  std::vector<uint32_t> Chosen;
-  std::vector<uint64_t> PartRound, SyncRound;
-  uint64_t Round = 0;
+  StubbornSets Needed;
   std::vector<Step> Steps;
 };
 

@@ -1,3 +1,5 @@
+// Recursive evaluation, with each overflow reported.
+
 #include "Engine/Evaluate.h"
 
 using namespace wright;

@@ -87,21 +87,36 @@ void ProcessCompiler::Semantics::choiceMoves(Node N, std::vector<Move> &Out) {
 void ProcessCompiler::Semantics::sequenceMoves(Node N, std::vector<Move> &Out) {
   int64_t Pending = Terms[N][2];
   for (Move M : moves(Terms[N][1])) {
-    if (M.Label == Tick) {
-      auto [Next, Env] = open(Terms[Pending][1]);
-      M = {Tau,
-           sequence(instantiate(Next, Env), Terms[Pending][2]),
-           {Text.Terms[Next].Where}};
-    } else {
+    if (M.Label == Tick)
+      M = resume(Pending);
+    else
       M.Target = sequence(M.Target, Pending);
-    }
     Out.push_back(M);
   }
+}
+
+/// The step past a `;`.
+auto ProcessCompiler::Semantics::resume(int64_t Pending) -> Move {
+  auto [Next, Env] = open(Terms[Pending][1]);
+  return {Tau,
+          sequence(instantiate(Next, Env), Terms[Pending][2]),
+          {Text.Terms[Next].Where}};
+}
+
+/// The process that is running in \p N, and the Stack after it or -1.
+auto ProcessCompiler::Semantics::headOf(Node N) const
+    -> std::pair<Node, int64_t> {
+  if (Terms[N][0] == Sequence)
+    return {Terms[N][1], Terms[N][2]};
+  return {N, -1};
 }
 
 void ProcessCompiler::Semantics::parallelMoves(Node N, std::vector<Move> &Out) {
   int64_t GroupIndex = Terms[N][1];
   const Group &Sharers = Groups[GroupIndex];
+  constexpr uint32_t ManyStates = 1000;
+  if (++Multiplied[GroupIndex] >= ManyStates)
+    ProductSite = Nodes[N].Where;
   const std::vector<Node> Operands(Terms[N].begin() + 2, Terms[N].end());
 
   for (uint32_t Leader = 0; Leader < Operands.size(); ++Leader) {

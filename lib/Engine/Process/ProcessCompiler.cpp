@@ -5,6 +5,7 @@
 #include "Engine/Evaluate.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace wright;
 
@@ -59,10 +60,10 @@ bool ProcessCompiler::Semantics::spend(uint64_t Amount) {
   if (Context.Work.exhausted()) {
     fail();
   } else if (!Failed && !Context.Work.spend(Amount)) {
-    Diags.error(
-        Text.Definitions[DefinitionId(Context.Calls[Root][0])].Name.Where,
+    noteProduct(Diags.error(
+        rootName().Where,
         "the processes expand past the limit of {} steps, here in '{}'",
-        MaxWork, Context.describeCall(Root));
+        MaxWork, Context.describeCall(Root)));
     fail();
   }
   return !Failed;
@@ -70,8 +71,7 @@ bool ProcessCompiler::Semantics::spend(uint64_t Amount) {
 
 auto ProcessCompiler::Semantics::failInfinite(Loc Culprit, StringRef Why)
     -> Node {
-  const Identifier &Name =
-      Text.Definitions[DefinitionId(Context.Calls[Root][0])].Name;
+  Identifier Name = rootName();
   if (!Failed)
     Diags.error(Name.Where, "'{}' has no finite state space", Name.Text)
         .note(Culprit, "{}", Why);
@@ -89,83 +89,56 @@ auto ProcessCompiler::Semantics::failUnguarded(StringRef Name, Loc Where,
   return fail();
 }
 
-/// In breadth-first order.
-auto ProcessCompiler::Semantics::reachable(Node From) -> std::vector<Node> {
-  std::vector<Node> Order{From};
-  llvm::DenseSet<Node> Seen{From};
+Identifier ProcessCompiler::Semantics::rootName() const {
+  return Text.Definitions[DefinitionId(Context.Calls[Root][0])].Name;
+}
+
+void ProcessCompiler::Semantics::noteProduct(Diagnostic &D) const {
+  if (ProductSite)
+    D.note(ProductSite, "this parallel composition is multiplied out, since it "
+                        "stands in a port or role, "
+                        "inside an operand of '||', or in a choice while it "
+                        "can still take internal steps; "
+                        "give each branch a port of its own, use '|||' around "
+                        "it, or put an event before it");
+}
+
+void ProcessCompiler::Semantics::failTooLarge(Node Last) {
+  Diagnostic &D = Diags.error(
+      rootName().Where,
+      "'{}' has no finite state space, or one past the limit of {} states",
+      rootName().Text, MaxStates);
+  if (std::string Call = Context.describeCall(LastCall);
+      Call.back() == ']' && !ProductSite)
+    D.note(LastCallSite, "this call got as far as {}; bound it with 'when'",
+           Call);
+  else if (!ProductSite)
+    D.note(Nodes[Last].Where, "new states keep arising here");
+  noteProduct(D);
+  fail();
+}
+
+/// In breadth-first order. Without \p Multiply, a parallel composition leads to
+/// its operands and to what follows it.
+auto ProcessCompiler::Semantics::reachable(Node From, bool Multiply)
+    -> std::vector<Node> {
+  llvm::SetVector<Node, std::vector<Node>> Order;
+  Order.insert(From);
   for (size_t I = 0; I < Order.size() && spend(); ++I) {
-    for (const Move &M : moves(Order[I]))
-      if (Seen.insert(M.Target).second)
-        Order.push_back(M.Target);
-    if (Order.size() <= MaxStates)
-      continue;
-    const Identifier &Name =
-        Text.Definitions[DefinitionId(Context.Calls[Root][0])].Name;
-    Diagnostic &D = Diags.error(Name.Where,
-                                "'{}' has no finite state space, or one past "
-                                "the limit of {} states",
-                                Name.Text, MaxStates);
-    if (std::string Call = Context.describeCall(LastCall); Call.back() == ']')
-      D.note(LastCallSite, "this call got as far as {}; bound it with 'when'",
-             Call);
-    else
-      D.note(Nodes[Order.back()].Where, "new states keep arising here");
-    fail();
-  }
-  return Order;
-}
-
-/// Internal choice and `;` let a name recur through Tau arcs alone.
-void ProcessCompiler::Semantics::checkGuarded(const Automaton &Table) {
-  std::vector<Digraph::Edge> Silent;
-  for (StateId S = 0; S < Table.numStates(); ++S)
-    for (const Arc &A : Table.arcs(S))
-      if (A.Label == Tau)
-        Silent.emplace_back(S, A.Target);
-  if (Silent.empty())
-    return;
-  Components Loops = findComponents({Table.numStates(), Silent});
-  for (StateId S = 0; S < Table.numStates(); ++S) {
-    for (const Arc &A : Table.arcs(S)) {
-      if (A.Label != Tau || A.Target > S || Loops.Of[S] != Loops.Of[A.Target])
-        continue;
-      const StateInfo &Again = Table.StateInfos[A.Target];
-      failUnguarded(Again.Name.empty() ? Context.describeCall(Root)
-                                       : Again.Name,
-                    Table.info(Table.indexOf(A)).Where, Again.Where);
-      return;
+    if (auto [Head, Rest] = headOf(Order[I]);
+        !Multiply && Terms[Head][0] == Parallel) {
+      for (int64_t Operand : Terms[Head].drop_front(2))
+        Order.insert(Operand);
+      if (Rest >= 0)
+        Order.insert(resume(Rest).Target);
+    } else {
+      for (const Move &M : moves(Order[I]))
+        Order.insert(M.Target);
     }
+    if (Order.size() > MaxStates)
+      failTooLarge(Order.back());
   }
-}
-
-std::shared_ptr<const Automaton> ProcessCompiler::Semantics::makeTable() {
-  const Definition &D = Text.Definitions[DefinitionId(Context.Calls[Root][0])];
-  std::vector<Node> States = reachable(unfold(Root, D.Name.Where));
-  if (Failed)
-    return nullptr;
-  std::vector<StateId> NumberOf(Nodes.size());
-  for (auto [S, N] : llvm::enumerate(States))
-    NumberOf[N] = S;
-
-  auto Table = std::make_shared<Automaton>();
-  llvm::DenseSet<std::pair<LabelId, Node>> Seen;
-  for (Node N : States) {
-    Seen.clear();
-    for (const Move &M : Nodes[N].Moves) {
-      // Each § keeps its own arc, though all lead to the same state.
-      if (M.Label != Tick && !Seen.insert({M.Label, M.Target}).second)
-        continue;
-      Table->Arcs.push_back(
-          {Table->Labels.intern(Labels[M.Label]), NumberOf[M.Target]});
-      Table->ArcInfos.push_back(M.Info);
-    }
-    Table->endState();
-    uint32_t Call = Nodes[N].Call;
-    Table->StateInfos.push_back(
-        {Call == NoIndex ? "" : Context.describeCall(Call), Nodes[N].Where});
-  }
-  checkGuarded(*Table);
-  return Failed ? nullptr : Table;
+  return Order.takeVector();
 }
 
 ProcessCompiler::ProcessCompiler(const Processes &Text, Diagnostics &Diags)
@@ -178,7 +151,18 @@ ProcessCompiler::compile(DefinitionId Process, ArrayRef<int64_t> Env) {
   uint32_t Call = Context->call(Process, Env);
   auto [Entry, IsNew] = Context->Tables.try_emplace(Call);
   if (IsNew)
-    Entry->second = Semantics(*Context, Call).makeTable();
+    if (auto Whole = Semantics(*Context, Call).makeNetwork(false))
+      Entry->second = Whole->Parts.front().Table;
+  return Entry->second;
+}
+
+std::shared_ptr<const Network>
+ProcessCompiler::compileInParts(DefinitionId Process, ArrayRef<int64_t> Env) {
+  uint32_t Call = Context->call(Process, Env);
+  auto [Entry, IsNew] = Context->Networks.try_emplace(Call);
+  if (IsNew)
+    if (auto Parts = Semantics(*Context, Call).makeNetwork(true))
+      Entry->second = std::make_shared<Network>(std::move(*Parts));
   return Entry->second;
 }
 

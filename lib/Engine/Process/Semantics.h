@@ -5,6 +5,7 @@
 
 #include "Engine/ProcessCompiler.h"
 #include "wright/Support/Diagnostics.h"
+#include "wright/Support/Numbering.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -12,31 +13,15 @@
 
 namespace wright {
 
-/// Numbers sequences of integers, as StringTable does strings.
-class TupleTable {
-public:
-  uint32_t intern(ArrayRef<int64_t> Words) {
-    return Bytes.intern(
-        {reinterpret_cast<const char *>(Words.data()), Words.size() * 8});
-  }
-  ArrayRef<int64_t> operator[](size_t Index) const {
-    StringRef Raw = Bytes[Index];
-    return {reinterpret_cast<const int64_t *>(Raw.data()), Raw.size() / 8};
-  }
-  uint32_t size() const { return Bytes.size(); }
-
-private:
-  StringTable Bytes;
-};
-
 struct ProcessCompiler::Shared {
   const Processes &Text;
   Diagnostics &Diags;
   /// Over all tables, so that many large ones are refused too.
   Budget Work;
   /// A definition and its slots. The number of one is a process as a value.
-  TupleTable Calls = {};
+  TupleTable<int64_t> Calls = {};
   llvm::DenseMap<uint32_t, std::shared_ptr<const Automaton>> Tables{};
+  llvm::DenseMap<uint32_t, std::shared_ptr<const Network>> Networks{};
 
   std::string describeCall(uint32_t Call) const;
   std::optional<int64_t> argument(const Expr &E, bool IsProcess,
@@ -50,9 +35,11 @@ class ProcessCompiler::Semantics {
 public:
   Semantics(Shared &Context, uint32_t Root);
 
-  std::shared_ptr<const Automaton> makeTable();
+  /// Without \p Split it has one part, and no Syncs. Nothing after an error.
+  std::optional<Network> makeNetwork(bool Split);
 
 private:
+  class Splitter;
   using Node = uint32_t;
   /// The first word of a run-time term, and what follows it.
   enum Shape : uint8_t {
@@ -61,7 +48,9 @@ private:
     Choice,   ///< The options of an external choice.
     Sequence, ///< The running process, and a Stack.
     Stack,    ///< A Closure to run next, and the rest of the Stack or -1.
-    Parallel  ///< An index into Groups, and the operands.
+    Parallel, ///< An index into Groups, and the operands.
+    Waiting,  ///< An index into Groups whose operands are parts, and a Stack.
+    Idle      ///< A branch that is not running.
   };
   struct Move {
     LabelId Label;
@@ -108,12 +97,16 @@ private:
   void choiceMoves(Node N, std::vector<Move> &Out);
   void sequenceMoves(Node N, std::vector<Move> &Out);
   void parallelMoves(Node N, std::vector<Move> &Out);
-  std::vector<Node> reachable(Node From);
-  void checkGuarded(const Automaton &Table);
+  std::pair<Node, int64_t> headOf(Node N) const;
+  Move resume(int64_t Pending);
+  std::vector<Node> reachable(Node From, bool Multiply);
 
   // Errors.
   Node fail();
   bool spend(uint64_t Amount = 1);
+  void failTooLarge(Node Last);
+  void noteProduct(Diagnostic &D) const;
+  Identifier rootName() const;
   Node failInfinite(Loc Culprit, StringRef Why);
   Node failUnguarded(StringRef Name, Loc Where, Loc Defined);
 
@@ -124,7 +117,7 @@ private:
   bool Failed = false;
 
   LabelTable Labels;
-  TupleTable Terms;
+  TupleTable<int64_t> Terms;
   std::deque<NodeInfo> Nodes;
   std::deque<Group> Groups;
   /// By call, and by the closure of a `||`. NoIndex while being unfolded.
@@ -132,6 +125,9 @@ private:
   uint32_t Nesting = 0;
   uint32_t LastCall = NoIndex;
   Loc LastCallSite;
+  /// The parallel composition that was multiplied out most, by its moves.
+  llvm::DenseMap<int64_t, uint32_t> Multiplied;
+  Loc ProductSite;
 };
 
 } // namespace wright

@@ -250,9 +250,10 @@ auto ProcessCompiler::Semantics::instantiateParallel(TermId Id,
     uint32_t Index = Operands.size();
     Operands.push_back(instantiate(O.Term, O.Env));
     // An operand's alphabet is the events that it can reach on its own.
-    for (Node N : reachable(Operands.back())) {
-      for (const Move &M : moves(N)) {
-        if (M.Label < FirstEvent || T.Kind == Term::Interleave)
+    for (Node N : reachable(Operands.back(), T.Kind == Term::Parallel)) {
+      for (const Move &M :
+           T.Kind == Term::Parallel ? moves(N) : ArrayRef<Move>()) {
+        if (M.Label < FirstEvent)
           continue;
         auto &Who = Sharers[M.Label];
         if (Who.empty() || Who.back() != Index)

@@ -178,6 +178,14 @@ Exploration wright::minimize(const Automaton &Graph, Equivalence Kind,
           std::make_shared<Automaton>(std::move(Result))};
 }
 
+void wright::hideInGraph(Lts &L) {
+  llvm::BitVector Hidden = L.hidden();
+  for (auto [A, Info] : llvm::zip(L.Graph->Arcs, L.Graph->ArcInfos))
+    L.HasLostText |= (A.Label == Tau || Hidden[A.Label]) && (Info.Guard || Info.Action);
+  L.Graph = std::make_shared<Automaton>(hide(*L.Graph, Hidden));
+  L.IsReduced = true;
+}
+
 Automaton wright::hide(const Automaton &Graph, const llvm::BitVector &Hidden) {
   Automaton Result = Graph;
   std::vector<StateId> SilentFrom(Graph.numStates(), NoIndex);

@@ -20,9 +20,8 @@ void wright::locateEvents(const Network &Net, Automaton &Reduced) {
       for (size_t I = Table.numArcs(); I-- > 0;)
         Uses[Table.Arcs[I].Label] = Table.info(I);
     }
-    if (LabelId Label = Reduced.Labels.find(Net.Events[S.Event]);
-        Label != NoIndex)
-      OfLabel[Label] = Uses[S.Parties[0].Label];
+    if (S.Event != Tau)
+  OfLabel[S.Event] = Uses[S.Parties[0].Label];
   }
   for (const Arc &A : Reduced.Arcs)
     Reduced.ArcInfos.push_back(OfLabel[A.Label]);
@@ -33,8 +32,7 @@ Exploration::Outcome wright::absorbHidden(const Network &Net,
                                           Network &Visible) {
   llvm::IntEqClasses GroupOf(Net.Parts.size());
   for (const Network::Sync &S : Net.Syncs)
-    if (Net.Hidden[S.Event])
-      for (Network::Party P : S.Parties)
+    if (Net.isSilent(S)) for (Network::Party P : S.Parties)
         GroupOf.join(S.Parties[0].Part, P.Part);
   GroupOf.compress();
   std::vector<Network> Groups(GroupOf.getNumClasses());
@@ -56,7 +54,7 @@ Exploration::Outcome wright::absorbHidden(const Network &Net,
   Visible = {{}, {}, Net.Events, llvm::BitVector(Net.Events.size())};
   std::vector<std::string> Names;
   for (const Network::Sync &S : Net.Syncs) {
-    bool IsHidden = Net.Hidden[S.Event];
+    bool IsHidden = Net.isSilent(S);
     Network::Sync Outer{S.Event, {}};
     std::string Name = IsHidden ? "tau" : NameOf(S);
     for (auto [Part, Label] : S.Parties) {

@@ -15,6 +15,7 @@
 #include "llvm/ADT/MapVector.h"
 
 #include <queue>
+#include <map>
 
 using namespace wright;
 
@@ -65,13 +66,14 @@ private:
 Network Reducer::connect(ArrayRef<uint32_t> Members, Group &Joined) const {
   Network Inner;
   llvm::MapVector<uint32_t, std::pair<Network::Sync, uint32_t>> Touched;
-  auto Show = [&](LabelId Event) {
-    uint32_t Known = Inner.Events.size();
-    LabelId Label = Inner.Events.intern(Net.Events[Event]);
-    if (Label == Known)
-      Joined.Visible.emplace_back(Label, Event);
-    return Label;
-  };
+  llvm::DenseMap<LabelId, LabelId> Shown{{Tau, Tau}};
+auto Show = [&](LabelId Event) {
+  auto [Entry, IsNew] = Shown.try_emplace(Event, Inner.Events.size());
+  if (IsNew)
+    Joined.Visible.emplace_back(Inner.Events.append(""), Event);
+  return Entry->second;
+};
+std::map<SmallVector<uint32_t, 4>, LabelId> Alike;
   for (uint32_t Part = 0; Part < Members.size(); ++Part) {
     const Group &G = Groups[Members[Part]];
     Inner.Parts.push_back({"", G.Table});
@@ -89,14 +91,14 @@ Network Reducer::connect(ArrayRef<uint32_t> Members, Group &Joined) const {
     } else {
       // Those that differ only outside share a label, as a port's many peers
       // do.
-      std::string Name;
-      for (auto [Part, Label] : S.Parties)
-        Name += fmt::format("\n{} {}", Part, Label);
-      uint32_t Known = Inner.Events.size();
-      S.Event = Inner.Events.intern(Name);
-      Joined.Open.push_back({Index, S.Event, Inside});
-      if (S.Event != Known)
-        continue;
+      SmallVector<uint32_t, 4> Key;
+for (auto [Part, Label] : S.Parties)
+  Key.append({Part, Label});
+auto [Known, IsNew] = Alike.try_emplace(Key, Inner.Events.size());
+S.Event = IsNew ? Inner.Events.append("") : Known->second;
+Joined.Open.push_back({Index, S.Event, Inside});
+if (!IsNew)
+  continue;
     }
     Inner.Syncs.push_back(std::move(S));
   }
@@ -205,10 +207,20 @@ Exploration Reducer::run() {
   }
 
   auto Result = std::const_pointer_cast<Automaton>(Groups.back().Table);
-  if (Kind == Equivalence::Trace)
-    return minimize(*Result, Kind, Options.StateLimit);
-  return {Exploration::Complete, Result->numStates(), Result->numArcs(),
-          Result};
+  Exploration Whole{Exploration::Complete, Result->numStates(), Result->numArcs(), Result};
+if (Kind == Equivalence::Trace)
+  Whole = minimize(*Result, Kind, Options.StateLimit);
+if (!Whole.Graph)
+  return Whole;
+assert(Groups.back().Open.empty() && "the last group meets no other");
+std::vector<LabelId> EventOf{Tau, Tick};
+EventOf.resize(Whole.Graph->Labels.size());
+for (auto [Label, Event] : Groups.back().Visible)
+  EventOf[Label] = Event;
+for (Arc &A : Whole.Graph->Arcs)
+  A.Label = EventOf[A.Label];
+Whole.Graph->Labels = Net.Events;
+return Whole;
 }
 
 Exploration wright::minimize(const Network &Net, Equivalence Kind,

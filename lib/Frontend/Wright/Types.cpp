@@ -43,7 +43,9 @@ static void addPicked(const Automaton &Table, llvm::BitVector &Picked) {
 }
 
 static void findInitiators(ElementType &Type) {
-  Type.MarksInitiation = Type.Body && hasMarks(*Type.Body);
+  Type.MarksInitiation =
+      Type.Body && llvm::any_of(Type.Body->Parts,
+                                [](auto &P) { return hasMarks(*P.Table); });
   llvm::DenseMap<const Automaton *, llvm::BitVector> ByTable;
   for (const Interface &I : Type.Interfaces)
     if (I.Protocol && ByTable.try_emplace(I.Protocol.get()).second)
@@ -87,11 +89,12 @@ void Elaborator::addInterfaces(const ast::Process &Decl, ArrayRef<int64_t> Args,
 
 /// Warns of an internal event that a port or role waits for in vain.
 static void checkBareEvents(const ElementType &Type, Diagnostics &Diags) {
-  const Automaton &Body = *Type.Body;
+  const Network &Body = *Type.Body;
   llvm::StringMap<Loc> Bare;
-  for (auto [A, Info] : llvm::zip(Body.Arcs, Body.ArcInfos))
-    if (A.Label >= FirstEvent && !Body.Labels[A.Label].contains('.'))
-      Bare.try_emplace(Body.Labels[A.Label], Info.Where);
+  Body.forEachUse([&](StringRef Label, const ArcInfo &Info) {
+    if (!Label.contains('.'))
+      Bare.try_emplace(Label, Info.Where);
+  });
   for (const Interface &Side : Type.Interfaces) {
     if (Bare.empty() || !Side.Protocol)
       continue;
@@ -100,7 +103,7 @@ static void checkBareEvents(const ElementType &Type, Diagnostics &Diags) {
       for (const std::string &Written :
            {Event.str(), (Side.Name + "-" + Event).str()}) {
         auto Use = Bare.find(Written);
-        if (Use == Bare.end() || Body.Labels.find(Meant) != NoIndex)
+        if (Use == Bare.end() || Body.Events.find(Meant) != NoIndex)
           continue;
         Diags
             .warning(Use->second,
@@ -121,9 +124,13 @@ void Elaborator::checkBodyEvents(const ElementType &Type,
     checkBareEvents(Type, Diags);
   llvm::DenseMap<const Automaton *, std::vector<SmallVector<ArcInfo, 1>>> Uses;
   llvm::DenseSet<uint32_t> Reported;
-  for (auto [A, Info] : llvm::zip(Type.Body->Arcs, Type.Body->ArcInfos)) {
-    StringRef Label = Type.Body->Labels[A.Label];
-    if (!Label.contains('.') || Reported.contains(Info.Where.Offset))
+  std::vector<std::pair<StringRef, ArcInfo>> Written;
+  Type.Body->forEachUse([&](StringRef Label, const ArcInfo &Info) {
+    if (Label.contains('.'))
+      Written.emplace_back(Label, Info);
+  });
+  for (const auto &[Label, Info] : Written) {
+    if (Reported.contains(Info.Where.Offset))
       continue;
     auto [Index, Event] = Type.splitLabel(Label);
     if (Index == NoIndex) {
@@ -210,7 +217,7 @@ const ElementType *Elaborator::typeOf(const ast::Element &Decl,
     Type.Nested = std::move(Nested);
     Type.BodyWhere = Decl.Nested->Name.Where;
   } else if (Decl.Body) {
-    Type.Body = Compiler.compile(Decl.Body->Resolved, Args);
+    Type.Body = Compiler.compileInParts(Decl.Body->Resolved, Args);
     Type.BodyWhere = Decl.Body->Name.Where;
     if (Type.Body)
       checkBodyEvents(Type, Decl);
@@ -265,7 +272,7 @@ const ElementType *Elaborator::loneType(const ast::Process &Protocol) {
   Body->Labels = LabelTable();
   for (StringRef Event : Table->Labels.strings().drop_front(FirstEvent))
     Body->Labels.intern(qualify(Type.Name, Event));
-  Type.Body = std::move(Body);
+  Type.Body = std::make_shared<Network>(Network::of(Body));
   findInitiators(Type);
   return &Type;
 }

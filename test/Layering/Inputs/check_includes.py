@@ -5,8 +5,9 @@ import pathlib
 import re
 import sys
 
-TIERS = [["Support"], ["IR"], ["Engine", "Ordering", "Frontend", "Pass", "Emit"],
-         ["Lowering", "Analysis"], ["Driver"]]
+TIERS = [["Support"], ["IR"],
+         ["Engine", "Chart", "Ordering", "Logs", "Frontend", "Pass", "Emit"],
+         ["Lowering", "Transforms", "Analysis"], ["Driver"]]
 tier = {layer: number for number, group in enumerate(TIERS) for layer in group}
 
 root = pathlib.Path(sys.argv[1])

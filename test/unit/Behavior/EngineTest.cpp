@@ -3,8 +3,8 @@
 #include "Naive.h"
 
 #include "Engine/Minimize.h"
-#include "Engine/PersistentSteps.h"
 #include "Engine/Refinement.h"
+#include "Engine/StubbornSets.h"
 
 #include <gtest/gtest.h>
 
@@ -63,20 +63,21 @@ TEST(Explore, NumbersLargeProductsAlikeOnAnyThreads) {
   }
 }
 
-TEST(PersistentSteps, ReachADeadlockByAsFewEventsAsAllSteps) {
+TEST(StubbornSets, ReachADeadlockByAsFewEventsAsAllSteps) {
   size_t Deadlocks = 0;
   for (unsigned Seed = 0; Seed < 3000; ++Seed) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
     Network Net = naive::randomNetwork(R, 6, false);
     NetworkSpace Space(Net);
-    PersistentSteps Needed(Space);
+    FlatNetwork Flat(Space.network());
+    StubbornSets Needed(Flat);
     auto Distance = [&](bool Reduces) -> std::optional<size_t> {
       auto IsStuck = [&](StateId S, std::vector<Step> &Out) {
         Space.successors(S, Out);
         bool HasSteps = !Out.empty();
         if (Reduces)
-          Needed.find(S, Out);
+          Needed.findFewest(Space, S, Out);
         EXPECT_EQ(HasSteps, !Out.empty());
         return !HasSteps && !Space.isFinal(S);
       };

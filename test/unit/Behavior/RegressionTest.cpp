@@ -2,8 +2,8 @@
 
 #include "Naive.h"
 
-#include "Analysis/Derive.h"
-#include "Analysis/ModelSelection.h"
+#include "Analysis/Regression/ModelSelection.h"
+#include "Analysis/Testing/Derive.h"
 #include "Engine/Difference.h"
 
 #include <gtest/gtest.h>
@@ -133,7 +133,7 @@ TEST(Select, NeverMissesATestOfAConfiguration) {
     Suite Tests("", {});
     Tests.DerivedBy = "cover";
     PassContext Earlier = C.Ctx.baseline().value();
-    deriveCover(*Was.root().as<Architecture>(), {}, {}, Tests, Earlier);
+    deriveCover(Was, {}, {}, Tests, Earlier);
 
     if (Seed % 5 == 0) {
       ASSERT_TRUE(

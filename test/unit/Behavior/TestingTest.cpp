@@ -2,8 +2,7 @@
 
 #include "Naive.h"
 
-#include "Analysis/Derive.h"
-#include "Engine/Compose.h"
+#include "Analysis/Testing/Derive.h"
 #include "Engine/GoalSearch.h"
 #include "Engine/Tours.h"
 
@@ -109,7 +108,7 @@ TEST(Cover, TestsAreRunsAndInfeasibleMeansNoRun) {
     std::string Text = naive::RandomSystem(R).text();
     SCOPED_TRACE(fmt::format("seed {}\n{}", Seed, Text));
     naive::Compiler C(Text);
-    const auto &A = C.get<Architecture>();
+    const auto &A = C.get<Lts>();
     CoverSettings Settings;
     for (size_t I = 0; I < criterionNames().size(); ++I)
       Settings.Criteria.push_back(Criterion(I));
@@ -118,7 +117,7 @@ TEST(Cover, TestsAreRunsAndInfeasibleMeansNoRun) {
         deriveCover(A, Settings, {}, Tests, C.Ctx).value_or(CoverReport());
     Obligations Wanted =
         findObligations(A, Settings.Criteria, C.Ctx).value_or(Obligations());
-    Product Whole(compose(A).Net);
+    Product Whole(*A.Net);
 
     std::set<uint32_t> Needed;
     for (auto [E, O] : llvm::zip_equal(Result.Entries, Wanted.All)) {

@@ -1,0 +1,153 @@
+#include "Analysis/Machines/BoundScenario.h"
+
+#include "wright/Support/Text.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace wright;
+using namespace wright::projection;
+using Fate = Message::Fate;
+using ItemKind = Scenario::ItemKind;
+
+bool BoundScenario::matches() const {
+  return llvm::any_of(Messages,
+                      [](const Message &M) { return M.What == Fate::Event; });
+}
+
+/// Lists \p Top and what it refers to in Parts, depth first.
+static bool resolveReferences(const Scenario &Top,
+                              const llvm::StringMap<const Scenario *> &Library,
+                              BoundScenario &Out, Diagnostics &Diags) {
+  std::vector<std::pair<const Scenario *, size_t>> Stack{{&Top, 0}};
+  llvm::SmallPtrSet<const Scenario *, 8> Open{&Top};
+  while (!Stack.empty()) {
+    auto &[Part, Next] = Stack.back();
+    if (Next == Part->Items.size()) {
+      Out.PartNamed[Part->name()] = Out.Parts.size();
+      Out.Parts.push_back(Part);
+      Open.erase(Part);
+      Stack.pop_back();
+      continue;
+    }
+    const Scenario::Item &Ref = Part->Items[Next++];
+    if (Ref.What != ItemKind::Ref || Out.PartNamed.contains(Ref.Text))
+      continue;
+    const Scenario *Target = Library.lookup(Ref.Text);
+    if (!Target) {
+      std::vector<StringRef> Names(Library.keys().begin(),
+                                   Library.keys().end());
+      llvm::sort(Names);
+      Diags.error(Ref.Where, "no scenario is named '{}'", Ref.Text)
+          .suggest(Ref.Text, Names);
+      return false;
+    }
+    if (!Open.insert(Target).second) {
+      Diags.error(Ref.Where,
+                  "scenario '{}' refers to itself; use 'loop' to repeat",
+                  Ref.Text);
+      return false;
+    }
+    Stack.emplace_back(Target, 0);
+  }
+  return true;
+}
+
+/// Adds the messages of \p Part, each with the labels that its name matches.
+static void listMessages(const Scenario &Part, const Alphabet &Names,
+                         std::vector<Message> &Out) {
+  // For each open fragment, whether it is or lies in a `neg`.
+  std::vector<bool> Forbidden{false};
+  for (const Scenario::Item &Item : Part.Items) {
+    if (Item.What == ItemKind::Begin)
+      Forbidden.push_back(Forbidden.back() ||
+                          Item.Op == Scenario::Operator::Neg);
+    if (Item.What == ItemKind::End)
+      Forbidden.pop_back();
+    if (Item.What != ItemKind::Message)
+      continue;
+    Message &M = Out.emplace_back(Message{&Part, &Item});
+    if (Forbidden.back()) {
+      M.Reason = "it lies in a 'neg' fragment";
+    } else if (Item.isAutomatic()) {
+      M.What = Fate::Automatic;
+    } else if (!Item.To) {
+      M.Reason = "it has no receiver";
+    } else {
+      M.Labels = Names.match(Item.Text, M.receiver());
+      if (M.Labels.empty() && !Item.Signature.empty())
+        M.Labels = Names.match(Item.Signature, M.receiver());
+    }
+  }
+}
+
+/// The lifelines that stand for the machine.
+static llvm::StringSet<> findOwnLifelines(const BoundScenario &S,
+                                          const Alphabet &Names) {
+  llvm::StringSet<> Own, Receivers;
+  LabelId Any = Names.events().find("*");
+  for (const Message &M : S.Messages)
+    if (!M.Labels.empty() && M.Text->Sort != Scenario::MessageSort::Reply)
+      (M.Labels.front() == Any ? Receivers : Own).insert(M.receiver());
+  // Asking searches the machine's states, so each lifeline is asked about once.
+  llvm::DenseSet<std::pair<StringRef, StringRef>> Asked;
+  for (const Scenario *Part : S.Parts)
+    for (const Scenario::Lifeline &Line : Part->Lifelines)
+      if (!Own.contains(Line.label()) &&
+          Asked.insert({Line.Name, Line.Class}).second && Names.owns(Line))
+        Own.insert(Line.label());
+  // `*` matches everything, so it counts only if nothing else tells.
+  return Own.empty() ? std::move(Receivers) : std::move(Own);
+}
+
+/// Why \p M is skipped, or "" if it is not.
+static StringRef findReasonToSkip(const Message &M, bool IsOwn,
+                                  const Alphabet &Names, BindOptions Options) {
+  using Sort = Scenario::MessageSort;
+  bool Known = !M.Labels.empty();
+  if (M.Text->Sort == Sort::Reply && !(IsOwn && Known))
+    return "it is a reply";
+  if (M.Text->Sort == Sort::Reply && !Options.Replies)
+    return "it is a reply; project<replies> matches those too";
+  if (!IsOwn)
+    return "it goes to another object";
+  if (Known &&
+      llvm::all_of(M.Labels, [&](LabelId L) { return Names.hidden()[L]; }))
+    return "its event is hidden";
+  if (Known)
+    return "";
+  if (M.Text->Sort != Sort::Call)
+    return "it creates or destroys the object";
+  if (M.Text->CallsOperation)
+    return "it calls a declared operation that triggers no transition";
+  return Options.SkipUnknown ? "it matches no trigger" : "";
+}
+
+std::optional<BoundScenario> projection::bind(
+    const Scenario &Top, const llvm::StringMap<const Scenario *> &Library,
+    const Alphabet &Names, BindOptions Options, Diagnostics &Diags) {
+  BoundScenario Bound;
+  if (!resolveReferences(Top, Library, Bound, Diags))
+    return std::nullopt;
+  for (const Scenario *Part : Bound.Parts)
+    listMessages(*Part, Names, Bound.Messages);
+  llvm::StringSet<> Own = findOwnLifelines(Bound, Names);
+
+  Bound.Free.resize(Names.events().size(), Names.isConfiguration());
+  Bound.Free.set(Tau);
+  Bound.Free.set(Tick);
+  for (Message &M : Bound.Messages) {
+    if (M.What == Fate::Automatic || !M.Reason.empty())
+      continue;
+    bool IsOwn = Own.contains(M.receiver()) ||
+                 Names.findMeantInstance(M.Text->Text, M.receiver());
+    M.Reason = findReasonToSkip(M, IsOwn, Names, Options);
+    if (!M.Reason.empty())
+      continue;
+    M.What = M.Labels.empty() ? Fate::Unknown : Fate::Event;
+    for (LabelId Label : M.Labels)
+      Bound.Free.reset(Label);
+  }
+  return Bound;
+}

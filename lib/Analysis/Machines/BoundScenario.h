@@ -1,0 +1,65 @@
+// A scenario bound to a machine: what each of its messages means there.
+
+#ifndef WRIGHT_LIB_ANALYSIS_SCRIPT_H
+#define WRIGHT_LIB_ANALYSIS_SCRIPT_H
+
+#include "wright/IR/Alphabet.h"
+#include "wright/Support/Diagnostics.h"
+
+namespace wright::projection {
+
+struct BindOptions {
+  /// Skip a message that the machine receives and does not know.
+  bool SkipUnknown = false;
+  /// Match replies to the machine like calls.
+  bool Replies = false;
+};
+
+struct Message {
+  enum class Fate : uint8_t {
+    /// It is one of Labels.
+    Event,
+    /// `#`.
+    Automatic,
+    /// It does not concern the machine, for Reason.
+    Skipped,
+    /// The machine receives it and has no such trigger.
+    Unknown
+  };
+
+  const Scenario *In;
+  const Scenario::Item *Text;
+  Fate What = Fate::Skipped;
+  SmallVector<LabelId, 1> Labels = {};
+  StringRef Reason = "";
+
+  StringRef receiver() const {
+    return Text->To ? In->Lifelines[Text->To].label() : "";
+  }
+};
+
+struct BoundScenario {
+  /// The scenario comes last, after all that it refers to.
+  std::vector<const Scenario *> Parts;
+  /// For each name that is referred to, its place in Parts.
+  llvm::StringMap<uint32_t> PartNamed;
+  /// The messages of all Parts, in order.
+  std::vector<Message> Messages;
+  /// The labels that may happen at any time: Tau, and in a configuration those
+  /// that no message mentions.
+  llvm::BitVector Free;
+
+  const Scenario &scenario() const { return *Parts.back(); }
+  /// Whether any message is an event of the machine.
+  bool matches() const;
+};
+
+/// Resolves the references of \p Top among \p Library, and decides the fate of
+/// each message. Returns nothing after reporting a bad reference.
+std::optional<BoundScenario>
+bind(const Scenario &Top, const llvm::StringMap<const Scenario *> &Library,
+     const Alphabet &Names, BindOptions Options, Diagnostics &Diags);
+
+} // namespace wright::projection
+
+#endif

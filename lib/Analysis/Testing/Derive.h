@@ -1,0 +1,65 @@
+// Derives test suites, for `cover`, `atc` and whoever needs more tests.
+
+#ifndef WRIGHT_LIB_ANALYSIS_DERIVE_H
+#define WRIGHT_LIB_ANALYSIS_DERIVE_H
+
+#include "Analysis/Testing/Obligations.h"
+#include "wright/IR/Lts.h"
+#include "wright/IR/Suite.h"
+
+namespace wright {
+
+struct CoverSettings {
+  std::vector<Criterion> Criteria;
+  uint64_t StateLimit = 1'000'000;
+  uint64_t ObligationLimit = DefaultObligationLimit;
+};
+
+struct CoverReport {
+  enum Status : uint8_t { Covered, Infeasible, Unknown };
+  struct Entry {
+    Criterion Kind;
+    std::string Name;
+    Loc Where;
+    Status State;
+    /// The position in the suite of a test that covers it, or NoIndex.
+    uint32_t Test = NoIndex;
+    std::string Reason = {};
+  };
+
+  std::vector<Entry> Entries;
+};
+
+/// Adds to \p Into tests for the obligations that \p Given leaves open; each of
+/// those is a run, as the Syncs that it takes. No added test can be spared.
+/// \p Model must be a configuration's network. Its hidden events are left out
+/// of the tests.
+std::optional<CoverReport> deriveCover(const Lts &Model,
+                                       const CoverSettings &Settings,
+                                       ArrayRef<std::vector<uint32_t>> Given,
+                                       Suite &Into, PassContext &Ctx);
+
+enum class TourGoal : uint8_t { Transitions, States, Pairs, Paths };
+/// In the order of the enumerators.
+std::vector<StringRef> tourGoalNames();
+
+struct TourSettings {
+  TourGoal Goal = TourGoal::Transitions;
+  /// 0 for no bound.
+  unsigned MaxLength = 50;
+  /// On the steps of the whole suite, and on the pairs of transitions.
+  uint64_t StepLimit = 100'000'000;
+};
+
+/// Adds to \p Into tests for what its own leave open. Returns false after
+/// reporting a limit.
+bool deriveTours(const Automaton &Graph, const TourSettings &Settings,
+                 Suite &Into, Diagnostics &Diags);
+
+/// Makes \p Derived the module's suite, unless a later pass will judge one that
+/// the user gave.
+void keepSuite(std::unique_ptr<Suite> Derived, PassContext &Ctx);
+
+} // namespace wright
+
+#endif

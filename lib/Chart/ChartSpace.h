@@ -1,0 +1,113 @@
+// The configurations of a statechart, numbered as steps lead to them.
+
+#ifndef WRIGHT_LIB_CHART_CHARTSPACE_H
+#define WRIGHT_LIB_CHART_CHARTSPACE_H
+
+#include "Interpreter.h"
+#include "wright/IR/Fsm.h"
+#include "wright/Support/Budget.h"
+#include "wright/Support/Diagnostics.h"
+
+#include "llvm/Support/Allocator.h"
+
+namespace wright::chart {
+
+/// Its items are the chart's transitions and then its vertices, by their ids.
+class ChartSpace final : public MachineSpace {
+public:
+  /// \p Limit bounds the steps of listInto(), or else those for one state.
+  ChartSpace(Hierarchy &Tree, const LabelTable &Inputs, llvm::BitVector Hidden,
+             Diagnostics &Diags,
+             uint64_t Limit = StateMachine::DefaultFlattenLimit);
+
+  /// What is done before the initial state.
+  const std::string &startup() const { return Startup; }
+  /// Gives \p Flat every configuration, and warns of what none of them has.
+  /// Only for a new space, which it uses up. False after reporting a limit.
+  bool listInto(Fsm &Flat);
+
+  const LabelTable &labels() const override { return Inputs; }
+  const Automaton &table() const override { return Graph; }
+  StateId initial() const override { return 0; }
+  uint32_t numStates() const override { return Keys.size(); }
+  void successors(StateId S, std::vector<Step> &Out) override;
+  void stepsWith(StateId S, LabelId Label, std::vector<Step> &Out) override;
+  bool isCutShort() const override { return IsCutShort; }
+  ArrayRef<uint32_t> activeIn(StateId S) const override;
+
+  uint32_t numTransitions() const override {
+    return Tree.Chart.Transitions.size();
+  }
+  uint32_t numItems() const override {
+    return numTransitions() + Tree.Chart.Vertices.size();
+  }
+  llvm::BitVector properItems() const override;
+  Item item(uint32_t Number) const override;
+  void appendItems(const Step *Taken,
+                   SmallVectorImpl<uint32_t> &Out) const override;
+  const Unit *drawnIn() const override { return &Tree.Chart; }
+  std::function<uint64_t(StateId)> estimateTo(uint32_t Item) const override;
+
+private:
+  /// A Snapshot as four lists, each but the last followed by NoIndex. Of the
+  /// active nodes it has only the innermost.
+  using Key = ArrayRef<uint32_t>;
+  /// Some arcs of Graph.
+  struct Range {
+    uint32_t Begin = NoIndex, End = NoIndex;
+  };
+
+  StateId intern(const Snapshot &C);
+  StateId addState(const Snapshot &C, Key Packed);
+  void unpack(StateId S);
+  void addArc(LabelId Label);
+  bool explore(function_ref<bool()> Step, LabelId Label);
+  void addStart();
+  bool settle(StateId S);
+  void react(LabelId Event);
+  void listEvents(StateId S);
+  bool rests(StateId S);
+  void appendSteps(StateId S, LabelId Label, std::vector<Step> &Out);
+  bool isWithinLimits();
+  void warnOfEndlessSteps();
+
+  Hierarchy &Tree;
+  const LabelTable &Inputs;
+  Interpreter Machine;
+  Budget Work;
+  Diagnostics &Diags;
+  /// Its arcs are in the order of their making.
+  Automaton Graph;
+  /// The state that each arc leaves.
+  std::vector<StateId> Sources;
+  /// The state that From holds, whose arcs are being added.
+  StateId Current = NoIndex;
+  llvm::BumpPtrAllocator Memory;
+  std::vector<Key> Keys;
+  llvm::DenseMap<Key, StateId> StateOfKey;
+  /// The same for the commonest keys, those of one node and nothing else.
+  std::vector<StateId> StateOfLeaf;
+  /// The states that are always left without waiting for an input.
+  std::vector<StateId> Restless;
+  bool IsCutShort = false, IsListing = false;
+  std::string Startup;
+
+  // Only for stepping on demand.
+  /// By state: its Tau arcs, and whether it can wait for an input.
+  std::vector<std::pair<Range, bool>> Settled;
+  llvm::DenseMap<std::pair<StateId, LabelId>, Range> Reactions;
+  /// The items of each arc, and those of the start.
+  std::vector<ArrayRef<uint32_t>> Passed;
+  std::vector<uint32_t> PassedAtStart;
+  /// For each transition, its first edge in the chart's picture.
+  mutable std::vector<uint32_t> FirstEdge;
+
+  // Kept between calls to save allocations.
+  std::vector<uint32_t> Scratch;
+  std::vector<LabelId> Events;
+  Snapshot From;
+};
+
+} // namespace wright::chart
+
+#endif

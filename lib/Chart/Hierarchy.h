@@ -1,0 +1,164 @@
+// A statechart laid out for execution, with all that can be known beforehand.
+
+#ifndef WRIGHT_LIB_LOWERING_STATECHART_HIERARCHY_H
+#define WRIGHT_LIB_LOWERING_STATECHART_HIERARCHY_H
+
+#include "Guards.h"
+
+#include "wright/IR/Automaton.h"
+#include "wright/IR/Statechart.h"
+
+#include <deque>
+
+namespace wright::chart {
+
+using VertexKind = Statechart::VertexKind;
+
+/// Vertices are numbered in document order, so each subtree is a range.
+using NodeId = uint32_t;
+inline constexpr NodeId RootNode = 0;
+
+struct Node {
+  const Statechart::Vertex *Vertex;
+  NodeId Parent, End;
+  /// What each step asks of Vertex, kept close to spare it a cache miss.
+  VertexKind What = Vertex->What;
+  bool HasActions = !Vertex->Entry.empty() || !Vertex->Exit.empty() ||
+                    !Vertex->Activity.empty();
+  /// The Initial whose moves are the default entry.
+  NodeId Initial = NoIndex;
+  /// Whether a step goes on through this pseudostate.
+  bool IsPassage = false;
+  /// Whether this pseudostate acts as a state, since its exits have triggers.
+  bool Waits = false;
+  /// For a history: whether any move leads to it, and whether one does so
+  /// without leaving its parent.
+  bool IsTarget = false, IsTargetFromInside = false;
+
+  VertexKind kind() const { return What; }
+  bool isPseudostate() const { return What >= VertexKind::Initial; }
+  bool isParallel() const { return kind() == VertexKind::Parallel; }
+  bool isHistory() const {
+    return kind() == VertexKind::ShallowHistory ||
+           kind() == VertexKind::DeepHistory;
+  }
+};
+
+/// A transition, or all the segments on one side of a fork or join.
+struct Move {
+  const Statechart::Transition *Text;
+  NodeId Source;
+  /// What lies strictly below this is left. NoIndex for an internal move.
+  NodeId Domain = NoIndex;
+  /// None for an internal move.
+  SmallVector<NodeId, 2> Targets = {};
+  Condition Guard = {};
+  /// What is false if the move is refused: the guard, and those of the junction
+  /// that it leads to.
+  Condition Enabling = {};
+  /// The other sources of a join, as a number in Hierarchy::Partners.
+  uint32_t Partners = NoIndex;
+  bool IsElse = false;
+  /// For a completion: whether the source may also stay, to wait for events.
+  bool MayWait = false;
+  /// What each step asks of Text, kept close to spare it a cache miss.
+  bool HasEffect = false;
+  Loc Where = {};
+  /// The chart's transitions that it stands for.
+  SmallVector<uint32_t, 1> Segments = {};
+};
+
+/// A move that a node offers for an event, or for Tau.
+struct Offer {
+  LabelId Event;
+  uint32_t Move;
+
+  auto operator<=>(const Offer &) const = default;
+};
+
+class Hierarchy {
+public:
+  /// \p Chart must have no submachines, and must outlive this.
+  Hierarchy(const Statechart &Chart, Diagnostics &Diags);
+
+  bool isUml() const { return Chart.Rules == Statechart::Semantics::Uml; }
+  /// Whether \p Inner lies strictly below \p Outer.
+  bool holds(NodeId Outer, NodeId Inner) const {
+    return Outer < Inner && Inner < Nodes[Outer].End;
+  }
+  /// The child of \p Outer that is or holds \p Inner.
+  NodeId childToward(NodeId Outer, NodeId Inner) const;
+  NodeId nodeOf(Statechart::VertexId V) const { return NodeOf[V.Index]; }
+  /// NoIndex for a node that the chart does not spell out.
+  uint32_t vertexOf(NodeId N) const {
+    return N < NodeOf.size()
+               ? Nodes[N].Vertex - &Chart.Vertices[Statechart::Root]
+               : NoIndex;
+  }
+  StringRef name(NodeId N) const { return name(Nodes[N]); }
+  StringRef name(const Node &N) const {
+    const Statechart::Vertex *Root = &Chart.Vertices[Statechart::Root];
+    return Names[N.Vertex - Root];
+  }
+  bool isAtomic(NodeId N) const { return Substates[N].empty(); }
+  /// By event, and then in document order.
+  ArrayRef<Offer> offers(NodeId N) const {
+    return ArrayRef(Offers).slice(FirstOffer[N],
+                                  FirstOffer[N + 1] - FirstOffer[N]);
+  }
+  ArrayRef<Offer> offers(NodeId N, LabelId Event) const;
+  /// The label that the event \p Name has, or NoIndex if nothing reacts to it.
+  LabelId labelFor(StringRef Name) const;
+  /// The state that an atom such as `In('a')` asks about, or NoIndex.
+  NodeId stateTestedBy(Condition C) const;
+  /// Where a compound state starts if it has no Initial.
+  NodeId firstSubstate(NodeId N) const;
+
+  const Statechart &Chart;
+  std::vector<Node> Nodes;
+  /// For each node: its children; those that can stay active; its histories.
+  Digraph Children, Substates, Histories;
+  std::vector<Move> Moves;
+  std::vector<SmallVector<NodeId, 2>> Partners;
+  /// Every trigger. The machine alone sends those from NumInputs on.
+  LabelTable Events;
+  LabelId NumInputs = 0;
+  GuardTable Guards;
+
+private:
+  void layOut();
+  void addMoves();
+  Move &addMove(const Statechart::Transition &T, NodeId Source);
+  Digraph movesBySource() const;
+  void mergeBars();
+  bool mergeFork(ArrayRef<uint32_t> Exits);
+  bool mergeJoin(NodeId Bar, ArrayRef<uint32_t> Entries);
+  void merge(ArrayRef<uint32_t> Parts);
+  bool areOrthogonal(ArrayRef<NodeId> Unsorted) const;
+  void classifyNodes(const Digraph &Exits);
+  void completeMove(Move &M, const Digraph &Exits);
+  NodeId findDomain(const Move &M) const;
+  void collectEvents();
+  void indexOffers();
+  void resolveStateTests();
+
+  Diagnostics &Diags;
+  /// For each vertex.
+  std::vector<NodeId> NodeOf;
+  std::vector<std::string> Names;
+  /// Transitions that the chart does not spell out.
+  std::deque<Statechart::Transition> Implied;
+  std::vector<Offer> Offers;
+  std::vector<uint32_t> FirstOffer;
+  std::vector<NodeId> TestedState;
+  llvm::BitVector HasIncoming;
+};
+
+/// Warns of the states that are not among \p Entered, and of UML transitions
+/// that can never fire.
+void warnOfDeadParts(const Hierarchy &Tree, const llvm::BitVector &Entered,
+                     Diagnostics &Diags);
+
+} // namespace wright::chart
+
+#endif

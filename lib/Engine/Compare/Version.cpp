@@ -1,0 +1,308 @@
+// A step costs one look-up for each of its parties. What several parts offer
+// together costs the product of their open choices, up to a bound.
+
+#include "Engine/Version.h"
+
+#include "Engine/Minimize.h"
+#include "wright/Support/Text.h"
+
+using namespace wright;
+
+/// A machine whose labels also tell guards and actions apart.
+class Version::Variants final : public StateSpace {
+public:
+  Variants(std::unique_ptr<MachineSpace> Space, Version &Owner)
+      : Space(std::move(Space)), Owner(Owner) {}
+
+  const LabelTable &labels() const override { return Space->labels(); }
+  StateId initial() const override { return Space->initial(); }
+  uint32_t numStates() const override { return Space->numStates(); }
+  void successors(StateId S, std::vector<Step> &Out) override {
+    Space->successors(S, Out);
+    relabel(Out);
+  }
+  void stepsWith(StateId S, LabelId Label, std::vector<Step> &Out) override {
+    Space->stepsWith(
+        S, Label < labels().size() ? Label : EventOf[Label - labels().size()],
+        Out);
+    relabel(Out);
+    llvm::erase_if(Out, [&](const Step &Next) { return Next.Label != Label; });
+  }
+  bool isFinal(StateId S) const override { return Space->isFinal(S); }
+  SmallVector<Origin, 2> origins(StateId From,
+                                 const Step &Taken) const override {
+    return Space->origins(From, Taken);
+  }
+  std::string stateName(StateId S) const override {
+    return Space->stateName(S);
+  }
+  bool isListed() const override { return Space->isListed(); }
+  bool isCutShort() const override { return Space->isCutShort(); }
+
+private:
+  void relabel(MutableArrayRef<Step> All) {
+    const Automaton &Table = Space->table();
+    for (Step &Next : Table.Texts.size() > 1 ? All : std::nullopt) {
+      ArcInfo Info = Table.info(Next.Cause);
+      if (!Info.Guard && !Info.Action)
+        continue;
+      auto [Entry, IsNew] =
+          Known.try_emplace({Next.Label, Info.Guard, Info.Action});
+      if (IsNew) {
+        StringRef Event = labels()[Next.Label];
+        uint32_t Key = Keys.intern(
+            spellArc(Event, withoutSpareBlanks(Table.Texts[Info.Guard]),
+                     withoutSpareBlanks(Table.Texts[Info.Action])));
+        Entry->second = labels().size() + Key;
+        if (Key == EventOf.size()) {
+          EventOf.push_back(Next.Label);
+          Owner.Parts[0].MovesOf.emplace_back();
+          Owner.addMove(Event, Keys[Key], Network::Party{0, Entry->second});
+        }
+      }
+      Next.Label = Entry->second;
+    }
+  }
+
+  std::unique_ptr<MachineSpace> Space;
+  Version &Owner;
+  llvm::DenseMap<std::tuple<LabelId, uint32_t, uint32_t>, LabelId> Known;
+  /// For each label past the machine's own: its text, and its event.
+  StringTable Keys;
+  std::vector<LabelId> EventOf;
+};
+
+Version::~Version() = default;
+
+Version::Part &Version::addPart(StringRef Name, size_t NumLabels) {
+  uint32_t Number = Words.Parts.intern(Name);
+  PartByName.resize(Words.Parts.size(), NoIndex);
+  PartByName[Number] = Parts.size();
+  return Parts.emplace_back(
+      Part{Number, nullptr, nullptr,
+           std::vector<SmallVector<uint32_t, 1>>(NumLabels)});
+}
+
+uint32_t Version::keyOf(StringRef Event, ArrayRef<Network::Party> Parties,
+                        ArrayRef<uint32_t> Without) {
+  std::string Key = Event.str();
+  for (auto [Index, Label] : Parties)
+    if (const Part &P = Parts[Index];
+        Label != Tick && P.Table && !llvm::binary_search(Without, P.Name))
+      Key += fmt::format("{}{} {}", '\0', P.Name, P.Table->Labels[Label]);
+  return Words.Keys.intern(Key);
+}
+
+/// \p Text tells apart the moves of an explicit graph that have the same event.
+void Version::addMove(StringRef Event, StringRef Text,
+                      ArrayRef<Network::Party> Parties) {
+  bool IsAutomatic = Event == "tau";
+  uint32_t Key = Text.empty() ? keyOf(Event, Parties, {})
+                              : keyOf(IsAutomatic ? Text : Event, {}, {});
+  Move M{IsAutomatic ? NoIndex : Words.Events.intern(Event),
+         Key,
+         Text.empty() ? Key : keyOf(Text, {}, {}),
+         {Parties.begin(), Parties.end()}};
+  MovesOfEvent.resize(Words.Events.size());
+  if (IsAutomatic)
+    Automatic.push_back(Moves.size());
+  else
+    MovesOfEvent[M.Event].push_back(Moves.size());
+  for (auto [Index, Label] : Parties)
+    Parts[Index].MovesOf[Label].push_back(Moves.size());
+  Moves.push_back(std::move(M));
+}
+
+void Version::addMachine(std::unique_ptr<MachineSpace> Space) {
+  const LabelTable &Labels = Space->labels();
+  Text = std::make_unique<Variants>(std::move(Space), *this);
+  addPart("", Labels.size());
+  for (LabelId Label = FirstEvent; Label < Labels.size(); ++Label)
+    addMove(Labels[Label], Labels[Label], Network::Party{0, Label});
+  Parts[0].Sets = std::make_shared<OfferedSubsets>(*Text);
+}
+
+void Version::addNetwork(const Network &Net) {
+  for (const Network::Part &P : Net.Parts) {
+    std::shared_ptr<OfferedSubsets> &Sets = SetsOfTable[P.Table.get()];
+    if (!Sets)
+      Sets = std::make_shared<OfferedSubsets>(*P.Table);
+    Part &New = addPart(P.Name, P.Table->Labels.size());
+    New.Table = P.Table;
+    New.Sets = Sets;
+  }
+  for (const Network::Sync &S : Net.Syncs)
+    addMove(Net.Events[S.Event], "", S.Parties);
+}
+
+std::unique_ptr<Version> Version::open(const Lts &L, Vocabulary &Words,
+                                       Session &S, bool WithAllText) {
+  std::unique_ptr<Version> V(new Version(Words));
+  if (!L.Net || L.IsReduced) {
+    V->addMachine(openMachine(L, {}, WithAllText));
+  } else if (L.Net->Hidden.none()) {
+    V->addNetwork(*L.Net);
+  } else {
+    Network Visible;
+    if (auto Limit = absorbHidden(*L.Net, {L.StateLimit, S.Threads, true, true},
+                                  Visible)) {
+      reportLimit(L, Limit, S.Diags);
+      return nullptr;
+    }
+    V->addNetwork(Visible);
+  }
+  std::vector<Network::Party> Everyone;
+  for (uint32_t Part = 0; Part < V->numParts(); ++Part)
+    Everyone.push_back({Part, Tick});
+  V->TickMove = V->Moves.size();
+  V->addMove("TICK", "", Everyone);
+  return V;
+}
+
+void Version::findEnabled(const Position &At, uint32_t Event,
+                          SmallVectorImpl<uint32_t> &Out) {
+  // One event of a machine may have far more variants than any state has arcs.
+  if (Text) {
+    if (Event != NoIndex || !Automatic.empty())
+      for (const Arc &A : Parts[0].Sets->arcs(At[0]))
+        if (uint32_t Index = Parts[0].MovesOf[A.Label].front();
+            Moves[Index].Event == Event)
+          Out.push_back(Index);
+    return;
+  }
+  if (Event != NoIndex && Event >= MovesOfEvent.size())
+    return;
+  for (uint32_t Index :
+       Event == NoIndex ? ArrayRef(Automatic) : ArrayRef(MovesOfEvent[Event]))
+    if (look(At, Index))
+      Out.push_back(Index);
+}
+
+bool Version::look(const Position &At, uint32_t Index) {
+  // A machine learns of further moves as it steps, so the parties are copied.
+  auto Parties = Moves[Index].Parties;
+  return stepTogether(
+      Parties, At,
+      [&](uint32_t Part) -> Subsets & { return *Parts[Part].Sets; }, NextNodes);
+}
+
+void Version::take(Position &At, uint32_t Index) {
+  [[maybe_unused]] bool IsPossible = look(At, Index);
+  assert(IsPossible && "only what findEnabled() gave");
+  for (auto [P, Node] : llvm::zip(Moves[Index].Parties, NextNodes))
+    At[P.Part] = Node;
+}
+
+bool Version::offersPlainlyAs(uint32_t Node, Version &Other,
+                              uint32_t OtherNode) {
+  if (!Text || !Other.Text)
+    return false;
+  ArrayRef<StateId> Own = Parts[0].Sets->states(Node),
+                    Theirs = Other.Parts[0].Sets->states(OtherNode);
+  if (Own.size() != 1 || Theirs.size() != 1 ||
+      Text->isFinal(Own[0]) != Other.Text->isFinal(Theirs[0]))
+    return false;
+  Text->successors(Own[0], Steps);
+  Other.Text->successors(Theirs[0], Other.Steps);
+  return std::equal(
+      Steps.begin(), Steps.end(), Other.Steps.begin(), Other.Steps.end(),
+      [&](const Step &A, const Step &B) {
+        return A.Label != Tau && B.Label != Tau &&
+               Moves[Parts[0].MovesOf[A.Label].front()].Key ==
+                   Other.Moves[Other.Parts[0].MovesOf[B.Label].front()].Key;
+      });
+}
+
+uint32_t Version::localOffers(uint32_t Index, uint32_t Node) {
+  Part &P = Parts[Index];
+  if (Node >= P.OffersOfNode.size())
+    P.OffersOfNode.resize(2 * size_t(Node) + 1, NoIndex);
+  if (P.OffersOfNode[Node] != NoIndex)
+    return P.OffersOfNode[Node];
+  Offers Own = P.Sets->offers(Node);
+  auto ToKeys = [&](Offers::Set &Labels) {
+    for (LabelId Label : std::exchange(Labels, {}))
+      for (uint32_t M : P.MovesOf[Label])
+        Labels.push_back(Moves[M].Key);
+  };
+  ToKeys(Own.Possible);
+  llvm::for_each(Own.Acceptances, ToKeys);
+  Own.normalize();
+  Encoded.clear();
+  Own.encode(Encoded);
+  return P.OffersOfNode[Node] = Words.Offers.intern(
+             {reinterpret_cast<const char *>(Encoded.data()),
+              Encoded.size() * sizeof(uint32_t)});
+}
+
+void Version::addNeighbours(uint32_t Part, SmallVectorImpl<uint32_t> &Names) {
+  auto &Known = Parts[Part].Neighbours;
+  if (Known.empty())
+    for (const auto &Indices :
+         llvm::drop_begin(Parts[Part].MovesOf, FirstEvent))
+      for (uint32_t Index : Indices)
+        for (Network::Party P : Moves[Index].Parties)
+          Known.insert(Parts[P.Part].Name);
+  llvm::append_range(Names, Known);
+}
+
+std::optional<Offers> Version::jointOffers(const Position &At,
+                                           ArrayRef<uint32_t> Names,
+                                           bool OthersCanTick) {
+  constexpr size_t MaxCombinations = 4096;
+  // Until the end, a set lists each move once for every party that offers it.
+  Offers Joint;
+  Joint.Acceptances.emplace_back();
+  size_t NumInside = 0;
+  for (uint32_t Name : Names) {
+    uint32_t Index = partNamed(Name);
+    if (Index == NoIndex)
+      continue;
+    ++NumInside;
+    const Part &P = Parts[Index];
+    Offers Own = P.Sets->offers(At[Index]);
+    if (NumInside > 1 &&
+        Joint.Acceptances.size() * Own.Acceptances.size() > MaxCombinations)
+      return std::nullopt;
+    auto Add = [&](Offers::Set &Into, const Offers::Set &Labels) {
+      for (LabelId Label : Labels)
+        llvm::append_range(Into, P.MovesOf[Label]);
+    };
+    Add(Joint.Possible, Own.Possible);
+    for (const Offers::Set &SoFar : std::exchange(Joint.Acceptances, {}))
+      for (const Offers::Set &Accepted : Own.Acceptances)
+        Add(Joint.Acceptances.emplace_back(SoFar), Accepted);
+    Joint.MayDiverge |= Own.MayDiverge;
+    Joint.MayEnd |= Own.MayEnd;
+  }
+
+  llvm::SmallDenseMap<uint32_t, std::pair<size_t, uint32_t>> Known;
+  auto Describe = [&](uint32_t Index) -> std::pair<size_t, uint32_t> {
+    const Move &M = Moves[Index];
+    if (Index == TickMove)
+      return {OthersCanTick ? NumInside : 0, M.Key};
+    size_t Inside = llvm::count_if(M.Parties, [&](Network::Party P) {
+      return llvm::binary_search(Names, Parts[P.Part].Name);
+    });
+    return {Inside, M.Event == NoIndex
+                        ? M.Key
+                        : keyOf(Words.Events[M.Event], M.Parties, Names)};
+  };
+  auto KeepAgreed = [&](Offers::Set &Set) {
+    Offers::Set Listed = std::exchange(Set, {});
+    llvm::sort(Listed);
+    for (auto *It = Listed.begin(); It != Listed.end();) {
+      auto *End = std::upper_bound(It, Listed.end(), *It);
+      auto [Entry, IsNew] = Known.try_emplace(*It);
+      if (IsNew)
+        Entry->second = Describe(*It);
+      if (size_t(End - It) == Entry->second.first)
+        Set.push_back(Entry->second.second);
+      It = End;
+    }
+  };
+  KeepAgreed(Joint.Possible);
+  llvm::for_each(Joint.Acceptances, KeepAgreed);
+  Joint.normalize();
+  return Joint;
+}

@@ -1,0 +1,98 @@
+// Each table gets a loop on the states in which it may rest, and one more state
+// for having settled. O(arcs of the distinct tables + parts).
+
+#include "Resting.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace wright;
+
+static bool waitsAt(const Automaton &Table, StateId S) {
+  return llvm::any_of(Table.arcs(S), [&](const Arc &A) { return Table.info(Table.indexOf(A)).Link == Branching::Join; });
+}
+
+namespace {
+/// The labels that follow a table's own.
+enum Extra : uint8_t {
+  Rests,
+  /// It waits for branches; it is a branch that has not finished; it is at its
+  /// start.
+  Waits,
+  Lingers,
+  Starts,
+  NumExtras
+};
+} // namespace
+
+static std::shared_ptr<const Automaton> withRest(const Network::Part &P, bool HasBranches) {
+  const Automaton &Table = *P.Table;
+  const LabelId First = Table.Labels.size();
+  const StateId Settled = Table.numStates();
+  auto Result = std::make_shared<Automaton>(Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
+    if (S == Settled) {
+      Arcs.insert(Arcs.end(), {{First + Rests, S}, {First + Lingers, S}});
+      return;
+    }
+    if (HasBranches && S == Table.Initial)
+      Arcs.push_back({First + Starts, Settled});
+    if (waitsAt(Table, S)) {
+      Arcs.push_back({First + Waits, Settled});
+    } else if ((*P.Quiet)[S] || (S == Table.Initial && !HasBranches)) {
+      Arcs.push_back({First + Rests, S});
+      if (P.Parent != NoIndex && !Table.offers(S, Tick))
+        Arcs.push_back({First + Lingers, Settled});
+    }
+  }, HasBranches));
+  for (unsigned I = 0; I < NumExtras; ++I)
+    Result->Labels.append("");
+  return Result;
+}
+
+RestEvents wright::addRest(Network &Net) {
+  if (llvm::none_of(Net.Parts, [](auto &P) { return bool(P.Quiet); }))
+    return {};
+  RestEvents Added{Net.Events.append("(rest)"), Net.Events.append("(settle)")};
+  Net.Hidden.resize(Net.Events.size());
+  Net.Hidden.set(Added.Settle);
+
+  const std::vector<Network::Part> Before = Net.Parts;
+  auto PartyOf = [&](uint32_t Part, Extra Label) {
+    return Network::Party{Part, Before[Part].Table->Labels.size() + Label};
+  };
+  // For each process with branches, all its parts.
+  llvm::MapVector<uint32_t, SmallVector<Network::Party, 2>> Whole;
+  llvm::BitVector Joins(Before.size());
+  for (auto [Part, P] : llvm::enumerate(Before)) {
+    Joins[Part] = llvm::any_of(P.Table->ArcInfos, [](const ArcInfo &I) { return I.Link == Branching::Join; });
+    uint32_t Top = Part;
+    while (Before[Top].Parent != NoIndex)
+      if (Joins[Top = Before[Top].Parent])
+        Net.Syncs.push_back({Added.Settle, {PartyOf(Top, Waits), PartyOf(Part, Lingers)}});
+    if (Top != Part && Whole[Top].empty())
+      Whole[Top].push_back(PartyOf(Top, Starts));
+    if (Top != Part)
+      Whole[Top].push_back(PartyOf(Part, Starts));
+  }
+  // Such a process is at its start only if all its parts are.
+  for (auto &[Top, All] : Whole)
+    if (llvm::any_of(All, [&](Network::Party Own) {
+          const Network::Part &P = Before[Own.Part];
+          return !(*P.Quiet)[P.Table->Initial] || waitsAt(*P.Table, P.Table->Initial);
+        }))
+      Net.Syncs.push_back({Added.Settle, All});
+
+  Network::Sync Joint{Added.Rest, {}};
+  llvm::DenseMap<const Automaton *, std::shared_ptr<const Automaton>> Tables;
+  for (auto [Part, P] : llvm::enumerate(Before)) {
+    if (!P.Quiet)
+      continue;
+    std::shared_ptr<const Automaton> &Table = Tables[P.Table.get()];
+    if (!Table)
+      Table = withRest(P, P.Parent != NoIndex || Whole.contains(Part));
+    Net.Parts[Part].Table = Table;
+    Joint.Parties.push_back(PartyOf(Part, Rests));
+  }
+  Net.Syncs.push_back(std::move(Joint));
+  return Added;
+}

@@ -1,0 +1,25 @@
+// Where a trace of a network may end, as an event that can be followed.
+
+#ifndef WRIGHT_LIB_ENGINE_FOLLOW_RESTING_H
+#define WRIGHT_LIB_ENGINE_FOLLOW_RESTING_H
+
+#include "wright/IR/Network.h"
+
+namespace wright {
+
+struct RestEvents {
+  /// Possible exactly where each part may leave things: at its start, where it
+  /// can end, or with nothing to initiate.
+  LabelId Rest = NoIndex;
+  /// A hidden event that leads to nothing but Rest. A part that waits for its
+  /// branches may rest only while one of them has not finished, and takes this
+  /// with that one.
+  LabelId Settle = NoIndex;
+};
+
+/// Adds those events, unless no part of \p Net ever initiates anything.
+RestEvents addRest(Network &Net);
+
+} // namespace wright
+
+#endif
