@@ -63,6 +63,9 @@ if config.sanitizers:
         UBSAN_OPTIONS="exitcode=99:print_stacktrace=1",
     )
 config.substitutions.append(("%capped", caps))
+if shutil.which("mvn") and os.path.isdir(
+        "/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin/2.22.3"):
+    config.available_features.add("surefire")
 for feature, program in [("chromium", "chromium"), ("dpkg", "dpkg-shlibdeps")]:
     if shutil.which(program):
         config.available_features.add(feature)

@@ -42,11 +42,17 @@ static void loadFolder(StringRef Path, const ReaderInfo *Forced,
     else if (IsUnknown)
       Unknown.insert(It->path());
   }
+  // Such a reader gets the folder itself too, for the other files in it.
+  const ReaderInfo *Sharer = Forced && Forced->SharesFolders ? Forced : nullptr;
+  for (const auto &[File, Reader] : Found)
+    Sharer = Reader->SharesFolders ? Reader : Sharer;
+  if (Sharer)
+    Inputs.push_back({Sharer, S.Sources.add(Path.rtrim('/').str() + "/", "")});
   if (Error)
     S.Diags.error({}, "cannot read '{}': {}", Path, Error.message());
-  else if (Found.empty())
+  else if (Found.empty() && !Sharer)
     S.Diags.error({}, "'{}' is a folder; name the files to read", Path);
-  else if (!Unknown.empty() && !Found.begin()->second->SharesFolders)
+  else if (!Unknown.empty() && !Sharer)
     S.Diags.warning(
         {}, "left '{}'{} unread; -x KIND reads files with any extension",
         *Unknown.begin(),

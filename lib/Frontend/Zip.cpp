@@ -1,10 +1,32 @@
 #include "Frontend/Zip.h"
 
+#include "llvm/Support/Endian.h"
+
 #include <zip.h>
 
 using namespace wright;
 
 using ZipHandle = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+
+std::optional<StringRef> wright::findZip(StringRef Bytes) {
+  using namespace llvm::support::endian;
+  if (looksLikeZip(Bytes))
+    return Bytes;
+  // The last record gives the size of the directory before it, and where in the
+  // archive that starts. With ZIP64, two more records lie between the two.
+  constexpr size_t EndSize = 22, LocatorSize = 20, End64Size = 56;
+  size_t End = Bytes.rfind("PK\x05\x06");
+  if (End == StringRef::npos || Bytes.size() - End < EndSize)
+    return std::nullopt;
+  uint64_t Stated = uint64_t(read32le(Bytes.data() + End + 12)) +
+                    read32le(Bytes.data() + End + 16);
+  if (End >= LocatorSize + End64Size &&
+      Bytes.substr(End - LocatorSize).starts_with("PK\x06\x07")) {
+    Stated = read64le(Bytes.data() + End - LocatorSize + 8);
+    End -= LocatorSize + End64Size;
+  }
+  return Stated <= End ? Bytes.drop_front(End - Stated) : Bytes;
+}
 
 static ZipHandle openZip(const Source &Archive, Diagnostics &Diags) {
   zip_error_t Error;

@@ -17,6 +17,10 @@ inline bool looksLikeZip(StringRef Bytes) {
   return Bytes.starts_with("PK\x03\x04") || Bytes.starts_with("PK\x05\x06");
 }
 
+/// The archive that \p Bytes end in, without a launcher or any other header in
+/// front of it that its offsets do not count.
+std::optional<StringRef> findZip(StringRef Bytes);
+
 /// Calls \p Visit on each file in \p Archive whose name is \p Wanted, in the
 /// archive's order. The bytes last only for that call; SourceManager::add keeps
 /// them. Returns false after reporting a damaged, encrypted or oversized

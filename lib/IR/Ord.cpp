@@ -43,6 +43,40 @@ void Ord::addCalledBy(uint32_t Class, StringRef Ancestor) {
   append(Classes[Class].CalledBy, List::CalledBy, Class, Ancestor);
 }
 
+void Ord::addTest(uint32_t Class, StringRef Test) {
+  append(Classes[Class].Tests, List::Tests, Class, Test);
+}
+
+void Ord::addLoad(uint32_t Class, StringRef ClassOrResource) {
+  append(Classes[Class].Loads, List::Loads, Class, ClassOrResource);
+}
+
+void Ord::copyClass(const Ord &From, uint32_t Class, uint32_t To) {
+  const OrdClass &C = From.classAt(Class);
+  Classes[To] = {C.Where, C.IsAbstract, C.IsPackage, C.Hash};
+  for (uint32_t Method : C.Declares)
+    addDeclared(To, From.text(Method));
+  for (uint32_t Method : C.Overrides)
+    addOverride(To, From.text(Method));
+  for (uint32_t Ancestor : C.CalledBy)
+    addCalledBy(To, From.text(Ancestor));
+  for (uint32_t Test : C.Tests)
+    addTest(To, From.text(Test));
+  for (uint32_t Loaded : C.Loads)
+    addLoad(To, From.text(Loaded));
+}
+
+void Ord::copyEdge(const Ord &Other, const OrdEdge &E, uint32_t From,
+                   uint32_t To) {
+  uint32_t Copy = addEdge(From, To, E.Kind, E.Where);
+  Edges[Copy].Attributes = E.Attributes;
+  Edges[Copy].Methods = E.Methods;
+  for (uint32_t Use : E.Uses)
+    addUse(Copy, Other.text(Use));
+  for (uint32_t Site : E.Sites)
+    addSite(Copy, Other.text(Site));
+}
+
 static std::pair<uint32_t, uint32_t> edgeKey(uint32_t From, uint32_t To,
                                              Dependency How) {
   return {From, To * 4 + static_cast<uint32_t>(How)};
@@ -75,6 +109,7 @@ void Ord::addSite(uint32_t Edge, StringRef FileAndLine) {
 
 void Ord::replaceWith(Ord &&Other) {
   Dropped = Other.Dropped;
+  Resources = std::move(Other.Resources);
   Names = std::move(Other.Names);
   Texts = std::move(Other.Texts);
   Classes = std::move(Other.Classes);
@@ -137,6 +172,17 @@ void Ord::print(raw_ostream &OS) const {
     PrintEach("declares", Class.Declares);
     PrintEach("overrides", Class.Overrides);
     PrintEach("called-by", Class.CalledBy);
+    PrintEach("test", Class.Tests);
+    PrintEach("loads", Class.Loads);
+    OS << '\n';
+  }
+  for (const auto &[Path, Resource] : Resources) {
+    OS << spellWord(Path)
+       << " resource=" << (Resource.IsShared ? "shared" : "own");
+    if (!Resource.Hash.empty())
+      OS << " hash=" << spellWord(Resource.Hash);
+    for (const std::string &Loaded : Resource.Loads)
+      OS << " loads=" << spellWord(Loaded);
     OS << '\n';
   }
   for (const OrdEdge &E : Edges) {

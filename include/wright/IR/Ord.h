@@ -9,6 +9,9 @@
 
 #include "llvm/ADT/DenseSet.h"
 
+#include <map>
+#include <set>
+
 namespace wright {
 
 /// From strongest to weakest.
@@ -20,6 +23,12 @@ enum class Dependency : uint8_t {
 };
 /// "I", "Ag", "As" or "Dy".
 StringRef dependencyName(Dependency Kind);
+
+/// Whether Surefire takes a class with this simple name for a test by default.
+inline bool isNamedAsTest(StringRef Name) {
+  return Name.starts_with("Test") || Name.ends_with("Test") ||
+         Name.ends_with("Tests") || Name.ends_with("TestCase");
+}
 
 /// Members and sites are numbers of Ord::text(). A member is any text; one
 /// that has a "(" is a method, and methods match when their text is equal.
@@ -38,6 +47,23 @@ struct OrdClass {
   /// them, may run an override of this class. Testing them needs no stub for
   /// it.
   SmallVector<uint32_t, 0> CalledBy = {};
+  /// The tests that it is, as their runner names them; "*" is any text.
+  SmallVector<uint32_t, 0> Tests = {};
+  /// The classes and resources that it may reach though no edge shows it, as by
+  /// reflection. Testing it needs no stub for them.
+  SmallVector<uint32_t, 0> Loads = {};
+};
+
+/// A file that lies among the classes, and is none.
+struct OrdResource {
+  /// What a class loads if it works out the name of a class, or of a resource.
+  static constexpr StringLiteral AnyClass = "*", Any = "/*";
+
+  std::string Hash = {};
+  /// The classes that it names.
+  std::set<std::string> Loads = {};
+  /// Whether a library may read it, though a class names it too.
+  bool IsShared = false;
 };
 
 /// Class From, the client, depends on class To, the server.
@@ -73,6 +99,8 @@ public:
   void addDeclared(uint32_t Class, StringRef Method);
   void addOverride(uint32_t Class, StringRef Method);
   void addCalledBy(uint32_t Class, StringRef Ancestor);
+  void addTest(uint32_t Class, StringRef Test);
+  void addLoad(uint32_t Class, StringRef ClassOrResource);
   /// There is one edge for each client, server and kind. A class does not
   /// depend on itself: that gives NoIndex, which addUse and addSite ignore.
   uint32_t addEdge(uint32_t From, uint32_t To, Dependency How, Loc Where = {});
@@ -81,10 +109,19 @@ public:
   /// Takes the classes and edges of \p Other in place of its own.
   void replaceWith(Ord &&Other);
 
+  /// Gives \p To, a class of this graph, all that \p From says of \p Class.
+  void copyClass(const Ord &From, uint32_t Class, uint32_t To);
+  /// Adds \p E, an edge of \p Other, between two classes of this graph.
+  void copyEdge(const Ord &Other, const OrdEdge &E, uint32_t From, uint32_t To);
+
+  /// By their paths, which start with "/".
+  std::map<std::string, OrdResource> Resources;
   /// The dependencies on classes outside this graph that were left out.
   uint64_t Dropped = 0;
   /// Whether `eord` has run on it.
   bool IsExtended = false;
+  /// Whether its reader looked for tests, so that a class with none is none.
+  bool ListsTests = false;
 
   uint32_t numClasses() const { return Names.size(); }
   StringRef className(uint32_t Class) const { return Names[Class]; }
@@ -109,7 +146,15 @@ public:
   void draw(Picture &Out) const override;
 
 private:
-  enum class List : uint8_t { Declares, Overrides, CalledBy, Uses, Sites };
+  enum class List : uint8_t {
+    Declares,
+    Overrides,
+    CalledBy,
+    Tests,
+    Loads,
+    Uses,
+    Sites
+  };
   void append(SmallVectorImpl<uint32_t> &Items, List Which, uint32_t Owner,
               StringRef Text);
 

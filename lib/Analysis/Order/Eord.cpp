@@ -231,6 +231,10 @@ bool Extender::run() {
   return !Added.exhausted();
 }
 
+bool order::addDynamicEdges(Ord &Graph, Budget &Added) {
+  return Graph.IsExtended = Extender(Graph, Added).run();
+}
+
 namespace {
 /// O(descendants) for each class that is called, plus the edges added.
 struct EordPass {
@@ -255,11 +259,10 @@ struct EordPass {
       }
     }
     Budget Added(Limit, "dynamic edges", "eord<limit=N>");
-    if (!Extender(Graph, Added).run()) {
+    if (!order::addDynamicEdges(Graph, Added)) {
       Added.report(Ctx.diags(), Name);
       return PassResult::failed();
     }
-    Graph.IsExtended = true;
     Ctx.count("dynamic-edges-added", Added.spent());
     PassResult Result = PassResult::changed().preserve<order::LastOptions>();
     if (Added.spent() == 0)
@@ -267,7 +270,7 @@ struct EordPass {
     return Result;
   }
 
-  uint64_t Limit = 10'000'000;
+  uint64_t Limit = order::DefaultDynamicEdges;
 };
 } // namespace
 

@@ -3,6 +3,8 @@
 
 #include "Planning.h"
 
+#include "llvm/ADT/StringSet.h"
+
 using namespace wright;
 using namespace wright::order;
 
@@ -18,7 +20,8 @@ public:
   /// \p Named are the classes that the user says changed, if the user said.
   void findChanges(const std::optional<llvm::BitVector> &Named);
   void spread();
-  void report(Report &Out) const;
+  /// \p Shown is the new version as the user gave it.
+  void report(const Ord &Shown, Report &Out) const;
   const llvm::BitVector &inside() const { return Inside; }
 
 private:
@@ -33,6 +36,10 @@ private:
   }
   bool hasSameDeclaration(uint32_t Class) const;
   void findChangedEdges(bool Dynamic);
+  void findLoaders();
+  void markLoaders(StringRef Loaded, const std::string &Why);
+  void followResources();
+  void reportTests(Report &Out) const;
 
   const Ord *Old;
   const Ord &New;
@@ -44,6 +51,10 @@ private:
   std::vector<uint32_t> Found;
   size_t NumChanged = 0;
   std::vector<StringRef> Removed;
+  /// For each resource or wildcard, the classes that load it in either version.
+  llvm::StringMap<std::vector<uint32_t>> Loaders;
+  /// The resources whose loaders are marked.
+  llvm::StringSet<> Followed;
 };
 } // namespace
 
@@ -130,7 +141,59 @@ void Firewall::findChanges(const std::optional<llvm::BitVector> &Named) {
   NumChanged = Found.size();
 }
 
+void Firewall::findLoaders() {
+  for (const Ord *Version : {&New, Old})
+    for (uint32_t Class = 0; Version && Class < Version->numClasses(); ++Class)
+      for (uint32_t Loaded : Version->classAt(Class).Loads)
+        if (uint32_t Now = New.findClass(Version->className(Class));
+            Now != NoIndex)
+          Loaders[Version->text(Loaded)].push_back(Now);
+}
+
+void Firewall::markLoaders(StringRef Loaded, const std::string &Why) {
+  if (auto Known = Loaders.find(Loaded); Known != Loaders.end())
+    for (uint32_t Class : Known->second)
+      mark(Class, Why);
+}
+
+/// Marks the classes that may read a resource which changed, or which names a
+/// class that is marked.
+void Firewall::followResources() {
+  bool HasTests = false;
+  for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
+    HasTests |= !New.classAt(Class).Tests.empty();
+  auto IsAffected = [&](const std::string &Name) {
+    uint32_t Class = New.findClass(Name);
+    return Class != NoIndex && Inside[Class];
+  };
+  for (auto [In, Other] : {std::pair(&New, Old), std::pair(Old, &New)}) {
+    if (!In)
+      continue;
+    for (const auto &[Path, Resource] : In->Resources) {
+      bool Differs =
+          Other && (!Other->Resources.contains(Path) ||
+                    Other->Resources.at(Path).Hash != Resource.Hash ||
+                    Other->Resources.at(Path).Loads != Resource.Loads);
+      auto Named = llvm::find_if(Resource.Loads, IsAffected);
+      if ((!Differs && Named == Resource.Loads.end()) ||
+          !Followed.insert(Path).second)
+        continue;
+      std::string What = fmt::format("{}, which {}", StringRef(Path).ltrim('/'),
+                                     Differs ? "changed" : "names " + *Named);
+      markLoaders(Path, "it loads " + What);
+      if (Differs)
+        markLoaders(OrdResource::Any, "it may load " + What);
+      if (!Resource.IsShared && Loaders.contains(Path))
+        continue;
+      for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
+        if (!HasTests || !New.classAt(Class).Tests.empty())
+          mark(Class, "a library may load " + What);
+    }
+  }
+}
+
 void Firewall::spread() {
+  findLoaders();
   std::vector<Digraph::Edge> Reversed;
   // An edge that is gone matters too: an override may have been removed.
   for (const Ord *Version : {&New, Old}) {
@@ -147,10 +210,18 @@ void Firewall::spread() {
       continue;
     for (const OrdEdge &E : Version->edges())
       Add(Version->className(E.From), E.To);
-    if (Version->IsExtended)
-      for (uint32_t Class = 0; Class < Version->numClasses(); ++Class)
-        for (uint32_t Ancestor : Version->classAt(Class).CalledBy)
-          Add(Version->text(Ancestor), Class);
+    // Which methods a package overrides is not known.
+    for (const OrdEdge &E : Version->edges())
+      if (!Version->IsExtended && E.Kind == Dependency::Inheritance)
+        Add(Version->className(E.To), E.From);
+    for (uint32_t Class = 0; Class < Version->numClasses(); ++Class) {
+      for (uint32_t Ancestor : Version->classAt(Class).CalledBy)
+        Add(Version->text(Ancestor), Class);
+      for (uint32_t Loaded : Version->classAt(Class).Loads)
+        if (uint32_t Server = Version->findClass(Version->text(Loaded));
+            Server != NoIndex)
+          Add(Version->className(Class), Server);
+    }
   }
   Digraph Clients(New.numClasses(), Reversed);
   size_t Next = 0;
@@ -171,26 +242,88 @@ void Firewall::spread() {
     findChangedEdges(/*Dynamic=*/true);
     MarkClients();
   }
+  // Doubts come last, so that a class gets a firm reason if there is one.
+  for (size_t Before = NoIndex; std::exchange(Before, Next) != Next;) {
+    followResources();
+    MarkClients();
+    if (!Found.empty() || !Removed.empty())
+      markLoaders(OrdResource::AnyClass,
+                  "it loads classes by names that it works out");
+    MarkClients();
+  }
 }
 
-void Firewall::report(Report &Out) const {
+/// The test that a class seems to be by its name, as Surefire or GoogleTest
+/// would name it, or "".
+static std::string testByName(StringRef Class) {
+  StringRef Simple = Class.substr(Class.find_last_of(".:") + 1);
+  if (Simple.consume_back("_Test") && Simple.contains('_')) {
+    std::string Glob = "*" + Simple.str() + "*";
+    std::ranges::replace(Glob, '_', '*');
+    return Glob;
+  }
+  return isNamedAsTest(Simple) ? Class.str() : "";
+}
+
+void Firewall::reportTests(Report &Out) const {
+  bool IsListed = New.ListsTests;
+  for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
+    IsListed |= !New.classAt(Class).Tests.empty();
+  Table Rows = Out.table({.Name = "tests", .DataOnly = true});
+  for (auto [Class, Name] : llvm::enumerate(New.classNames())) {
+    auto Add = [&, Class = Class, Name = Name](const std::string &Test) {
+      Rows.row({{"test", Test},
+                {"class", Name},
+                {"status", Inside[Class] ? "retest" : "unaffected"},
+                {"foundBy", IsListed ? "code" : "name"}});
+    };
+    for (uint32_t Test : New.classAt(Class).Tests)
+      Add(New.text(Test).str());
+    if (std::string Guess = IsListed ? "" : testByName(Name); !Guess.empty())
+      Add(Guess);
+  }
+}
+
+void Firewall::report(const Ord &Shown, Report &Out) const {
   Out.say(fmt::format("{} changed and {} removed; retest {} of {}",
                       counted(NumChanged, "class", "classes"), Removed.size(),
                       Found.size(), New.numClasses()));
   ArrayRef<uint32_t> Changed = ArrayRef(Found).take_front(NumChanged);
-  Out.data("changed", namesOf(New, Changed), {&New, Changed});
+  Out.data("changed", namesOf(New, Changed), {&Shown, Changed});
   Out.data("removed", Removed);
-  Out.data("affected", namesOf(New, Found), {&New, Found});
+  Out.data("affected", namesOf(New, Found), {&Shown, Found});
   for (StringRef Name : Removed)
     Out.say(fmt::format("removed {}", Name));
   Table Classes = Out.table({"classes", "retest {class}: {reason}"});
   for (auto [I, Class] : llvm::enumerate(Found))
     Classes.row(
-        {{"class", New.className(Class), {&New, Class}},
+        {{"class", New.className(Class), {&Shown, Class}},
          {"status", I < NumChanged ? "changed" : "dependent"},
          {"_tone", I < NumChanged ? "changed" : "retest"},
          {"reason", Reason[Class]},
          {"via", Via[Class] == NoIndex ? Value() : New.className(Via[Class])}});
+  reportTests(Out);
+}
+
+/// \p Graph with its dynamic edges, which is \p Copy if it lacked them.
+/// Packages cannot be given any. Returns null after reporting a limit.
+static const Ord *extended(const Ord &Graph, Ord &Copy, Diagnostics &Diags) {
+  if (Graph.IsExtended)
+    return &Graph;
+  for (auto [Class, Name] : llvm::enumerate(Graph.classNames())) {
+    if (Graph.classAt(Class).IsPackage)
+      return &Graph;
+    Copy.copyClass(Graph, Class, Copy.addClass(Name));
+  }
+  for (const OrdEdge &E : Graph.edges())
+    Copy.copyEdge(Graph, E, E.From, E.To);
+  Copy.Resources = Graph.Resources;
+  Copy.ListsTests = Graph.ListsTests;
+  Budget Added(DefaultDynamicEdges, "dynamic edges", "eord<limit=N>");
+  if (addDynamicEdges(Copy, Added))
+    return &Copy;
+  Added.report(Diags, "firewall");
+  return nullptr;
 }
 
 namespace {
@@ -240,7 +373,12 @@ struct FirewallPass {
         return false;
       }
     }
-    Firewall Wall(Old, New);
+    Ord OldCopy(""), NewCopy("");
+    const Ord *Before = Old ? extended(*Old, OldCopy, Ctx.diags()) : nullptr;
+    const Ord *After = extended(New, NewCopy, Ctx.diags());
+    if (!After || (Old && !Before))
+      return false;
+    Firewall Wall(Before, *After);
     Wall.findChanges(Named);
     Wall.spread();
 
@@ -254,7 +392,7 @@ struct FirewallPass {
     std::optional<Planned> P = Given.plan(Links, Work, Ctx);
     if (!P)
       return false;
-    Wall.report(Ctx.report());
+    Wall.report(New, Ctx.report());
     reportPlan(*P, Given.Chosen, Work, Links->Given.Tested.count(), Ctx);
     if (New.numClasses()) {
       Ctx.provide<LastOptions>(New, Given);

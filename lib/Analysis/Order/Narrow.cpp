@@ -47,30 +47,16 @@ struct FilterPass {
     Ord Narrow(Graph.name().str());
     std::vector<uint32_t> NewClass(Graph.numClasses());
     for (uint32_t Old : Kept.set_bits()) {
-      const OrdClass &C = Graph.classAt(Old);
-      uint32_t New = NewClass[Old] = Narrow.addClass(Graph.className(Old));
-      Narrow.classAt(New) = {C.Where, C.IsAbstract, C.IsPackage, C.Hash};
-      for (uint32_t Method : C.Declares)
-        Narrow.addDeclared(New, Graph.text(Method));
-      for (uint32_t Method : C.Overrides)
-        Narrow.addOverride(New, Graph.text(Method));
-      for (uint32_t Ancestor : C.CalledBy)
-        Narrow.addCalledBy(New, Graph.text(Ancestor));
+      NewClass[Old] = Narrow.addClass(Graph.className(Old));
+      Narrow.copyClass(Graph, Old, NewClass[Old]);
     }
+    Narrow.Resources = Graph.Resources;
     Narrow.IsExtended = Graph.IsExtended;
     Narrow.Dropped = Graph.Dropped;
     for (const OrdEdge &E : Graph.edges()) {
       Narrow.Dropped += Kept[E.From] && !Kept[E.To];
-      if (!Kept[E.From] || !Kept[E.To])
-        continue;
-      uint32_t New =
-          Narrow.addEdge(NewClass[E.From], NewClass[E.To], E.Kind, E.Where);
-      Narrow.edgeAt(New).Attributes = E.Attributes;
-      Narrow.edgeAt(New).Methods = E.Methods;
-      for (uint32_t Use : E.Uses)
-        Narrow.addUse(New, Graph.text(Use));
-      for (uint32_t Site : E.Sites)
-        Narrow.addSite(New, Graph.text(Site));
+      if (Kept[E.From] && Kept[E.To])
+        Narrow.copyEdge(Graph, E, NewClass[E.From], NewClass[E.To]);
     }
     Ctx.count("classes-dropped", Graph.numClasses() - Narrow.numClasses());
     Ctx.count("references-dropped", Narrow.Dropped - Graph.Dropped);
@@ -106,6 +92,7 @@ struct GroupPass {
       Packages.classAt(PackageOf.back()).IsPackage = true;
     }
     combineHashes(Graph, PackageOf, Packages);
+    combineLoads(Graph, PackageOf, Packages);
     for (const OrdEdge &E : Graph.edges())
       mergeEdge(Graph, E, PackageOf, Packages);
     Graph.replaceWith(std::move(Packages));
@@ -137,6 +124,27 @@ struct GroupPass {
     for (auto [Package, Sum] : llvm::enumerate(Sums))
       if (!Unknown[Package])
         Packages.classAt(Package).Hash = fmt::format("{:016x}", Sum);
+  }
+
+  /// A package has the tests of its classes, and loads what they load.
+  static void combineLoads(const Ord &Graph, ArrayRef<uint32_t> PackageOf,
+                           Ord &Packages) {
+    auto Renamed = [&](StringRef Name) {
+      uint32_t Class = Graph.findClass(Name);
+      return Class == NoIndex ? Name : Packages.className(PackageOf[Class]);
+    };
+    for (auto [Class, Package] : llvm::enumerate(PackageOf)) {
+      for (uint32_t Test : Graph.classAt(Class).Tests)
+        Packages.addTest(Package, Graph.text(Test));
+      for (uint32_t Loaded : Graph.classAt(Class).Loads)
+        Packages.addLoad(Package, Renamed(Graph.text(Loaded)));
+    }
+    for (const auto &[Path, Resource] : Graph.Resources) {
+      OrdResource &Copy = Packages.Resources[Path] = Resource;
+      Copy.Loads.clear();
+      for (StringRef Class : Resource.Loads)
+        Copy.Loads.insert(Renamed(Class).str());
+    }
   }
 
   /// Named members are prefixed with their class, and so count once however

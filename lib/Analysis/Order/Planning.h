@@ -26,6 +26,10 @@ std::vector<StringRef> namesOf(const Ord &Graph, ArrayRef<uint32_t> Classes);
 
 bool hasDynamicEdges(const Ord &Graph);
 
+/// Does the work of `eord`. Returns false if \p Added runs out.
+bool addDynamicEdges(Ord &Graph, Budget &Added);
+inline constexpr uint64_t DefaultDynamicEdges = 10'000'000;
+
 /// The parameters of every pass that makes a plan.
 struct PlanOptions {
   void add(OptionSet &Options);

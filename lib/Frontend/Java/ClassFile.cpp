@@ -1,5 +1,7 @@
 #include "ClassFile.h"
 
+#include "llvm/Support/ConvertUTF.h"
+
 using namespace wright;
 using namespace wright::java;
 
@@ -18,7 +20,7 @@ const Constant &ClassFile::constant(uint32_t Index) const {
 StringRef ClassFile::text(uint32_t Index) const {
   const Constant &C = constant(Index);
   Damaged |= C.Kind != Tag::Utf8;
-  return C.Bytes;
+  return C.Text;
 }
 
 StringRef ClassFile::className(uint32_t Index) const {
@@ -26,6 +28,33 @@ StringRef ClassFile::className(uint32_t Index) const {
     return "";
   Damaged |= constant(Index).Kind != Tag::Class;
   return text(constant(Index).First);
+}
+
+/// Modified UTF-8 writes NUL in two bytes, and each half of a surrogate pair in
+/// three of its own.
+static std::string fromModifiedUtf8(StringRef Bytes) {
+  std::string Text;
+  while (!Bytes.empty()) {
+    auto Bits = [&](size_t At, unsigned Count) {
+      return static_cast<unsigned char>(Bytes[At]) & ((1U << Count) - 1);
+    };
+    if (Bytes.consume_front("\xC0\x80")) {
+      Text += '\0';
+    } else if (Bytes.size() >= 6 && Bits(0, 8) == 0xED && Bits(3, 8) == 0xED &&
+               Bits(1, 8) >> 4 == 0xA && Bits(4, 8) >> 4 == 0xB) {
+      char Buffer[UNI_MAX_UTF8_BYTES_PER_CODE_POINT], *End = Buffer;
+      llvm::ConvertCodePointToUTF8(0x10000 + (Bits(1, 4) << 16) +
+                                       (Bits(2, 6) << 10) + (Bits(4, 4) << 6) +
+                                       Bits(5, 6),
+                                   End);
+      Text.append(Buffer, End);
+      Bytes = Bytes.drop_front(6);
+    } else {
+      Text += Bytes.front();
+      Bytes = Bytes.drop_front();
+    }
+  }
+  return Text;
 }
 
 void ClassFile::readPool(ByteReader &In) {
@@ -36,7 +65,10 @@ void ClassFile::readPool(ByteReader &In) {
     Constant &C = Pool.emplace_back(Constant{static_cast<Tag>(In.u1())});
     switch (C.Kind) {
     case Tag::Utf8:
-      C.Bytes = In.take(In.u2());
+      C.Text = C.Bytes = In.take(In.u2());
+      if (C.Bytes.contains('\xC0') || C.Bytes.contains('\xED'))
+        C.Text = *Recoded.emplace_back(
+            std::make_unique<std::string>(fromModifiedUtf8(C.Bytes)));
       break;
     case Tag::Integer:
     case Tag::Float:

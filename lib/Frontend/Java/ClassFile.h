@@ -66,6 +66,8 @@ struct Constant {
   uint16_t First = 0, Second = 0;
   /// The bytes of a text or number.
   StringRef Bytes = {};
+  /// A text in standard UTF-8.
+  StringRef Text = {};
 };
 
 enum Access : uint16_t {
@@ -159,6 +161,9 @@ public:
   mutable bool Damaged = false;
 
 private:
+  /// The texts that differ from their bytes.
+  std::vector<std::unique_ptr<std::string>> Recoded;
+
   void readPool(ByteReader &In);
   void readMembers(ByteReader &In, std::vector<Member> &Members) const;
 };

@@ -2,19 +2,22 @@
 // into their outermost class, and each pair of classes gets one edge, of the
 // strongest kind that applies.
 
-#include "Overrides.h"
-#include "References.h"
+#include "Loads.h"
+#include "TestClasses.h"
 
 #include "Frontend/Zip.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace wright;
 using namespace wright::java;
+
+static constexpr StringLiteral Magic = "\xCA\xFE\xBA\xBE";
 
 namespace {
 struct LoadedClass {
@@ -38,6 +41,9 @@ public:
   JavaReader(Ord &Graph, Diagnostics &Diags) : Graph(Graph), Diags(Diags) {}
 
   void load(const Source &File);
+  /// Takes the other files in \p Folder, whose classes are loaded, as
+  /// resources.
+  void loadResources(StringRef Folder, SourceManager &Sources);
   bool empty() const { return Classes.empty(); }
   void build();
 
@@ -55,6 +61,11 @@ private:
   llvm::BumpPtrAllocator Memory;
   llvm::StringSaver Saved{Memory};
   std::deque<LoadedClass> Classes;
+  /// The path and the bytes of each.
+  std::vector<std::pair<StringRef, StringRef>> Resources;
+  /// The folders that packages start in, each with its last slash.
+  std::set<std::string> Roots;
+  MethodSpeller Speller;
   llvm::StringMap<StringRef> EnclosedBy;
   /// For each name in the files, the class that it folds into, or NoIndex.
   llvm::StringMap<uint32_t> Owners;
@@ -64,19 +75,13 @@ private:
 };
 } // namespace
 
-static std::string dotted(StringRef Name) {
-  std::string Text = Name.str();
-  std::replace(Text.begin(), Text.end(), '/', '.');
-  return Text;
-}
-
 void JavaReader::reportBad(Loc Where, StringRef Entry, StringRef Problem) {
   Diags.error(Where, "{} is {}", Entry.empty() ? "this" : quoteIfNeeded(Entry),
               Problem);
 }
 
 void JavaReader::loadClass(StringRef Bytes, Loc Where, StringRef Entry) {
-  if (!Bytes.starts_with("\xCA\xFE\xBA\xBE")) {
+  if (!Bytes.starts_with(Magic)) {
     reportBad(Where, Entry,
               Entry.empty() ? "neither a class file nor a jar"
                             : "not a class file");
@@ -94,30 +99,73 @@ void JavaReader::loadClass(StringRef Bytes, Loc Where, StringRef Entry) {
 }
 
 void JavaReader::load(const Source &File) {
-  Source Archive = File;
-  // A .jmod file is an archive after four bytes of its own.
-  if (File.Text.starts_with("JM") && looksLikeZip(File.Text.substr(4)))
-    Archive = File.slice(File.Text.substr(4));
-  // An executable jar starts with a script.
-  if (!looksLikeZip(Archive.Text) && !Archive.Text.starts_with("#!")) {
+  std::optional<StringRef> Archive;
+  if (!File.Text.starts_with(Magic))
+    Archive = findZip(File.Text);
+  if (!Archive) {
     loadClass(File.Text, File.wholeFile(), "");
+    // The folders of its package lead up to those of the resources.
+    if (StringRef Root = File.Path; !Classes.empty() &&
+                                    Root.consume_back(".class") &&
+                                    Root.consume_back(Classes.back().File.Name))
+      Roots.insert(Root.str());
     return;
   }
   size_t InnerJars = 0;
   forEachZipMember(
-      Archive, Diags,
+      File.slice(*Archive), Diags,
       [&](StringRef Name) {
         InnerJars += Name.ends_with(".jar");
-        return Name.ends_with(".class") && !Name.starts_with("__MACOSX/");
+        return !Name.starts_with("__MACOSX/");
       },
       [&](StringRef Name, StringRef Bytes) {
-        loadClass(Saved.save(Bytes), File.wholeFile(), Saved.save(Name));
+        if (Name.ends_with(".class"))
+          loadClass(Saved.save(Bytes), File.wholeFile(), Saved.save(Name));
+        else
+          Resources.emplace_back(Saved.save(Name), Saved.save(Bytes));
       });
   if (InnerJars)
     Diags.warning(File.wholeFile(),
                   "left {} within this archive unread; unpack any whose "
                   "classes should count",
                   counted(InnerJars, "jar"));
+}
+
+void JavaReader::loadResources(StringRef Folder, SourceManager &Sources) {
+  namespace fs = llvm::sys::fs;
+  std::vector<std::string> Tops;
+  for (const std::string &Root : Roots)
+    if (Root.starts_with(Folder))
+      Tops.push_back(Root);
+  std::vector<std::string> Paths;
+  bool HasJars = false;
+  std::error_code Error;
+  for (fs::recursive_directory_iterator It(Folder, Error), End;
+       It != End && !Error; It.increment(Error)) {
+    StringRef Path = It->path();
+    HasJars |= Path.ends_with(".jar");
+    if (llvm::sys::path::filename(Path) == ".git")
+      It.no_push();
+    else if (!Path.ends_with(".class") && !Path.ends_with(".jar") &&
+             fs::is_regular_file(Path))
+      Paths.push_back(Path.str());
+  }
+  if (Error)
+    Diags.error({}, "cannot read '{}': {}", Folder, Error.message());
+  // Gradle keeps resources in a folder without classes.
+  if (Tops.empty() && !HasJars)
+    Tops.push_back(Folder.str());
+  llvm::sort(Paths);
+  for (StringRef Path : Paths) {
+    auto Top = llvm::find_if(llvm::reverse(Tops), [&](StringRef Root) {
+      return Path.starts_with(Root);
+    });
+    if (Top == Tops.rend())
+      continue;
+    if (std::optional<Source> File = Sources.load(Path, Content::Bytes, Diags))
+      Resources.emplace_back(Saved.save(Path.drop_front(Top->size())),
+                             File->Text);
+  }
 }
 
 void JavaReader::noteNesting(const ClassFile &File) {
@@ -169,7 +217,7 @@ void JavaReader::addReferences(const LoadedClass &Class,
 
   std::tuple<uint32_t, StringRef> Place{NoIndex, ""};
   uint32_t Site = NoIndex;
-  forEachReference(File, Bodies, [&](const Reference &R) {
+  forEachReference(File, Bodies, Speller, [&](const Reference &R) {
     uint32_t To = ownerOf(R.Target);
     if (To == NoIndex)
       Dropped.insert({From, Outsiders.intern(outermost(R.Target))});
@@ -177,8 +225,10 @@ void JavaReader::addReferences(const LoadedClass &Class,
       return;
     PendingEdge &E = Pending[{From, To}];
     StringRef Nested = R.Target.substr(Graph.className(To).size() + 1);
-    if (R.Kind < E.Kind &&
-        (R.Kind != Dependency::Inheritance || Top == File.Name)) {
+    // What a nested class is or holds, its outer class only uses. And to hold
+    // a nested class is not to hold the outer one.
+    if (R.Kind < E.Kind && Top == File.Name &&
+        (R.Kind == Dependency::Inheritance || Nested.empty())) {
       E.Kind = R.Kind;
       E.InheritsNested = R.Kind == Dependency::Inheritance && !Nested.empty();
     }
@@ -237,10 +287,15 @@ void JavaReader::build() {
   for (const LoadedClass *Class : Sorted) {
     StringRef Top = outermost(Class->File.Name);
     uint32_t Number = Graph.addClass(dotted(Top), Class->Where);
+    Speller.add(Class->File);
     if (Top == Class->File.Name)
       Graph.classAt(Number).IsAbstract =
           Class->File.Flags & (Interface | Abstract);
   }
+
+  LoadFinder Loads(Graph);
+  for (auto [Path, Bytes] : Resources)
+    Loads.addResource(Path, Bytes);
 
   // A class that comes in several versions has the dependencies of them all.
   // Its hash follows their order too, since the first is the one that runs.
@@ -257,6 +312,7 @@ void JavaReader::build() {
       constexpr uint64_t OddMultiplier = 0x9E3779B97F4A7C15;
       Hashes[Number] = Hashes[Number] * OddMultiplier + Hash;
       addReferences(*Class, Bodies);
+      Loads.addClass(Number, Class->File, Bodies);
     }
     if (Class->File.Damaged)
       reportBad(Class->Where, Class->Entry, "a damaged class file");
@@ -268,7 +324,9 @@ void JavaReader::build() {
   for (const LoadedClass *Class : Sorted)
     Folded.push_back({&Class->File, ownerOf(Class->File.Name),
                       EnclosedBy.contains(Class->File.Name)});
-  addOverrides(Folded, Graph);
+  addOverrides(Folded, Speller, Graph);
+  addTests(Folded, Graph);
+  Loads.finish();
 }
 
 /// The first archive's name, or else that of the folder that holds them all.
@@ -284,12 +342,22 @@ static std::string unitName(ArrayRef<Source> Files) {
   return Name.empty() ? "classes" : Name.str();
 }
 
-static void readJava(ArrayRef<Source> Files, Module &M, Session &S) {
+static void readJava(ArrayRef<Source> Inputs, Module &M, Session &S) {
+  std::vector<Source> Files(Inputs), Folders(Inputs);
+  auto IsFolder = [](const Source &File) { return File.Path.ends_with("/"); };
+  llvm::erase_if(Files, IsFolder);
+  llvm::erase_if(Folders, std::not_fn(IsFolder));
+  if (Files.empty()) {
+    S.Diags.error({}, "'{}' holds no compiled class", Folders[0].Path);
+    return;
+  }
   auto Graph = std::make_unique<Ord>(unitName(Files), Files[0].wholeFile());
   size_t ErrorsBefore = S.Diags.numErrors();
   JavaReader Reader(*Graph, S.Diags);
   for (const Source &File : Files)
     Reader.load(File);
+  for (const Source &Folder : Folders)
+    Reader.loadResources(Folder.Path, S.Sources);
   if (S.Diags.numErrors() != ErrorsBefore)
     return;
   if (Reader.empty()) {

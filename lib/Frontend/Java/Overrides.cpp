@@ -1,5 +1,4 @@
 #include "Overrides.h"
-#include "References.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -15,7 +14,8 @@ static bool isVirtual(const Member &M) {
 namespace {
 class OverrideFinder {
 public:
-  OverrideFinder(ArrayRef<FoldedClass> Classes, Ord &Graph);
+  OverrideFinder(ArrayRef<FoldedClass> Classes, const MethodSpeller &Speller,
+                 Ord &Graph);
 
   void addOwnMethods(const FoldedClass &Class);
   void addInheritedMethods(const FoldedClass &Class);
@@ -39,14 +39,16 @@ private:
   void answer(uint32_t Owner, const FoldedClass *Called, Method M,
               bool IsHidden);
 
+  const MethodSpeller &Speller;
   Ord &Graph;
   llvm::StringMap<const FoldedClass *> ByName;
   std::map<const FoldedClass *, Facts> Known;
 };
 } // namespace
 
-OverrideFinder::OverrideFinder(ArrayRef<FoldedClass> Classes, Ord &Graph)
-    : Graph(Graph) {
+OverrideFinder::OverrideFinder(ArrayRef<FoldedClass> Classes,
+                               const MethodSpeller &Speller, Ord &Graph)
+    : Speller(Speller), Graph(Graph) {
   for (const FoldedClass &Class : Classes)
     ByName.try_emplace(Class.File->Name, &Class);
   for (auto [File, Owner, IsNested] : Classes) {
@@ -98,7 +100,7 @@ void OverrideFinder::answer(uint32_t Owner, const FoldedClass *Called, Method M,
   StringRef Nested = Called->File->Name.substr(Server.size() + 1);
   Graph.addOverride(Owner,
                     fmt::format("{}{}{}@{}", Nested, Nested.empty() ? "" : ".",
-                                spellMethod(M.first, M.second), Server));
+                                Speller.spell(M.first, M.second), Server));
 }
 
 /// Folding hides the inheritance to and from nested classes, so an override
@@ -109,7 +111,8 @@ void OverrideFinder::addOwnMethods(const FoldedClass &Class) {
       llvm::any_of(Lineage, [](const FoldedClass *C) { return C->IsNested; });
   for (const Member &M :
        llvm::make_filter_range(Class.File->Methods, isVirtual)) {
-    std::string Text = Class.IsNested ? "" : spellMethod(M.Name, M.Descriptor);
+    std::string Text =
+        Class.IsNested ? "" : Speller.spell(M.Name, M.Descriptor);
     bool Overrides = false;
     for (const FoldedClass *Called : Lineage.drop_front()) {
       Overrides |= about(Called).Callable.contains({M.Name, M.Descriptor});
@@ -158,8 +161,9 @@ void OverrideFinder::addLambdas(const FoldedClass &Class) {
   }
 }
 
-void java::addOverrides(ArrayRef<FoldedClass> Classes, Ord &Graph) {
-  OverrideFinder Finder(Classes, Graph);
+void java::addOverrides(ArrayRef<FoldedClass> Classes,
+                        const MethodSpeller &Speller, Ord &Graph) {
+  OverrideFinder Finder(Classes, Speller, Graph);
   for (const FoldedClass &Class : Classes) {
     Finder.addOwnMethods(Class);
     Finder.addInheritedMethods(Class);

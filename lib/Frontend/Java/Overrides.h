@@ -3,9 +3,7 @@
 #ifndef WRIGHT_LIB_FRONTEND_JAVA_OVERRIDES_H
 #define WRIGHT_LIB_FRONTEND_JAVA_OVERRIDES_H
 
-#include "ClassFile.h"
-
-#include "wright/IR/Ord.h"
+#include "References.h"
 
 namespace wright::java {
 
@@ -18,7 +16,8 @@ struct FoldedClass {
 
 /// Lists in \p Graph, which has its edges, what each class declares and
 /// overrides, and which ancestors may call it.
-void addOverrides(ArrayRef<FoldedClass> Classes, Ord &Graph);
+void addOverrides(ArrayRef<FoldedClass> Classes, const MethodSpeller &Speller,
+                  Ord &Graph);
 
 } // namespace wright::java
 

@@ -1,5 +1,6 @@
 #include "References.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace wright;
@@ -11,17 +12,34 @@ static StringRef simpleName(StringRef Name) {
   return Name.substr(Dollar + 1);
 }
 
-std::string java::spellMethod(StringRef Name, StringRef Descriptor) {
+std::string java::dotted(StringRef Name) {
+  std::string Text = Name.str();
+  std::ranges::replace(Text, '/', '.');
+  return Text;
+}
+
+static SmallVector<StringRef> parametersOf(StringRef Descriptor) {
+  SmallVector<StringRef> Types;
+  for (StringRef Rest = Descriptor.substr(1).split(')').first; !Rest.empty();) {
+    size_t Last = std::min(Rest.find_first_not_of('['), Rest.size() - 1);
+    if (Rest[Last] == 'L')
+      Last = std::min(Rest.find(';'), Rest.size() - 1);
+    Types.push_back(Rest.take_front(Last + 1));
+    Rest = Rest.drop_front(Last + 1);
+  }
+  return Types;
+}
+
+static std::string spellMethod(StringRef Name, StringRef Descriptor,
+                               const llvm::SmallBitVector &Qualified = {}) {
   std::string Text = Name.str() + "(";
-  StringRef Rest = Descriptor.substr(1).split(')').first;
-  while (!Rest.empty()) {
-    size_t Dimensions = Rest.size() - Rest.ltrim('[').size();
-    Rest = Rest.drop_front(Dimensions);
-    if (Rest.consume_front("L")) {
-      Text += simpleName(Rest.split(';').first);
-      Rest = Rest.split(';').second;
-    } else {
-      Text += llvm::StringSwitch<StringRef>(Rest.take_front())
+  for (auto [I, Type] : llvm::enumerate(parametersOf(Descriptor))) {
+    StringRef Element = Type.ltrim('[');
+    size_t Dimensions = Type.size() - Element.size();
+    if (I)
+      Text += ',';
+    if (!Element.consume_front("L"))
+      Text += llvm::StringSwitch<StringRef>(Element)
                   .Case("I", "int")
                   .Case("Z", "boolean")
                   .Case("J", "long")
@@ -30,14 +48,44 @@ std::string java::spellMethod(StringRef Name, StringRef Descriptor) {
                   .Case("D", "double")
                   .Case("F", "float")
                   .Default("short");
-      Rest = Rest.substr(1);
-    }
+    else if (I < Qualified.size() && Qualified[I])
+      Text += dotted(Element.rtrim(';'));
+    else
+      Text += simpleName(Element.rtrim(';'));
     while (Dimensions-- > 0)
       Text += "[]";
-    if (!Rest.empty())
-      Text += ',';
   }
   return Text + ")";
+}
+
+StringRef MethodSpeller::titleOf(StringRef Owner, StringRef Name) {
+  return Name == "<init>" ? simpleName(Owner) : Name;
+}
+
+void MethodSpeller::add(const ClassFile &Class) {
+  for (const Member &M : Class.Methods) {
+    Overloads &Known =
+        Methods
+            .try_emplace(spellMethod(titleOf(Class.Name, M.Name), M.Descriptor),
+                         Overloads{M.Descriptor, {}})
+            .first->second;
+    if (Known.Descriptor == M.Descriptor)
+      continue;
+    SmallVector<StringRef> First = parametersOf(Known.Descriptor),
+                           Own = parametersOf(M.Descriptor);
+    Known.Unclear.resize(First.size());
+    for (size_t I = 0; I < std::min(First.size(), Own.size()); ++I)
+      if (First[I] != Own[I])
+        Known.Unclear.set(I);
+  }
+}
+
+std::string MethodSpeller::spell(StringRef Name, StringRef Descriptor) const {
+  std::string Short = spellMethod(Name, Descriptor);
+  auto Known = Methods.find(Short);
+  return Known == Methods.end() || Known->second.Unclear.none()
+             ? Short
+             : spellMethod(Name, Descriptor, Known->second.Unclear);
 }
 
 /// Visits the classes in a descriptor or a generic signature. For
@@ -72,10 +120,10 @@ static void forEachType(StringRef Text, function_ref<void(StringRef)> Visit) {
 namespace {
 class ReferenceFinder {
 public:
-  ReferenceFinder(const ClassFile &Class,
+  ReferenceFinder(const ClassFile &Class, const MethodSpeller &Speller,
                   function_ref<void(const Reference &)> Visit)
-      : Class(Class), Visit(Visit), Spelled(Class.Pool.size()),
-        Seen(Class.Pool.size()) {}
+      : Class(Class), Speller(Speller), Visit(Visit),
+        Spelled(Class.Pool.size()), Seen(Class.Pool.size()) {}
 
   void run(ArrayRef<Code> Bodies);
 
@@ -87,9 +135,11 @@ private:
   }
   void mentionAttributes(ArrayRef<Attribute> List);
   void mentionMember(uint32_t Index, bool IsSpecial);
+  void skipPermitted();
   void mentionConstant(uint32_t Index, bool IsSpecial = false);
 
   const ClassFile &Class;
+  const MethodSpeller &Speller;
   function_ref<void(const Reference &)> Visit;
   /// How each method in the pool is spelled, once it has been.
   std::vector<std::string> Spelled;
@@ -137,7 +187,7 @@ void ReferenceFinder::mentionMember(uint32_t Index, bool IsSpecial) {
     Spelled[Index] =
         C.Kind == Tag::Fieldref
             ? Name.str()
-            : spellMethod(IsConstructor ? simpleName(Owner) : Name, Descriptor);
+            : Speller.spell(MethodSpeller::titleOf(Owner, Name), Descriptor);
   if (IsSpecial && !IsConstructor)
     mention(Owner, Dependency::Association, "super." + Spelled[Index]);
   else
@@ -185,6 +235,21 @@ void ReferenceFinder::mentionConstant(uint32_t Index, bool IsSpecial) {
   }
 }
 
+/// A sealed class needs none of its subclasses, nor the classes that those are
+/// nested in.
+void ReferenceFinder::skipPermitted() {
+  ByteReader In =
+      Class.reader(findAttribute(Class.Extras, "PermittedSubclasses"));
+  llvm::StringSet<> Names;
+  for (uint32_t Left = In.rest().empty() ? 0 : In.u2(); In.more(Left);)
+    for (StringRef Name = Class.className(In.u2()); Names.insert(Name).second;)
+      Name = Name.rsplit('$').first;
+  for (uint32_t Index = 1; !Names.empty() && Index < Class.Pool.size(); ++Index)
+    if (Class.Pool[Index].Kind == Tag::Class &&
+        Names.contains(Class.className(Index)))
+      Seen.set(Index);
+}
+
 void ReferenceFinder::run(ArrayRef<Code> Bodies) {
   for (StringRef Supertype : Class.Supertypes)
     mention(Supertype, Dependency::Inheritance);
@@ -215,6 +280,7 @@ void ReferenceFinder::run(ArrayRef<Code> Bodies) {
   // What is left in the pool: the owners of inlined constants, for example.
   Line = 0;
   Within = "";
+  skipPermitted();
   for (uint32_t Index = 1; Index < Class.Pool.size(); ++Index)
     if (!Seen[Index] && (Class.Pool[Index].Kind == Tag::Class ||
                          Class.Pool[Index].Kind == Tag::NameAndType))
@@ -222,6 +288,7 @@ void ReferenceFinder::run(ArrayRef<Code> Bodies) {
 }
 
 void java::forEachReference(const ClassFile &Class, ArrayRef<Code> Bodies,
+                            const MethodSpeller &Speller,
                             function_ref<void(const Reference &)> Visit) {
-  ReferenceFinder(Class, Visit).run(Bodies);
+  ReferenceFinder(Class, Speller, Visit).run(Bodies);
 }

@@ -27,6 +27,7 @@ public:
 private:
   void readEdge(ArrayRef<Word> Words, Dependency Kind);
   void readClass(ArrayRef<Word> Words);
+  void readResource(ArrayRef<Word> Words);
   void readCount(const Word &W, uint32_t &Count);
   void reject(const Word &W, StringRef What, ArrayRef<StringRef> Known);
 
@@ -88,7 +89,26 @@ void RowReader::readEdge(ArrayRef<Word> Words, Dependency Kind) {
   }
 }
 
+void RowReader::readResource(ArrayRef<Word> Words) {
+  OrdResource &Resource = Graph.Resources[Words[0].Text.str()];
+  for (const Word &W : Words.drop_front()) {
+    if (W.Key == "resource" && (W.Text == "own" || W.Text == "shared"))
+      Resource.IsShared = W.Text == "shared";
+    else if (W.Key == "hash")
+      Resource.Hash = W.Text;
+    else if (W.Key == "loads")
+      Resource.Loads.insert(W.Text.str());
+    else
+      Diags.error(W.Where, "a resource takes resource=own or resource=shared, "
+                           "hash= and loads=");
+  }
+}
+
 void RowReader::readClass(ArrayRef<Word> Words) {
+  if (llvm::any_of(Words, [](const Word &W) { return W.Key == "resource"; })) {
+    readResource(Words);
+    return;
+  }
   uint32_t Class = Graph.addClass(Words[0].Text, Words[0].Where);
   OrdClass &C = Graph.classAt(Class);
   for (const Word &W : Words.drop_front()) {
@@ -103,6 +123,10 @@ void RowReader::readClass(ArrayRef<Word> Words) {
       Graph.addOverride(Class, W.Text);
     else if (Key == "called-by")
       Graph.addCalledBy(Class, W.Text);
+    else if (Key == "test")
+      Graph.addTest(Class, W.Text);
+    else if (Key == "loads")
+      Graph.addLoad(Class, W.Text);
     else if (Key == "hash" && !C.Hash.empty() && C.Hash != W.Text)
       Diags.error(W.Where, "class '{}' already has the hash {}", Words[0].Text,
                   C.Hash);

@@ -4,8 +4,10 @@
 
 #include "Collector.h"
 #include "CodeHasher.h"
+#include "GoogleTest.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace wright;
@@ -150,6 +152,7 @@ private:
   void attach(CXCursor C, const std::string &Key);
   void visitPart(CXCursor C, CXCursor Parent);
   void addMethod(CXCursor Method);
+  std::string memberNameOf(CXCursor Use) const;
   void addUse(CXCursor Use);
   void addHeld(CXType Type, CXCursor At, Dependency Kind);
   void mention(CXCursor Target, CXCursor At, Dependency Kind,
@@ -163,6 +166,8 @@ private:
   std::map<CXFile, FileInfo> Files;
   /// By the declaration that a cursor points at.
   std::map<const void *, Identity> Identities;
+  /// What fixtureFedBy() gave, and the key of that declaration.
+  std::vector<std::pair<std::string, std::string>> Feeders;
   Entity *Current = nullptr;
   CXCursor CurrentTop = clang_getNullCursor();
 };
@@ -242,14 +247,21 @@ void Collector::addHeld(CXType Type, CXCursor At, Dependency Kind) {
     CXCursor Class = clang_getTypeDeclaration(Next);
     if (!isClass(Class))
       continue;
-    mention(Class, At, Kind);
+    // To hold a nested class is not to hold the outer one.
+    bool IsNested = isClass(clang_getCursorSemanticParent(Class));
+    mention(Class, At,
+            IsNested && Kind == Dependency::Aggregation
+                ? Dependency::Association
+                : Kind);
     Kind = std::max(Kind, Dependency::Aggregation);
     int Arguments = clang_Type_getNumTemplateArguments(Next);
     if (!identify(outermost(Class)).IsOurs) {
       for (int I = isView(nameOf(Class)) ? Arguments : 0; I < Arguments; ++I)
         Pending.push_back(clang_Type_getTemplateArgumentAsType(Next, I));
-    } else if (Arguments > 0) {
-      // The project's own templates show by their fields what they hold.
+    } else if (Arguments > 0 ||
+               clang_equalCursors(outermost(Class), CurrentTop)) {
+      // The project's own templates show by their fields what they hold, and so
+      // do the holder's own nested classes.
       constexpr size_t MaxTypes = 1000;
       if (Seen.size() < MaxTypes)
         clang_Type_visitFields(
@@ -272,12 +284,35 @@ void Collector::addMethod(CXCursor Method) {
   else if (!clang_CXXMethod_isPureVirtual(Method))
     for (CXCursor Root : Roots) {
       Current->Overrides.insert(spellMember(Root));
-      Current->HasUnseenCallers |= !identify(outermost(Root)).IsOurs;
+      // Templates call operators without naming them.
+      Current->HasUnseenCallers |= !identify(outermost(Root)).IsOurs ||
+                                   nameOf(Method).starts_with("operator");
     }
+}
+
+/// For an access to a member that is not resolved yet, and so has no spelling.
+/// Empty if a macro hides the name.
+std::string Collector::memberNameOf(CXCursor Use) const {
+  CXFile File = nullptr;
+  unsigned Offset = 0;
+  size_t Size = 0;
+  clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(Use)), &File,
+                        nullptr, nullptr, &Offset);
+  const char *Text = File ? clang_getFileContents(Unit, File, &Size) : nullptr;
+  StringRef Before = StringRef(Text, Size).take_front(Offset);
+  size_t Length = 0;
+  for (char C : llvm::reverse(Before)) {
+    if (!llvm::isAlnum(C) && C != '_' && llvm::isASCII(C))
+      break;
+    ++Length;
+  }
+  return Before.ends_with(">") ? "template" : Before.take_back(Length).str();
 }
 
 void Collector::addUse(CXCursor Use) {
   CXCursor Target = clang_getCursorReferenced(Use);
+  if (Use.kind == CXCursor_MemberRefExpr && !clang_isDeclaration(Target.kind))
+    Current->DependentNames.insert(memberNameOf(Use));
   CXCursor Owner = clang_getCursorSemanticParent(Target);
   bool IsMethod = Target.kind == CXCursor_CXXMethod ||
                   Target.kind == CXCursor_Constructor ||
@@ -323,7 +358,8 @@ void Collector::visitPart(CXCursor C, CXCursor Parent) {
       addHeld(clang_getCursorType(C), C, Dependency::Inheritance);
     break;
   case CXCursor_FieldDecl:
-    if (Current->IsClass)
+    if (Current->IsClass &&
+        (IsOwn(Parent) || clang_Cursor_isAnonymousRecordDecl(Parent)))
       addHeld(clang_getCursorType(C), C, Dependency::Aggregation);
     break;
   case CXCursor_Destructor:
@@ -390,8 +426,14 @@ void Collector::addDeclaration(CXCursor C) {
   Current->Name = qualifiedName(CurrentTop);
   Current->IsClass = !IsC && !IsForeign && isClass(CurrentTop) &&
                      !clang_Cursor_isAnonymous(CurrentTop);
+  Current->IsTemplate |= CurrentTop.kind == CXCursor_ClassTemplate;
   if (!clang_isCursorDefinition(C) && isClass(C))
     return;
+  if (std::string Fed = fixtureFedBy(C); !Fed.empty())
+    Feeders.emplace_back(Fed, Key);
+  if (isClass(C))
+    for (std::string &Test : testsOf(C))
+      Current->Tests.insert(std::move(Test));
   if (isClass(C) && !isClass(clang_getCursorSemanticParent(C))) {
     const std::string &File = placeOf(C).File->Path;
     if (Current->File.empty() || File < Current->File)
@@ -426,6 +468,8 @@ Facts Collector::run() {
                 });
   for (CXCursor C : Declarations)
     addDeclaration(C);
+  for (const auto &[Fed, Key] : Feeders)
+    attachToFixtures(Fed, Key, Found);
   return std::move(Found);
 }
 

@@ -22,9 +22,12 @@ void Facts::merge(Facts &&Other) {
       E.File = More.File;
     E.IsAbstract |= More.IsAbstract;
     E.IsClass |= More.IsClass;
+    E.IsTemplate |= More.IsTemplate;
     E.HasUnseenCallers |= More.HasUnseenCallers;
     E.Name = std::max(E.Name, More.Name);
     E.OwnCalls.merge(More.OwnCalls);
+    E.DependentNames.merge(More.DependentNames);
+    E.Tests.merge(More.Tests);
     E.Hashes.merge(More.Hashes);
     E.Declares.merge(More.Declares);
     E.Overrides.merge(More.Overrides);
@@ -38,7 +41,7 @@ namespace {
 struct FlatClass {
   uint64_t Hash = 0;
   std::map<uint32_t, Mention> Servers;
-  std::set<StringRef> Outsiders;
+  std::set<StringRef> Outsiders, DependentNames;
 };
 } // namespace
 
@@ -51,6 +54,8 @@ flatten(const Facts &All, const Entity &Class,
   for (size_t I = 0; I < Parts.size(); ++I) {
     for (uint64_t Hash : Parts[I]->Hashes)
       Flat.Hash += Hash;
+    Flat.DependentNames.insert(Parts[I]->DependentNames.begin(),
+                               Parts[I]->DependentNames.end());
     for (const auto &[Key, M] : Parts[I]->Mentions) {
       auto It = All.Entities.find(Key);
       const Entity *Target = It == All.Entities.end() ? nullptr : &It->second;
@@ -63,6 +68,57 @@ flatten(const Facts &All, const Entity &Class,
     }
   }
   return Flat;
+}
+
+/// A template's call of `t.m()` may be one to any class that the template's
+/// user can reach. If the user names that class, the call goes on its edge. If
+/// not, the user may load each class that has such a virtual method.
+static void addTemplateCalls(ArrayRef<const Entity *> Classes,
+                             MutableArrayRef<FlatClass> Flats,
+                             const Digraph &Parents, Ord &Graph) {
+  std::map<StringRef, std::vector<std::pair<uint32_t, StringRef>>> Virtuals;
+  for (auto [Class, E] : llvm::enumerate(Classes))
+    for (StringRef Method : E->Declares)
+      for (StringRef Name : {Method.split('(').first, StringRef()})
+        Virtuals[Name].emplace_back(Class, Method);
+  // Only a template passes the types of its user on.
+  std::vector<Digraph::Edge> Uses, Instantiates;
+  for (auto [From, Flat] : llvm::enumerate(Flats)) {
+    std::erase_if(Flat.DependentNames,
+                  [&](StringRef Name) { return !Virtuals.contains(Name); });
+    for (const auto &[To, M] : Flat.Servers) {
+      Uses.emplace_back(From, To);
+      if (Classes[To]->IsTemplate)
+        Instantiates.emplace_back(From, To);
+    }
+  }
+  Digraph Servers(Classes.size(), Uses),
+      Templates(Classes.size(), Instantiates), Children = Parents.reversed();
+  for (uint32_t From = 0; From < Classes.size(); ++From) {
+    std::set<StringRef> Names;
+    llvm::BitVector Used = findReachable(Templates, From);
+    for (unsigned Template : Used.set_bits())
+      Names.insert(Flats[Template].DependentNames.begin(),
+                   Flats[Template].DependentNames.end());
+    if (Names.empty())
+      continue;
+    llvm::BitVector Reached = findReachable(Servers, From);
+    for (StringRef Name : Names) {
+      for (auto [Root, Method] : Virtuals[Name]) {
+        if (!Reached[Root])
+          continue;
+        llvm::BitVector Family = findReachable(Children, Root);
+        auto &Own = Flats[From].Servers;
+        for (unsigned Class : Family.set_bits()) {
+          if (auto Edge = Own.find(Class); Edge != Own.end() && Class != From)
+            Edge->second.Uses.insert(Method.str());
+          else if (!Own.contains(Root) && Class != From &&
+                   Classes[Class]->Overrides.contains(Method.str()))
+            Graph.addLoad(From, Graph.className(Class));
+        }
+      }
+    }
+  }
 }
 
 std::unique_ptr<Ord> Facts::toOrd(std::string Name) const {
@@ -93,6 +149,7 @@ std::unique_ptr<Ord> Facts::toOrd(std::string Name) const {
   // Templates may inherit from each other's specialisations in a circle.
   Digraph Parents(Graph->numClasses(), Inherits);
   Components Circles = findComponents(Parents);
+  addTemplateCalls(Classes, Flats, Parents, *Graph);
 
   for (auto [E, Flat] : llvm::zip(Classes, Flats)) {
     uint32_t From = Numbers[E];
@@ -102,6 +159,8 @@ std::unique_ptr<Ord> Facts::toOrd(std::string Name) const {
       Graph->addDeclared(From, Method);
     for (const std::string &Method : E->Overrides)
       Graph->addOverride(From, Method);
+    for (const std::string &Test : E->Tests)
+      Graph->addTest(From, Test);
     llvm::SetVector<uint32_t> Above(Parents[From].begin(), Parents[From].end());
     for (size_t I = 0; I < Above.size(); ++I) {
       uint32_t Ancestor = Above[I];

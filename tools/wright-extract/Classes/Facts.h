@@ -28,7 +28,7 @@ struct Entity {
   std::string Name;
   /// The file that defines it; empty for a class that is only declared.
   std::string File;
-  bool IsClass = false, IsAbstract = false;
+  bool IsClass = false, IsTemplate = false, IsAbstract = false;
   /// A hash of each of its definitions.
   std::set<uint64_t> Hashes;
   std::set<std::string> Declares, Overrides;
@@ -37,6 +37,11 @@ struct Entity {
   /// Whether it overrides a destructor or a library's method, whose calls the
   /// project's code need not show.
   bool HasUnseenCallers = false;
+  /// The names of the members that it uses of types that depend on a template's
+  /// arguments. An empty one may be any.
+  std::set<std::string> DependentNames;
+  /// The GoogleTest tests that it is; "*" is any text.
+  std::set<std::string> Tests;
   /// By the key of the other entity.
   std::map<std::string, Mention> Mentions;
 };
