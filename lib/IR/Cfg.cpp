@@ -16,6 +16,23 @@ Digraph Cfg::definitions() const {
   return {Names.size(), Defines};
 }
 
+uint32_t Cfg::addUnit(StringRef Name, uint32_t File) {
+  uint32_t Number = Units.intern(Name);
+  if (Number == UnitFiles.size())
+    UnitFiles.push_back(File);
+  return Number;
+}
+
+llvm::BitVector Cfg::programs() const {
+  llvm::BitVector Found(Units.size());
+  uint32_t Main = Names.find("main");
+  for (const CfgSymbol &Symbol : Symbols)
+    if (Symbol.Name == Main)
+      for (uint32_t Number : Symbol.Units)
+        Found.set(Number);
+  return Found;
+}
+
 std::string Cfg::displayName(uint32_t Name) const {
   return llvm::demangle(Names[Name].rsplit('@').first);
 }
@@ -65,10 +82,26 @@ static void printNode(raw_ostream &OS, const CfgNode &Node, const Cfg &Graph) {
   }
 }
 
+static void printNotes(raw_ostream &OS, const SourceNotes &Notes) {
+  if (!Notes.Hash.empty())
+    OS << " hash=" << word(Notes.Hash);
+  StringRef Lead = " absent=";
+  for (auto [First, Last] : Notes.Absent)
+    OS << std::exchange(Lead, ",") << First << '-' << Last;
+}
+
 void Cfg::print(raw_ostream &OS) const {
-  OS << "wright-cfg " << FormatVersion << '\n';
-  for (auto [I, Path] : llvm::enumerate(Files.strings()))
-    OS << "file " << I + 1 << ' ' << word(Path) << '\n';
+  OS << "wright-cfg "
+     << (UnitFiles.empty() && Notes.empty() ? 1 : FormatVersion) << '\n';
+  for (auto [I, Path] : llvm::enumerate(Files.strings())) {
+    OS << "file " << I + 1 << ' ' << word(Path);
+    if (auto Known = Notes.find(I); Known != Notes.end())
+      printNotes(OS, Known->second);
+    OS << '\n';
+  }
+  for (auto [I, Title] : llvm::enumerate(Units.strings()))
+    OS << "unit " << I + 1 << ' ' << word(Title) << ' ' << UnitFiles[I] + 1
+       << '\n';
   for (const CfgSymbol &Symbol : Symbols) {
     OS << FormNames[static_cast<size_t>(Symbol.Is)] << ' '
        << word(Names[Symbol.Name]);
@@ -79,6 +112,9 @@ void Cfg::print(raw_ostream &OS) const {
     printLines(OS, " at=", Symbol.At);
     if (Symbol.BodyLine)
       OS << " body=" << Symbol.BodyLine;
+    StringRef Lead = " in=";
+    for (uint32_t Number : Symbol.Units)
+      OS << std::exchange(Lead, ",") << Number + 1;
     for (const std::string &Test : Symbol.Tests)
       OS << " test=" << word(Test);
     for (auto [I, Node] : llvm::enumerate(Symbol.Nodes))

@@ -10,6 +10,8 @@
 
 #include "llvm/Support/Allocator.h"
 
+#include <map>
+
 namespace wright {
 
 /// A line of one of Cfg::Files. The default is nowhere.
@@ -66,6 +68,8 @@ struct CfgSymbol {
   CodeLine At = {};
   /// The line on which a function's body opens, or 0.
   uint32_t BodyLine = 0;
+  /// The Cfg::Units that each hold a copy of it, ascending. Empty if unknown.
+  SmallVector<uint32_t, 1> Units = {};
   /// The tests that this function is, or registers.
   std::vector<std::string> Tests = {};
   /// Never empty. A function starts at the first.
@@ -74,10 +78,19 @@ struct CfgSymbol {
   bool isFunction() const { return Is == Form::Function; }
 };
 
+/// What the text of a source file shows, and its compiled form does not.
+struct SourceNotes {
+  /// Changes whenever the text does.
+  std::string Hash;
+  /// The first and last lines of each run of code that the graph's compiler
+  /// left out, and another may not.
+  std::vector<std::pair<uint32_t, uint32_t>> Absent = {};
+};
+
 class Cfg : public Unit {
 public:
   static constexpr StringLiteral Kind = "cfg";
-  static constexpr unsigned FormatVersion = 1;
+  static constexpr unsigned FormatVersion = 2;
   /// How the file spells each Form.
   static constexpr StringLiteral FormNames[] = {"function", "variable",
                                                 "table"};
@@ -86,7 +99,16 @@ public:
       : Unit(Kind, std::move(Name), Where) {}
 
   StringTable Files, Names;
+  /// The translation units, by names that pair them between versions, and the
+  /// source of each, in Files.
+  StringTable Units;
+  std::vector<uint32_t> UnitFiles;
+  /// For those of Files whose text was read.
+  std::map<uint32_t, SourceNotes> Notes;
   std::vector<CfgSymbol> Symbols;
+
+  /// Returns the unit's number. A repeat changes nothing.
+  uint32_t addUnit(StringRef Name, uint32_t File);
 
   /// Copies of what a node refers to, which live as long as this graph.
   StringRef keep(StringRef Text) { return Text.copy(Storage); }
@@ -96,6 +118,8 @@ public:
 
   /// Maps each name to the symbols that define it. O(symbols).
   Digraph definitions() const;
+  /// The units that define `main`.
+  llvm::BitVector programs() const;
   /// The name as a programmer would write it.
   std::string displayName(uint32_t Name) const;
   /// "file.cpp:12", without the folder.

@@ -43,14 +43,31 @@ private:
 
 class Comparison {
 public:
-  Comparison(const Cfg &Old, const Cfg &New) : Old(Old), New(New) {
-    for (StringRef Name : Old.Names.strings())
-      NewName.push_back(New.Names.find(Name));
-  }
+  Comparison(const Cfg &Old, const Cfg &New, AgreementVisitor Agree);
 
   std::vector<CodeChange> run();
 
 private:
+  using Units = SmallVector<uint32_t, 1>;
+  /// The units in which a definition of the new graph has no forerunner.
+  struct Arrival {
+    Units In;
+    /// Whether one of them is new, and so may be in any program.
+    bool IsAnywhere = false;
+
+    explicit operator bool() const { return IsAnywhere || !In.empty(); }
+    Units scope() const { return IsAnywhere ? Units() : In; }
+  };
+
+  Units unitsDefining(uint32_t OldName) const;
+  Units oldUnitsOf(const CfgSymbol &After) const;
+  Arrival arrivalOf(const CfgSymbol &After, const Units &Had) const;
+  void pairInOrder(uint32_t Index, ArrayRef<uint32_t> Olds,
+                   ArrayRef<uint32_t> News);
+  void pairByUnit(uint32_t Index, ArrayRef<uint32_t> News);
+  void addRemoval(uint32_t Index, ChangeScope Scope);
+  void findArrivals();
+  void compareIn(const Units &In, uint32_t Index, const CfgSymbol &After);
   bool agree(const CfgNode &A, const CfgNode &B) const {
     return A.Label == B.Label &&
            std::equal(A.Uses.begin(), A.Uses.end(), B.Uses.begin(),
@@ -66,10 +83,30 @@ private:
   }
 
   const Cfg &Old, &New;
-  std::vector<uint32_t> NewName;
+  AgreementVisitor Agree;
+  Digraph InOld, InNew;
+  std::vector<uint32_t> NewName, OldUnit;
+  /// The new units that start programs of their own, which no test has run.
+  llvm::BitVector Apart;
   std::vector<CodeChange> Changes;
 };
 } // namespace
+
+Comparison::Comparison(const Cfg &Old, const Cfg &New, AgreementVisitor Agree)
+    : Old(Old), New(New), Agree(Agree), InOld(Old.definitions()),
+      InNew(New.definitions()), Apart(New.programs()) {
+  for (StringRef Name : Old.Names.strings())
+    NewName.push_back(New.Names.find(Name));
+  llvm::BitVector Vanished = Old.programs();
+  for (auto [Number, Name] : llvm::enumerate(New.Units.strings())) {
+    OldUnit.push_back(Old.Units.find(Name));
+    if (OldUnit.back() != NoIndex && Apart[Number])
+      Vanished.reset(OldUnit.back());
+  }
+  // A program may only have moved to a file of another name.
+  if (Vanished.any() || Old.Units.size() == 0)
+    Apart.reset();
+}
 
 /// The name of \p Symbol, or what it is if the compiler made the name up.
 static std::string titleOf(const Cfg &Graph, const CfgSymbol &Symbol) {
@@ -77,6 +114,10 @@ static std::string titleOf(const Cfg &Graph, const CfgSymbol &Symbol) {
   if (Name.starts_with("__cxx_global_") || Name.starts_with("_GLOBAL__") ||
       Name.starts_with("llvm.global_ctors"))
     return fmt::format("the static initialisation of {}", File);
+  if (Name.consume_front("section."))
+    return fmt::format("the order of section {} in {}", Name, File);
+  if (Name == "compiler.conditionals")
+    return fmt::format("what {} holds for other compilers", File);
   return Graph.displayName(Symbol.Name);
 }
 
@@ -140,6 +181,8 @@ void Comparison::walk(uint32_t Index, const CfgSymbol &After) {
     if (Agreed.size() < MaxPairs && agree(X, Y) &&
         llvm::none_of(Pairs, IsLost) && Locals.extend(X.Values, Y.Values)) {
       Agreed.insert({A, B});
+      if (Agree)
+        Agree(Index, &After - New.Symbols.data(), A, B);
       for (auto [NextA, NextB] : Pairs)
         Queue.push_back({A, NextA, NextB});
     } else if (Stopped.insert({From, A}).second) {
@@ -188,52 +231,165 @@ void Comparison::compare(uint32_t Index, const CfgSymbol &After) {
              Title + " changed" + at(After.At)});
 }
 
-std::vector<CodeChange> Comparison::run() {
-  Digraph InOld = Old.definitions(), InNew = New.definitions();
-  for (auto [Index, Before] : llvm::enumerate(Old.Symbols)) {
-    uint32_t Name = NewName[Before.Name];
-    ArrayRef<uint32_t> Olds = InOld[Before.Name];
-    ArrayRef<uint32_t> News = Name == NoIndex ? std::nullopt : InNew[Name];
-    if (News.empty()) {
-      // If nothing names it now, all that did has changed.
-      bool MayBeCalled =
-          Before.isFunction() && Before.Seen == CfgSymbol::Linkage::Exported;
-      if (Name != NoIndex || MayBeCalled || Before.Startup)
-        Changes.push_back({.Symbol = Before.Startup ? NoIndex : uint32_t(Index),
-                           .What = titleOf(Old, Before) + " was removed"});
-    } else if (Olds.size() == News.size()) {
-      compare(Index, New.Symbols[News[llvm::find(Olds, Index) - Olds.begin()]]);
-    } else {
-      for (uint32_t Copy : News)
-        compare(Index, New.Symbols[Copy]);
-    }
-  }
+/// Keeps what differs to the programs that hold one of \p In, if there is one.
+void Comparison::compareIn(const Units &In, uint32_t Index,
+                           const CfgSymbol &After) {
+  size_t First = Changes.size();
+  compare(Index, After);
+  for (CodeChange &Change : llvm::drop_begin(Changes, First))
+    Change.Scope.In = In;
+}
 
-  // A definition can take the place of one that was outside the graph.
-  llvm::DenseMap<uint32_t, const CfgSymbol *> Supplied;
+Comparison::Units Comparison::unitsDefining(uint32_t OldName) const {
+  Units Found;
+  for (uint32_t Index : OldName == NoIndex ? std::nullopt : InOld[OldName])
+    llvm::append_range(Found, Old.Symbols[Index].Units);
+  llvm::sort(Found);
+  return Found;
+}
+
+Comparison::Units Comparison::oldUnitsOf(const CfgSymbol &After) const {
+  Units Found;
+  for (uint32_t Number : After.Units)
+    if (OldUnit[Number] != NoIndex)
+      Found.push_back(OldUnit[Number]);
+  llvm::sort(Found);
+  return Found;
+}
+
+/// \p Had are the units that defined its name.
+Comparison::Arrival Comparison::arrivalOf(const CfgSymbol &After,
+                                          const Units &Had) const {
+  Arrival Found{.In = {}, .IsAnywhere = After.Units.empty()};
+  for (uint32_t Number : After.Units) {
+    if (OldUnit[Number] == NoIndex)
+      Found.IsAnywhere |= !Apart[Number];
+    else if (!llvm::binary_search(Had, OldUnit[Number]))
+      Found.In.push_back(OldUnit[Number]);
+  }
+  return Found;
+}
+
+void Comparison::addRemoval(uint32_t Index, ChangeScope Scope) {
+  const CfgSymbol &Before = Old.Symbols[Index];
+  Changes.push_back({.Symbol = Before.Startup ? NoIndex : Index,
+                     .What = titleOf(Old, Before) + " was removed",
+                     .Scope = std::move(Scope)});
+}
+
+/// If their numbers differ, any of \p News may be the one that follows.
+void Comparison::pairInOrder(uint32_t Index, ArrayRef<uint32_t> Olds,
+                             ArrayRef<uint32_t> News) {
+  if (Olds.size() == News.size())
+    News = News.slice(llvm::find(Olds, Index) - Olds.begin(), 1);
+  for (uint32_t Copy : News)
+    compareIn(Old.Symbols[Index].Units, Index, New.Symbols[Copy]);
+}
+
+void Comparison::pairByUnit(uint32_t Index, ArrayRef<uint32_t> News) {
+  const CfgSymbol &Before = Old.Symbols[Index];
+  Units Had = unitsDefining(Before.Name), Lost = Before.Units;
+  // One source may be compiled several times, with other options.
+  SmallVector<uint32_t> Twins, Successors;
+  for (uint32_t Copy : InOld[Before.Name])
+    if (Old.Symbols[Copy].Units == Before.Units)
+      Twins.push_back(Copy);
+  for (uint32_t Copy : News) {
+    Units Now = oldUnitsOf(New.Symbols[Copy]), Shared;
+    std::ranges::set_intersection(Now, Before.Units,
+                                  std::back_inserter(Shared));
+    llvm::erase_if(Lost,
+                   [&](uint32_t U) { return llvm::binary_search(Now, U); });
+    if (Now == Before.Units)
+      Successors.push_back(Copy);
+    else if (!Shared.empty())
+      compareIn(Shared, Index, New.Symbols[Copy]);
+  }
+  pairInOrder(Index, Twins, Successors);
+
+  // The linker may take a definition that is new to its unit instead.
+  Arrival All;
+  for (uint32_t Copy : News) {
+    Arrival Fresh = arrivalOf(New.Symbols[Copy], Had);
+    if (Fresh)
+      compareIn(Fresh.scope(), Index, New.Symbols[Copy]);
+    llvm::append_range(All.In, Fresh.In);
+    All.IsAnywhere |= Fresh.IsAnywhere;
+  }
+  if (Lost.empty())
+    return;
+  if (Before.Seen != CfgSymbol::Linkage::Inline) {
+    if (!All.IsAnywhere)
+      addRemoval(Index, {Lost, All.In});
+  } else if (llvm::none_of(News, [&](uint32_t Copy) {
+               return isIdentical(Before, New.Symbols[Copy]);
+             })) {
+    for (uint32_t Copy : News)
+      compareIn(Lost, Index, New.Symbols[Copy]);
+  }
+}
+
+/// A definition can take the place of one that was outside the graph.
+void Comparison::findArrivals() {
+  llvm::DenseMap<uint32_t, std::vector<CodeChange>> Supplied;
   for (const CfgSymbol &After : New.Symbols) {
     uint32_t Name = Old.Names.find(New.Names[After.Name]);
-    if (Name != NoIndex && !InOld[Name].empty())
+    Units Had = unitsDefining(Name);
+    if (Name != NoIndex && !InOld[Name].empty() &&
+        (Had.empty() || After.Units.empty() ||
+         After.Seen == CfgSymbol::Linkage::Inline))
       continue;
-    if (After.Startup)
-      Changes.push_back(
-          {.Symbol = NoIndex, .What = titleOf(New, After) + " is new"});
-    else if (Name != NoIndex)
-      Supplied[Name] = &After;
+    Arrival Fresh = arrivalOf(After, Had);
+    if (Fresh && After.Startup)
+      Changes.push_back({.Symbol = NoIndex,
+                         .What = titleOf(New, After) + " is new",
+                         .Scope = {Fresh.scope(), Had}});
+    else if (Fresh && Name != NoIndex)
+      Supplied[Name].push_back(
+          {.Symbol = NoIndex,
+           .What = titleOf(New, After) + " is newly defined" + at(After.At),
+           .Scope = {Fresh.scope(), Had}});
   }
   if (Supplied.empty())
-    return std::move(Changes);
-  for (auto [Index, Before] : llvm::enumerate(Old.Symbols))
-    for (auto [Position, Node] : llvm::enumerate(Before.Nodes))
-      for (uint32_t Name : Node.Uses)
-        if (const CfgSymbol *After = Supplied.lookup(Name))
-          Changes.push_back(
-              {uint32_t(Index), NoIndex, uint32_t(Position), NoIndex,
-               titleOf(New, *After) + " is newly defined" + at(After->At)});
+    return;
+  for (auto [Index, Before] : llvm::enumerate(Old.Symbols)) {
+    for (auto [Position, Node] : llvm::enumerate(Before.Nodes)) {
+      for (uint32_t Name : Node.Uses) {
+        for (CodeChange &Change : Supplied.lookup(Name)) {
+          Change.Symbol = Index;
+          Change.To = Position;
+          Changes.push_back(std::move(Change));
+        }
+      }
+    }
+  }
+}
+
+std::vector<CodeChange> Comparison::run() {
+  for (auto [Index, Before] : llvm::enumerate(Old.Symbols)) {
+    uint32_t Name = NewName[Before.Name];
+    ArrayRef<uint32_t> News = Name == NoIndex ? std::nullopt : InNew[Name];
+    if (News.empty()) {
+      // If nothing names it now, all that did has changed. But other code may
+      // call a function, or look up a C variable by its name.
+      bool MayBeUsed =
+          Before.Seen == CfgSymbol::Linkage::Exported &&
+          (Before.isFunction() || !Old.Names[Before.Name].starts_with("_Z"));
+      if (Name != NoIndex || MayBeUsed || Before.Startup)
+        addRemoval(Index, {Before.Units});
+    } else if (Before.Units.empty() || llvm::any_of(News, [&](uint32_t Copy) {
+                 return New.Symbols[Copy].Units.empty();
+               })) {
+      pairInOrder(Index, InOld[Before.Name], News);
+    } else {
+      pairByUnit(Index, News);
+    }
+  }
+  findArrivals();
   return std::move(Changes);
 }
 
-std::vector<CodeChange> wright::findCodeChanges(const Cfg &Old,
-                                                const Cfg &New) {
-  return Comparison(Old, New).run();
+std::vector<CodeChange> wright::findCodeChanges(const Cfg &Old, const Cfg &New,
+                                                AgreementVisitor Agree) {
+  return Comparison(Old, New, Agree).run();
 }

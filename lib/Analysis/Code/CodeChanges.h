@@ -5,6 +5,9 @@
 //
 // Two things are added. Local values may be renamed, one to one. And variables
 // are compared as well, since their initial values are part of the program.
+//
+// Where the graphs have translation units, a definition is compared with that
+// of the same unit, and a change is kept to the programs that hold the unit.
 
 #ifndef WRIGHT_LIB_ANALYSIS_CODE_CODECHANGES_H
 #define WRIGHT_LIB_ANALYSIS_CODE_CODECHANGES_H
@@ -13,8 +16,14 @@
 
 namespace wright {
 
+/// Which programs a change is in, by units of the old graph. Each list that is
+/// not empty narrows it: they hold one of In, and none of NotIn.
+struct ChangeScope {
+  SmallVector<uint32_t, 1> In = {}, NotIn = {};
+};
+
 struct CodeChange {
-  /// In the old graph; NoIndex for something new that affects every test.
+  /// In the old graph; NoIndex for something that affects whole programs.
   uint32_t Symbol;
   /// The edge of the old function beyond which the versions differ. From is
   /// NoIndex if they differ from the start.
@@ -26,10 +35,18 @@ struct CodeChange {
   /// In the new graph, the function and its first node that differs, if any.
   const CfgSymbol *After = nullptr;
   uint32_t NewNode = 0;
+  ChangeScope Scope = {};
 };
 
+/// Gets a function that changed, by its number in each graph, and two of its
+/// nodes that the walk found to agree.
+using AgreementVisitor =
+    function_ref<void(uint32_t OldSymbol, uint32_t NewSymbol, uint32_t OldNode,
+                      uint32_t NewNode)>;
+
 /// The changes in the order of the old graph. O(size of both graphs).
-std::vector<CodeChange> findCodeChanges(const Cfg &Old, const Cfg &New);
+std::vector<CodeChange> findCodeChanges(const Cfg &Old, const Cfg &New,
+                                        AgreementVisitor Agree = nullptr);
 
 } // namespace wright
 

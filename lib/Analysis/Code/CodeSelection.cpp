@@ -21,8 +21,8 @@ private:
   /// What is known of one symbol, worked out as the search gets there.
   struct Facts {
     Digraph Predecessors;
-    /// Whether coverage can be believed when it says that a node did not run.
-    bool IsCounted = true;
+    /// The tests whose programs may hold it.
+    TestSet Holders;
     llvm::DenseMap<uint32_t, Evidence> About;
     /// The tests that, by coverage, left a node by none of its edges.
     llvm::DenseMap<uint32_t, TestSet> Stuck;
@@ -43,6 +43,8 @@ private:
   const Evidence &about(uint32_t Symbol, uint32_t Node);
   void crossEdge(Item At, uint32_t From);
   void visit(Item At);
+  /// As a C++ constructor often is.
+  bool isAliasOfFunction(const CfgSymbol &Symbol) const;
   void leave(Item At);
   void select(const TestSet &Tests, StringRef How, uint32_t Unmeasured);
   std::string nameOf(uint32_t Symbol) const {
@@ -70,10 +72,10 @@ private:
 } // namespace
 
 Search::Search(const CodeQuery &Query)
-    : Reasons(Query.Past.tests().size()), Query(Query), Old(Query.Old),
+    : Reasons(Query.Past.Recorded.size()), Query(Query), Old(Query.Old),
       Definitions(Old.definitions()), Known(Old.Symbols.size()),
       Nothing{TestSet(Reasons.size()), TestSet(Reasons.size())},
-      Open(Query.Past.recorded()), Undeclared(Reasons.size(), true) {
+      Open(Query.Past.Recorded), Undeclared(Reasons.size(), true) {
   std::vector<Digraph::Edge> Refers;
   for (auto [Index, Symbol] : llvm::enumerate(Old.Symbols)) {
     for (auto [Position, Node] : llvm::enumerate(Symbol.Nodes)) {
@@ -85,17 +87,20 @@ Search::Search(const CodeQuery &Query)
   }
   Users = Digraph(Old.Names.size(), Refers);
 
-  findUnseenStartup();
+  RunsUnseen.resize(Old.Symbols.size());
+  if (!Query.Past.IsWhole)
+    findUnseenStartup();
 
   // The graph holds a test if it declares it, or has a main that it may run.
   for (const auto &Entry : Query.Declared)
     for (uint32_t Test : Entry.getValue())
       Undeclared.reset(Test);
-  Outside = Undeclared;
+  Outside = Query.Past.IsWhole ? Nothing.Ran : Undeclared;
   if (uint32_t Main = Old.Names.find("main"); Main != NoIndex)
     for (uint32_t Symbol : Definitions[Main])
-      Outside &= about(Symbol, 0).Skipped;
-  Outside |= Query.Past.strayed();
+      Outside.reset(
+          TestSet(factsOf(Symbol).Holders).reset(about(Symbol, 0).Skipped));
+  Outside |= Query.Past.Strayed;
   if (Query.IsClosed)
     Outside.reset();
 }
@@ -144,7 +149,8 @@ void Search::findUnseenStartup() {
   llvm::BitVector Sure = Close(Lists, true);
   Blind = Nothing.Skipped;
   for (unsigned Symbol : Sure.set_bits()) {
-    TestSet Skipped = Query.Past.about(Old.Symbols[Symbol], 0).Skipped;
+    TestSet Skipped = Query.Past.about(Symbol, 0).Skipped;
+    Skipped &= Query.Past.holders(Old.Symbols[Symbol].Units);
     if (Skipped.anyCommon(Open))
       Missed.push_back(Symbol);
     Blind |= Skipped;
@@ -162,20 +168,17 @@ Search::Facts &Search::factsOf(uint32_t Symbol) {
     for (const CfgEdge &Edge : Node.Next)
       Reversed.emplace_back(Edge.To, From);
   F.Predecessors = Digraph(S.Nodes.size(), Reversed);
-  // The linker keeps one copy of an inline function. If that one was compiled
-  // without coverage, the others read zero in every test.
-  F.IsCounted = S.isFunction() && (S.Seen != CfgSymbol::Linkage::Inline ||
-                                   Query.Past.about(S, 0).Ran.any());
+  F.Holders = Query.Past.holders(S.Units);
   return F;
 }
 
 const Evidence &Search::about(uint32_t Symbol, uint32_t Node) {
   Facts &F = factsOf(Symbol);
-  if (!F.IsCounted || Old.Symbols[Symbol].Nodes[Node].Lines.empty())
+  if (!Old.Symbols[Symbol].isFunction())
     return Nothing;
   auto [Entry, IsNew] = F.About.try_emplace(Node);
   if (IsNew) {
-    Entry->second = Query.Past.about(Old.Symbols[Symbol], Node);
+    Entry->second = Query.Past.about(Symbol, Node);
     if (RunsUnseen[Symbol])
       Entry->second.Skipped.reset(Blind);
   }
@@ -214,6 +217,7 @@ void Search::visit(Item At) {
   Facts &F = factsOf(At.Symbol);
   TestSet &Searched = F.Searched[At.Node];
   At.Tests &= Open;
+  At.Tests &= F.Holders;
   At.Tests.reset(Searched);
   if (At.Tests.none())
     return;
@@ -222,16 +226,26 @@ void Search::visit(Item At) {
   const CfgNode &Node = Old.Symbols[At.Symbol].Nodes[At.Node];
   TestSet Ran = about(At.Symbol, At.Node).Ran;
   Ran &= At.Tests;
+  CodeLine Line = Node.Lines.empty() ? Node.At : Node.Lines.front();
   if (Ran.any())
     select(Ran,
-           At.Node == 0 ? "the test entered " + nameOf(At.Symbol)
-                        : "the test ran " + Old.describe(Node.Lines.front()),
+           At.Node == 0 || !Line ? "the test entered " + nameOf(At.Symbol)
+                                 : "the test ran " + Old.describe(Line),
            At.Unmeasured);
   At.Tests.reset(Ran);
   for (uint32_t From : F.Predecessors[At.Node])
     crossEdge(At, From);
   if (At.Node == 0 && At.Tests.reset(about(At.Symbol, 0).Skipped).any())
     leave(std::move(At));
+}
+
+bool Search::isAliasOfFunction(const CfgSymbol &Symbol) const {
+  ArrayRef<uint32_t> Named = Symbol.Nodes.front().Uses;
+  return !Symbol.At && Named.size() == 1 &&
+         Old.Names[Symbol.Name].starts_with("_Z") &&
+         llvm::any_of(Definitions[Named[0]], [&](uint32_t Target) {
+           return Old.Symbols[Target].isFunction();
+         });
 }
 
 /// Goes on with whatever can lead to the symbol, since its own coverage does
@@ -256,8 +270,15 @@ void Search::leave(Item At) {
   for (uint32_t Use : Users[Symbol.Name])
     Work.push_back(
         {Uses[Use].first, Uses[Use].second, At.Tests, At.Unmeasured});
+  // A variable that nothing in the graph names is there for a library to read,
+  // or for a look-up by name.
+  bool IsForOthers = !Query.IsClosed && Users[Symbol.Name].empty() &&
+                     Symbol.Is == CfgSymbol::Form::Variable &&
+                     Symbol.Seen == CfgSymbol::Linkage::Exported &&
+                     !isAliasOfFunction(Symbol);
+  if (!IsForOthers)
+    At.Tests &= Outside;
   // This comes last, so that a test gets a firm reason if there is one.
-  At.Tests &= Outside;
   if (Symbol.Seen != CfgSymbol::Linkage::Local && At.Tests.any())
     Work.push_back({At.Symbol, NoIndex, std::move(At.Tests)});
 }
@@ -265,6 +286,9 @@ void Search::leave(Item At) {
 void Search::follow(const CodeChange &Change) {
   Current = &Change;
   Item Start{Change.Symbol, Change.To, Open};
+  Start.Tests &= Query.Past.holders(Change.Scope.In);
+  if (!Change.Scope.NotIn.empty())
+    Start.Tests.reset(Query.Past.holders(Change.Scope.NotIn));
   if (Change.Symbol == NoIndex) {
     select(Start.Tests, "that affects the whole program", NoIndex);
     return;
@@ -323,10 +347,10 @@ std::vector<std::string> wright::selectByCode(const CodeQuery &Query,
   Search S(Query);
   for (const CodeChange &Change : Changes)
     S.follow(Change);
-  if (!Changes.empty() && !Query.IsClosed)
+  if (!Changes.empty() && !Query.IsClosed && !Query.Past.IsWhole)
     S.followChildProcesses(Changes.front().What);
   for (auto [Test, Reason] : llvm::enumerate(S.Reasons))
-    if (!Query.Past.recorded()[Test])
+    if (!Query.Past.Recorded[Test])
       Reason = "its history is empty";
   return std::move(S.Reasons);
 }

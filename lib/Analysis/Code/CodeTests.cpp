@@ -3,10 +3,13 @@
 
 #include "../Regression/Selection.h"
 #include "CodeSelection.h"
+#include "LineHistory.h"
 
 #include "wright/IR/Mapping.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace wright;
 
@@ -134,7 +137,63 @@ static bool looksParameterised(StringRef Name) {
          (Stem != Name && (Stem.ends_with("_") || Stem.ends_with("-")));
 }
 
-static void warnOfGaps(const History &Past, Diagnostics &Diags) {
+/// The graph cannot show a change to code that its compiler left out, nor to
+/// what only that code uses. So any edit selects a test that ran such code.
+static void doubtAbsentCode(const Cfg &Old, const Cfg &New, bool Differs,
+                            const LineHistory &Past,
+                            MutableArrayRef<std::string> Reasons) {
+  llvm::StringSet<> Texts;
+  for (const auto &[File, Notes] : New.Notes)
+    Texts.insert(Notes.Hash);
+  for (const auto &[File, Notes] : Old.Notes)
+    Differs |= Notes.Hash.empty() || !Texts.contains(Notes.Hash);
+  for (auto [Test, Reason] : llvm::enumerate(Reasons))
+    if (CodeLine Line = Past.absentLine(Test);
+        Line && Differs && Reason.empty())
+      Reason = fmt::format("the sources changed, and the test ran {}, which "
+                           "the graph's compiler left out",
+                           Old.describe(Line));
+}
+
+/// The sources that are new, and may bring tests that the graph cannot name:
+/// by a `main`, or by a static constructor that registers them.
+static StringTable findNewTestSources(const Cfg &Old, const Cfg &New) {
+  // A graph without units tells its programs apart only by their files' names.
+  bool HasUnits = Old.Units.size() && New.Units.size();
+  auto SourcesOf = [&](const Cfg &Graph, const CfgSymbol &Symbol) {
+    SmallVector<StringRef> Found;
+    if (HasUnits)
+      for (uint32_t Number : Symbol.Units)
+        Found.push_back(Graph.Units[Number]);
+    else if (Symbol.At)
+      Found.push_back(llvm::sys::path::filename(Graph.Files[Symbol.At.File]));
+    return Found;
+  };
+  llvm::StringMap<int> Known;
+  for (const CfgSymbol &Symbol : Old.Symbols)
+    if (Old.Names[Symbol.Name] == "main")
+      for (StringRef Name : SourcesOf(Old, Symbol))
+        ++Known[Name];
+  llvm::StringSet<> Declaring;
+  for (const CfgSymbol &Symbol : New.Symbols)
+    if (!Symbol.Tests.empty())
+      for (StringRef Name : SourcesOf(New, Symbol))
+        Declaring.insert(Name);
+  StringTable Found;
+  for (const CfgSymbol &Symbol : New.Symbols) {
+    bool IsMain = New.Names[Symbol.Name] == "main";
+    if (!IsMain && !New.Names[Symbol.Name].starts_with("llvm.global_ctors"))
+      continue;
+    for (StringRef Name : SourcesOf(New, Symbol))
+      if (IsMain ? --Known[Name] < 0
+                 : HasUnits && Old.Units.find(Name) == NoIndex &&
+                       !Declaring.contains(Name))
+        Found.intern(Name);
+  }
+  return Found;
+}
+
+static void warnOfGaps(const LineHistory &Past, Diagnostics &Diags) {
   auto Some = [](ArrayRef<StringRef> Files) {
     return fmt::format("'{}'{}", Files.front(),
                        Files.size() > 1
@@ -165,7 +224,7 @@ wright::addCodeSelection(const Cfg &Old, const Cfg &New,
   llvm::append_range(Parts, Ctx.module().all<Coverage>());
   if (std::optional<PassContext> Baseline = Ctx.baseline())
     llvm::append_range(Parts, Baseline->module().all<Coverage>());
-  History Past(Old, Parts);
+  LineHistory Past(Old, Parts);
   warnOfGaps(Past, Ctx.diags());
 
   const Mapping &Map = mappingOf(Ctx.module());
@@ -187,6 +246,7 @@ wright::addCodeSelection(const Cfg &Old, const Cfg &New,
     Query.Declared[Name] = Index.find(Name);
   std::vector<CodeChange> Changes = findCodeChanges(Old, New);
   std::vector<std::string> Reasons = selectByCode(Query, Changes);
+  doubtAbsentCode(Old, New, !Changes.empty(), Past, Reasons);
 
   Roster All(Index, Reasons);
   for (SelectedTest &Test : Tests)
@@ -225,5 +285,13 @@ wright::addCodeSelection(const Cfg &Old, const Cfg &New,
                           "were recorded on the old version as inputs");
     return std::nullopt;
   }
+  StringTable Fresh =
+      Options.Listed.empty() ? findNewTestSources(Old, New) : StringTable();
+  for (StringRef Name : Fresh.strings())
+    Tests.push_back({.Id = llvm::sys::path::stem(Name).str(),
+                     .Status = TestStatus::Retest,
+                     .Reason = fmt::format(
+                         "{} is new, and its tests have no history", Name),
+                     .IsGuessed = true});
   return Changes;
 }

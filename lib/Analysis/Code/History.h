@@ -1,14 +1,13 @@
-// What coverage proves about the nodes of a graph, for all tests at once.
+// What the record of earlier runs proves about a graph, for all tests at once.
 
 #ifndef WRIGHT_LIB_ANALYSIS_CODE_HISTORY_H
 #define WRIGHT_LIB_ANALYSIS_CODE_HISTORY_H
 
 #include "wright/IR/Cfg.h"
-#include "wright/IR/Coverage.h"
 
 namespace wright {
 
-/// A set of tests, numbered as History::tests() numbers them.
+/// A set of tests, numbered as their History numbers them.
 using TestSet = llvm::BitVector;
 
 /// Of the tests in neither set, nothing is known.
@@ -18,41 +17,26 @@ struct Evidence {
 
 class History {
 public:
-  /// \p Graph is the version that was measured. O(size of the coverage).
-  History(const Cfg &Graph, ArrayRef<const Coverage *> Parts);
+  virtual ~History() = default;
 
-  const StringTable &tests() const { return Tests; }
-  const TestSet &titled() const { return Titled; }
+  /// Which tests came to a node of a symbol of the graph that was measured.
+  virtual Evidence about(uint32_t Symbol, uint32_t Node) const = 0;
+  /// The tests whose programs may hold one of \p Units; all if there is none.
+  TestSet holders(ArrayRef<uint32_t> Units) const {
+    TestSet Found(Recorded.size(), Units.empty());
+    for (uint32_t Number : Units)
+      Found |= Holders[Number];
+    return Found;
+  }
+
   /// The tests that ran anything at all. One that crashed often has not.
-  const TestSet &recorded() const { return Recorded; }
-  /// The tests that ran source files which the graph lacks, and those files.
-  const TestSet &strayed() const { return Strayed; }
-  ArrayRef<StringRef> strangeFiles() const { return Strange.strings(); }
-  /// The files whose lines were measured in another version, and are not used.
-  ArrayRef<StringRef> staleFiles() const { return Stale.strings(); }
-
-  /// O(tests * lines of the node).
-  Evidence about(const CfgSymbol &Symbol, uint32_t Node) const;
-
-private:
-  struct Measured {
-    const Coverage *In;
-    const Coverage::Layout *File;
-    /// The number here of each test of In.
-    ArrayRef<uint32_t> TestNumbers;
-    bool IsStale = false;
-  };
-
-  const Coverage::Function *find(const Measured &M,
-                                 const CfgSymbol &Symbol) const;
-  void attach(Measured M, ArrayRef<uint32_t> Files, const Digraph &SymbolsIn);
-
-  const Cfg &Graph;
-  StringTable Tests, Strange, Stale;
-  TestSet Titled, Recorded, Strayed;
-  std::vector<std::vector<uint32_t>> Numbers;
-  /// For each file of the graph.
-  std::vector<std::vector<Measured>> ByFile;
+  TestSet Recorded;
+  /// The tests that ran code which the graph lacks.
+  TestSet Strayed;
+  /// For each unit, the tests whose programs may hold it.
+  std::vector<TestSet> Holders;
+  /// Whether it shows every process of each test, from its start to its end.
+  bool IsWhole = false;
 };
 
 } // namespace wright

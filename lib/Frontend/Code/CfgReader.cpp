@@ -1,7 +1,5 @@
-// Control-flow graph files; docs/formats/cfg.md describes them. All of a
-// module's files make one Cfg. O(bytes).
+#include "CfgReader.h"
 
-#include "wright/IR/Cfg.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -42,9 +40,14 @@ private:
     return !Rest.consumeInteger(10, Number) || expected("a number");
   }
   bool codeLine(CodeLine &Line);
+  /// Reads the number of a \p What, and gives what \p Declared has for it.
+  bool reference(StringRef What, ArrayRef<uint32_t> Declared, uint32_t &Found);
+  /// Reads `N NAME`, where N must follow the \p Earlier ones.
+  bool declaration(StringRef What, size_t Earlier, StringRef &Name);
 
   bool readHeader();
   bool readFile();
+  bool readUnit();
   bool readSymbol(CfgSymbol::Form Is);
   bool readNode();
   bool readEdge(SmallVectorImpl<CfgEdge> &Next);
@@ -55,7 +58,7 @@ private:
   Diagnostics &Diags;
   /// What is left of the line.
   StringRef Rest;
-  std::vector<uint32_t> Files;
+  std::vector<uint32_t> Files, Units;
   /// The name of the symbol whose nodes are being read, as it is spelled.
   std::optional<StringRef> Open;
   /// Its highest target of an edge, and where that is spelled.
@@ -107,26 +110,73 @@ bool CfgReader::readHeader() {
   StringRef Line = Rest;
   if (!Rest.consume_front("wright-cfg") || !more() ||
       Rest.consumeInteger(10, Version))
-    return fail(Line, "expected 'wright-cfg 1'; 'wright-extract cfg' writes "
+    return fail(Line, "expected 'wright-cfg 2'; 'wright-extract cfg' writes "
                       "such files");
-  return Version == Cfg::FormatVersion ||
+  return (Version >= 1 && Version <= Cfg::FormatVersion) ||
          fail(Line, fmt::format("this graph has format version {}, and this "
-                                "wrightc reads version {}",
+                                "wrightc reads versions 1 to {}",
                                 Version, Cfg::FormatVersion));
 }
 
-bool CfgReader::readFile() {
-  StringRef Start = Rest, Path;
+bool CfgReader::reference(StringRef What, ArrayRef<uint32_t> Declared,
+                          uint32_t &Found) {
+  StringRef Start = Rest;
   uint32_t Number = 0;
   if (!number(Number))
     return false;
-  if (Number != Files.size() + 1)
+  if (Number == 0 || Number > Declared.size())
     return fail(Start.drop_back(Rest.size()),
-                fmt::format("expected file {}", Files.size() + 1));
-  more();
-  if (!word(Path, "a path"))
+                fmt::format("{} {} is not declared", What, Number));
+  Found = Declared[Number - 1];
+  return true;
+}
+
+bool CfgReader::declaration(StringRef What, size_t Earlier, StringRef &Name) {
+  StringRef Start = Rest;
+  uint32_t Number = 0;
+  if (!number(Number))
     return false;
-  Files.push_back(Out.Files.intern(Path));
+  if (Number != Earlier + 1)
+    return fail(Start.drop_back(Rest.size()),
+                fmt::format("expected {} {}", What, Earlier + 1));
+  more();
+  return word(Name, What == "file" ? "a path" : "a name");
+}
+
+bool CfgReader::readFile() {
+  StringRef Text;
+  if (!declaration("file", Files.size(), Text))
+    return false;
+  Files.push_back(Out.Files.intern(Text));
+  auto Range = [&] {
+    auto &[First, Last] = Out.Notes[Files.back()].Absent.emplace_back();
+    return number(First) &&
+           (Rest.consume_front("-") || expected("FIRST-LAST, two lines")) &&
+           number(Last);
+  };
+  bool Good = true;
+  while (Good && more()) {
+    if (Rest.consume_front("hash=")) {
+      Good = word(Text, "a hash");
+      Out.Notes[Files.back()].Hash = Text;
+    } else if (Rest.consume_front("absent=")) {
+      Good = list(Range);
+    } else {
+      Good = expected("hash=, absent= or the end of the line");
+    }
+  }
+  return Good;
+}
+
+bool CfgReader::readUnit() {
+  StringRef Name;
+  uint32_t Compiled = 0;
+  if (!declaration("unit", Units.size(), Name))
+    return false;
+  more();
+  if (!reference("file", Files, Compiled))
+    return false;
+  Units.push_back(Out.addUnit(Name, Compiled));
   return true;
 }
 
@@ -151,11 +201,16 @@ bool CfgReader::readSymbol(CfgSymbol::Form Is) {
       Good = codeLine(Symbol.At);
     } else if (Rest.consume_front("body=")) {
       Good = number(Symbol.BodyLine);
+    } else if (Rest.consume_front("in=")) {
+      Good = list([&] {
+        return reference("unit", Units, Symbol.Units.emplace_back());
+      });
+      llvm::sort(Symbol.Units);
     } else if (Rest.consume_front("test=")) {
       Good = word(Text, "a test's name");
       Symbol.Tests.push_back(Text.str());
     } else {
-      Good = expected("local, inline, startup, at=, body= or test=");
+      Good = expected("local, inline, startup, at=, body=, in= or test=");
     }
   }
   return Good;
@@ -250,6 +305,7 @@ bool CfgReader::read() {
     if (!Inside) {
       Good = Inside = readHeader();
       Files.clear();
+      Units.clear();
     } else if (llvm::isDigit(Rest.front())) {
       Good = readNode();
     } else {
@@ -258,9 +314,12 @@ bool CfgReader::read() {
       const auto *Form = llvm::find(Cfg::FormNames, Keyword);
       if (Keyword == "file")
         Good = readFile();
+      else if (Keyword == "unit")
+        Good = readUnit();
       else if (Keyword != "end" && Form == std::end(Cfg::FormNames))
-        Good = fail(Keyword,
-                    "expected file, function, variable, table, end or a node");
+        Good = fail(
+            Keyword,
+            "expected file, unit, function, variable, table, end or a node");
       else
         Good =
             endSymbol() && (Keyword == "end" ||
@@ -276,10 +335,15 @@ bool CfgReader::read() {
   return !Inside;
 }
 
+bool wright::readCfg(const Source &File, Cfg &Out, Diagnostics &Diags) {
+  return CfgReader(File, Out, Diags).read();
+}
+
+/// All of a module's files make one Cfg.
 static void readGraphs(ArrayRef<Source> Files, Module &M, Session &S) {
   auto Graph = std::make_unique<Cfg>("code", Files.front().wholeFile());
   for (const Source &File : Files)
-    if (!CfgReader(File, *Graph, S.Diags).read())
+    if (!readCfg(File, *Graph, S.Diags))
       return;
   M.add(std::move(Graph));
 }

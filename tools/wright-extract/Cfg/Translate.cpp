@@ -5,6 +5,7 @@
 
 #include "wright/Support/Text.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -25,8 +26,8 @@ using llvm::isa;
 namespace {
 class Translator {
 public:
-  Translator(const llvm::Module &M, Cfg &Out)
-      : M(M), Out(Out), Label(M, Out, Names),
+  Translator(const llvm::Module &M, Cfg &Out, NodeBlocks *Blocks)
+      : M(M), Out(Out), Blocks(Blocks), Label(M, Out, Names),
         Library(llvm::Triple(M.getTargetTriple())) {}
 
   void run();
@@ -41,7 +42,9 @@ private:
   void addStartup(StringRef Name);
   void addVariable(const llvm::GlobalVariable &Variable);
   void addStartupList(const llvm::GlobalVariable &List);
+  void addSectionOrders();
   void addFunction(const llvm::Function &F);
+  void addLines(const llvm::Function &F, CfgSymbol &Symbol);
   bool isIgnored(const Instruction &I);
   void addBlock(const BasicBlock &Block, std::vector<CfgNode> &Nodes);
   SmallVector<CfgEdge> edgesOf(const BasicBlock &Block,
@@ -49,6 +52,8 @@ private:
 
   const llvm::Module &M;
   Cfg &Out;
+  NodeBlocks *Blocks;
+  uint32_t NumBlocks = 0;
   llvm::DenseMap<const GlobalValue *, uint32_t> Names;
   Labeler Label;
   llvm::TargetLibraryInfoImpl Library;
@@ -113,6 +118,9 @@ CodeLine Translator::lineOf(const llvm::DIFile *File, unsigned Line) {
     path::append(Path, File->getFilename());
     path::remove_dots(Path, /*remove_dot_dot=*/true);
     Entry->second = Out.Files.intern(Path);
+    if (auto Sum = File->getChecksum();
+        Sum && Sum->Kind == llvm::DIFile::CSK_MD5 && !Blocks)
+      Out.Notes[Entry->second].Hash = Sum->Value;
   }
   return {Entry->second, Line};
 }
@@ -138,6 +146,9 @@ CfgSymbol &Translator::addSymbol(const GlobalValue &G, CfgSymbol::Form Is) {
     Symbol.Seen = CfgSymbol::Linkage::Inline;
   // Which of two definitions the linker takes.
   Label.addNumber(G.isInterposable());
+  // Whether another library can find it.
+  if (Symbol.Seen == CfgSymbol::Linkage::Exported && G.hasHiddenVisibility())
+    Label.addText("hidden");
   return Symbol;
 }
 
@@ -210,6 +221,22 @@ void Translator::addVariable(const llvm::GlobalVariable &Variable) {
       Label.addValue(*Slot);
       Symbol.Nodes.push_back(Label.take());
     }
+  }
+}
+
+/// The members of a section lie in the order in which they are defined.
+void Translator::addSectionOrders() {
+  llvm::MapVector<StringRef, SmallVector<const GlobalValue *>> Sections;
+  for (const llvm::GlobalVariable &Variable : M.globals())
+    if (Variable.hasSection() && Variable.getSection() != "llvm.metadata" &&
+        !Variable.isDeclaration() && Names.contains(&Variable))
+      Sections[Variable.getSection()].push_back(&Variable);
+  for (const auto &[Section, Members] : Sections) {
+    if (Members.size() < 2)
+      continue;
+    for (const GlobalValue *Member : Members)
+      Label.addValue(*Member);
+    addStartup(fmt::format("section.{}@", Section));
   }
 }
 
@@ -309,39 +336,60 @@ void Translator::addFunction(const llvm::Function &F) {
   Label.addSignature(F);
   CfgNode &Entry = Symbol.Nodes.emplace_back(Label.take());
   Entry.Next = Out.keep(SmallVector<CfgEdge>{{CfgEdge::Default, 1}});
-  Witnesses Evidence(F);
-  if (const llvm::DISubprogram *Source = F.getSubprogram()) {
+  if (const llvm::DISubprogram *Source = F.getSubprogram())
     Entry.At = Symbol.At = lineOf(Source->getFile(), Source->getLine());
-    if (Evidence.isWritten()) {
-      Symbol.BodyLine = Source->getScopeLine();
-      SmallVector<CodeLine> Head;
-      if (Evidence.isOptimized())
-        Head = {Symbol.At, lineOf(Source->getFile(), Symbol.BodyLine)};
-      Entry.Lines = keepLines(Evidence.ofFunction(), Head);
-    }
-  }
 
   Counting.clear();
   First.clear();
   Last.clear();
-  for (const BasicBlock &Block : F) {
+  uint32_t FirstBlock = NumBlocks - F.size();
+  std::vector<uint32_t> BlockOf;
+  for (auto [I, Block] : llvm::enumerate(F)) {
     addBlock(Block, Symbol.Nodes);
-    Symbol.Nodes[First[&Block]].Lines = keepLines(Evidence.of(Block));
+    BlockOf.resize(Symbol.Nodes.size(), FirstBlock + I);
   }
-  for (const BasicBlock &Block : F) {
+  for (auto [I, Block] : llvm::enumerate(F)) {
     SmallVector<CfgEdge> Edges = edgesOf(Block, Symbol.Nodes);
     Symbol.Nodes[Last[&Block]].Next = Out.keep(Edges);
+    BlockOf.resize(Symbol.Nodes.size(), FirstBlock + I);
   }
+  if (!Blocks) {
+    addLines(F, Symbol);
+    return;
+  }
+  Blocks->resize(Out.Symbols.size());
+  Blocks->back() = std::move(BlockOf);
+}
+
+void Translator::addLines(const llvm::Function &F, CfgSymbol &Symbol) {
+  Witnesses Evidence(F);
+  if (Evidence.isWritten()) {
+    const llvm::DISubprogram *Source = F.getSubprogram();
+    Symbol.BodyLine = Source->getScopeLine();
+    SmallVector<CodeLine> Head;
+    if (Evidence.isOptimized())
+      Head = {Symbol.At, lineOf(Source->getFile(), Symbol.BodyLine)};
+    Symbol.Nodes.front().Lines = keepLines(Evidence.ofFunction(), Head);
+  }
+  for (const BasicBlock &Block : F)
+    Symbol.Nodes[First[&Block]].Lines = keepLines(Evidence.of(Block));
 }
 
 void Translator::run() {
+  const llvm::DIFile *Main = M.debug_compile_units().empty()
+                                 ? nullptr
+                                 : (*M.debug_compile_units_begin())->getFile();
+  Out.addUnit(Out.name(),
+              Main ? lineOf(Main, 1).File : Out.Files.intern(Out.name()));
   for (const llvm::Function &F : M)
     findTests(F);
   nameGlobals();
   for (const GlobalValue &G : M.global_values()) {
+    const auto *F = dyn_cast<llvm::Function>(&G);
+    NumBlocks += F ? F->size() : 0;
     if (G.isDeclaration() || !Names.contains(&G))
       continue;
-    if (const auto *F = dyn_cast<llvm::Function>(&G)) {
+    if (F) {
       addFunction(*F);
     } else if (const auto *Variable = dyn_cast<llvm::GlobalVariable>(&G)) {
       addVariable(*Variable);
@@ -352,6 +400,7 @@ void Translator::run() {
       Symbol.Nodes.push_back(Label.take());
     }
   }
+  addSectionOrders();
   // Clang 19 announces <iostream> this way.
   StringRef Assembly = StringRef(M.getModuleInlineAsm()).trim();
   if (!Assembly.empty() && Assembly != ".globl _ZSt21ios_base_library_initv") {
@@ -360,8 +409,11 @@ void Translator::run() {
   }
 }
 
-std::unique_ptr<Cfg> extract::translate(const llvm::Module &M) {
+std::unique_ptr<Cfg> extract::translate(const llvm::Module &M,
+                                        NodeBlocks *Blocks) {
   auto Out = std::make_unique<Cfg>(M.getSourceFileName());
-  Translator(M, *Out).run();
+  Translator(M, *Out, Blocks).run();
+  if (Blocks)
+    Blocks->resize(Out->Symbols.size());
   return Out;
 }

@@ -11,9 +11,15 @@ class Module;
 
 namespace wright::extract {
 
-/// The name of each local symbol ends in "@", for the caller to add the
-/// module's. O(size of the module).
-std::unique_ptr<Cfg> translate(const llvm::Module &M);
+/// For each symbol, the block that each of its nodes is in, counting all the
+/// blocks of the module in order. A variable has none.
+using NodeBlocks = std::vector<std::vector<uint32_t>>;
+
+/// The graph has one unit. The name of each local symbol ends in "@", for a
+/// Merger to add the unit's. A caller that asks for \p Blocks gets those in
+/// place of the nodes' lines. O(size of the module).
+std::unique_ptr<Cfg> translate(const llvm::Module &M,
+                               NodeBlocks *Blocks = nullptr);
 
 } // namespace wright::extract
 

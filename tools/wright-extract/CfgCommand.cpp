@@ -1,7 +1,9 @@
 // `wright-extract cfg`: LLVM modules in, a .cfg file out.
 
-#include "../Subcommand.h"
-#include "Translate.h"
+#include "Cfg/Merge.h"
+#include "Cfg/Sources.h"
+#include "Cfg/Translate.h"
+#include "Subcommand.h"
 
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/LLVMContext.h"
@@ -158,48 +160,6 @@ static std::vector<StringRef> tagsOf(ArrayRef<Part> Parts) {
   return Tags;
 }
 
-static bool isSameDefinition(const CfgSymbol &A, const CfgSymbol &B) {
-  auto IsSame = [](const CfgNode &X, const CfgNode &Y) {
-    return X.Label == Y.Label && X.Lines == Y.Lines && X.Values == Y.Values &&
-           X.Uses == Y.Uses && X.Next == Y.Next;
-  };
-  return A.Is == B.Is && A.At == B.At && A.Startup == B.Startup &&
-         std::ranges::equal(A.Nodes, B.Nodes, IsSame);
-}
-
-/// Adds \p From's symbols to \p All, less the copies that it has already. The
-/// nodes still point into \p From. \p Defined has All's symbols by name.
-static void merge(Cfg &From, StringRef Tag, Cfg &All,
-                  std::vector<SmallVector<uint32_t, 1>> &Defined) {
-  std::vector<uint32_t> Names, Files;
-  for (StringRef Name : From.Names.strings())
-    Names.push_back(All.Names.intern(Name.ends_with("@") ? (Name + Tag).str()
-                                                         : Name.str()));
-  for (StringRef Path : From.Files.strings())
-    Files.push_back(All.Files.intern(Path));
-  Defined.resize(All.Names.size());
-  auto Move = [&](CodeLine Line) {
-    return Line ? CodeLine{Files[Line.File], Line.Line} : Line;
-  };
-  for (CfgSymbol &Symbol : From.Symbols) {
-    Symbol.Name = Names[Symbol.Name];
-    Symbol.At = Move(Symbol.At);
-    for (CfgNode &Node : Symbol.Nodes) {
-      Node.At = Move(Node.At);
-      Node.Lines = All.keep(llvm::to_vector(llvm::map_range(Node.Lines, Move)));
-      Node.Uses = All.keep(llvm::to_vector(llvm::map_range(
-          Node.Uses, [&](uint32_t Name) { return Names[Name]; })));
-    }
-    if (llvm::none_of(Defined[Symbol.Name], [&](uint32_t Earlier) {
-          return isSameDefinition(All.Symbols[Earlier], Symbol);
-        })) {
-      Defined[Symbol.Name].push_back(All.Symbols.size());
-      All.Symbols.push_back(std::move(Symbol));
-    }
-  }
-  From.Symbols = {};
-}
-
 static void extractCfg(Session &S, raw_ostream &OS) {
   std::vector<Part> Parts = findParts(S.Diags);
   llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(S.Threads));
@@ -216,8 +176,9 @@ static void extractCfg(Session &S, raw_ostream &OS) {
     return A.Graph->name() < B.Graph->name();
   });
   Cfg All("code");
-  std::vector<SmallVector<uint32_t, 1>> Defined;
+  Merger Whole(All);
   for (auto [P, Tag] : llvm::zip(Parts, tagsOf(Parts)))
-    merge(*P.Graph, Tag, All, Defined);
+    Whole.add(*P.Graph, Tag);
+  consultSources(All, S.Diags);
   All.print(OS);
 }

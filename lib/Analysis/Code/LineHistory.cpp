@@ -1,5 +1,6 @@
-#include "History.h"
+#include "LineHistory.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
@@ -27,7 +28,7 @@ static bool isSourceFile(StringRef Path) {
   return llvm::is_contained(Endings, path::extension(Path));
 }
 
-History::History(const Cfg &Graph, ArrayRef<const Coverage *> Parts)
+LineHistory::LineHistory(const Cfg &Graph, ArrayRef<const Coverage *> Parts)
     : Graph(Graph), ByFile(Graph.Files.size()) {
   for (const Coverage *Part : Parts) {
     Numbers.emplace_back();
@@ -62,10 +63,100 @@ History::History(const Cfg &Graph, ArrayRef<const Coverage *> Parts)
       attach({Part, &File, Number}, Files, SymbolsIn);
     }
   }
+  findAbsentLines();
+  std::vector<TestSet> Measures = findMeasuredUnits();
+  findHolders(Measures);
+  Unmeasured = Holders;
+  for (auto [Unseen, Measuring] : llvm::zip(Unmeasured, Measures))
+    Unseen.reset(Measuring);
 }
 
-const Coverage::Function *History::find(const Measured &M,
-                                        const CfgSymbol &Symbol) const {
+void LineHistory::findAbsentLines() {
+  AbsentLines.resize(Tests.size());
+  for (const auto &[File, Notes] : Graph.Notes) {
+    for (const Measured &M : ByFile[File]) {
+      ArrayRef<uint32_t> Lines = M.File->Lines;
+      for (auto [First, Last] : Notes.Absent)
+        for (const uint32_t *Line = llvm::lower_bound(Lines, First);
+             Line != Lines.end() && *Line <= Last; ++Line)
+          for (const Coverage::Run &R : M.File->Runs)
+            if (R.Lines[Line - Lines.begin()])
+              AbsentLines[M.TestNumbers[R.Test]] = {File, *Line};
+    }
+  }
+}
+
+/// For each unit, the tests whose history measures it: has its source, or a
+/// file of which it alone defines a function, as in a unity build.
+std::vector<TestSet> LineHistory::findMeasuredUnits() const {
+  llvm::DenseSet<std::pair<uint32_t, uint32_t>> Owns;
+  for (auto [Number, File] : llvm::enumerate(Graph.UnitFiles))
+    Owns.insert({Number, File});
+  for (const CfgSymbol &Symbol : Graph.Symbols)
+    if (Symbol.isFunction() && Symbol.At && Symbol.Units.size() == 1 &&
+        Symbol.Seen == CfgSymbol::Linkage::Exported &&
+        isSourceFile(Graph.Files[Symbol.At.File]))
+      Owns.insert({Symbol.Units[0], Symbol.At.File});
+  std::vector<TestSet> Measures(Graph.Units.size(), TestSet(Tests.size()));
+  for (auto [Number, File] : Owns)
+    for (const Measured &M : ByFile[File])
+      for (const Coverage::Run &R : M.File->Runs)
+        Measures[Number].set(M.TestNumbers[R.Test]);
+  return Measures;
+}
+
+/// A test's programs may hold the units that its history measures, those that
+/// none measures, and all that these refer to. They hold no unit with a `main`
+/// that the test passed over for another.
+void LineHistory::findHolders(ArrayRef<TestSet> Measures) {
+  std::vector<TestSet> Barred(Measures.size(), TestSet(Tests.size()));
+  Digraph Definitions = Graph.definitions();
+  if (uint32_t Main = Graph.Names.find("main"); Main != NoIndex) {
+    TestSet RanAny(Tests.size());
+    for (uint32_t Index : Definitions[Main])
+      RanAny |= counted(Graph.Symbols[Index], 0).Ran;
+    llvm::BitVector Programs = Graph.programs();
+    for (unsigned Number : Programs.set_bits())
+      Barred[Number] = RanAny;
+    for (uint32_t Index : Definitions[Main])
+      for (uint32_t Number : Graph.Symbols[Index].Units)
+        Barred[Number].reset(counted(Graph.Symbols[Index], 0).Ran);
+  }
+
+  std::vector<llvm::BitVector> Needs(Measures.size(),
+                                     llvm::BitVector(Measures.size()));
+  for (const CfgSymbol &Symbol : Graph.Symbols)
+    for (const CfgNode &Node : Symbol.Nodes)
+      for (uint32_t Name : Node.Uses)
+        for (uint32_t Index : Definitions[Name])
+          if (ArrayRef<uint32_t> In = Graph.Symbols[Index].Units;
+              !In.empty() && !std::ranges::includes(In, Symbol.Units))
+            for (uint32_t From : Symbol.Units)
+              for (uint32_t To : In)
+                Needs[From].set(To);
+
+  std::vector<uint32_t> Pending;
+  for (auto [Number, Measuring] : llvm::enumerate(Measures)) {
+    Holders.push_back(Measuring.any() ? Measuring
+                                      : TestSet(Tests.size(), true));
+    Holders.back().reset(Barred[Number]);
+    Pending.push_back(Number);
+  }
+  while (!Pending.empty()) {
+    uint32_t From = Pending.back();
+    Pending.pop_back();
+    for (unsigned To : Needs[From].set_bits()) {
+      TestSet More = Holders[From];
+      if (More.reset(Barred[To]).reset(Holders[To]).any()) {
+        Holders[To] |= More;
+        Pending.push_back(To);
+      }
+    }
+  }
+}
+
+const Coverage::Function *LineHistory::find(const Measured &M,
+                                            const CfgSymbol &Symbol) const {
   uint32_t Name =
       M.In->FunctionNames.find(Graph.Names[Symbol.Name].rsplit('@').first);
   ArrayRef<Coverage::Function> All = M.File->Functions;
@@ -75,8 +166,8 @@ const Coverage::Function *History::find(const Measured &M,
 
 /// Gives \p M to those of \p Files whose functions it agrees with. Where that
 /// leaves several, none can rely on its lines.
-void History::attach(Measured M, ArrayRef<uint32_t> Files,
-                     const Digraph &SymbolsIn) {
+void LineHistory::attach(Measured M, ArrayRef<uint32_t> Files,
+                         const Digraph &SymbolsIn) {
   auto IsDemangled = [&](Coverage::Function F) {
     return M.In->FunctionNames[F.Name].contains('(');
   };
@@ -123,7 +214,20 @@ void History::attach(Measured M, ArrayRef<uint32_t> Files,
   }
 }
 
-Evidence History::about(const CfgSymbol &Symbol, uint32_t Node) const {
+Evidence LineHistory::about(uint32_t Symbol, uint32_t Node) const {
+  const CfgSymbol &S = Graph.Symbols[Symbol];
+  // The linker keeps one copy of an inline function. If that one was compiled
+  // without coverage, the others read zero in every test.
+  if (S.Seen == CfgSymbol::Linkage::Inline && counted(S, 0).Ran.none())
+    return {TestSet(Tests.size()), TestSet(Tests.size())};
+  Evidence E = counted(S, Node);
+  // A header's lines count only the copies in the units that were measured.
+  for (uint32_t Number : S.Units)
+    E.Skipped.reset(Unmeasured[Number]);
+  return E;
+}
+
+Evidence LineHistory::counted(const CfgSymbol &Symbol, uint32_t Node) const {
   Evidence E{TestSet(Tests.size()), TestSet(Tests.size())};
   ArrayRef<CodeLine> Lines = Symbol.Nodes[Node].Lines;
   bool IsEntry = Node == 0;
