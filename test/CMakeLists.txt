@@ -41,7 +41,8 @@ file(CHMOD ${PROJECT_BINARY_DIR}/bin/wright-lit PERMISSIONS OWNER_READ
   OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 add_custom_target(test-depends)
-add_dependencies(test-depends wrightc wright-unit-tests wright-test-plugins)
+add_dependencies(test-depends wrightc wright-retest wright-unit-tests
+  wright-test-plugins)
 if(TARGET wright-extract)
   add_dependencies(test-depends wright-extract)
 endif()

@@ -1,2 +1,3 @@
 add_subdirectory(wrightc)
 add_subdirectory(wright-extract)
+add_subdirectory(wright-retest)

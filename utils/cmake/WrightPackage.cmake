@@ -36,6 +36,10 @@ if(TARGET wright-extract)
   set_property(TARGET wright-extract PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS wright-extract)
 endif()
+set_property(TARGET wright-retest PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS wright-retest)
+# wright-retest looks for it there, on every system.
+install(TARGETS wright-recorder DESTINATION lib/wright)
 install(PROGRAMS utils/update-checks TYPE BIN RENAME wright-update-checks)
 install(DIRECTORY include/wright ${PROJECT_BINARY_DIR}/include/wright
   TYPE INCLUDE FILES_MATCHING PATTERN *.h)
@@ -63,5 +67,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, python3")
 set(llvm llvm-${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "cmake, g++, libfmt-dev, ${llvm}-dev, ${llvm}-tools")
+  "clang-${LLVM_VERSION_MAJOR}, cmake, g++, libfmt-dev, ${llvm}-dev, ${llvm}-tools, ninja-build")
 include(CPack)

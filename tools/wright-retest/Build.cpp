@@ -1,0 +1,314 @@
+#include "Build.h"
+#include "Process.h"
+#include "Stored.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace wright;
+using namespace wright::retest;
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+/// CMake reads this as the project starts. Warnings are for the project's own
+/// build, whose compiler may have other ones; an object for LTO has no
+/// sections.
+static constexpr StringLiteral Instrumentation = R"(
+foreach(language C CXX)
+  set(ours "$<AND:$<COMPILE_LANG_AND_ID:${language},Clang>,$<VERSION_EQUAL:$<${language}_COMPILER_VERSION>,)" LLVM_VERSION_STRING
+                                                 R"(>>")
+  foreach(option -w -fno-lto -gline-tables-only
+      "-fpass-plugin=${CMAKE_CURRENT_LIST_DIR}/recorder.so")
+    list(APPEND wright_options "$<${ours}:${option}>")
+  endforeach()
+endforeach()
+add_compile_options(${wright_options})
+)";
+
+bool retest::isDocumentation(StringRef Path, StringRef Root) {
+  static constexpr StringRef Endings[] = {".md",  ".markdown", ".rst", ".adoc",
+                                          ".dox", ".texi",     ".pdf"};
+  static constexpr StringRef Titles[] = {
+      "readme", "license",      "licence",      "copying", "copyright",
+      "notice", "changelog",    "changes",      "news",    "authors",
+      "todo",   "contributors", "contributing", "install", "thanks"};
+  static constexpr StringRef Folders[] = {"doc", "docs", "documentation",
+                                          "man"};
+  std::string Lower = Path.drop_front(Root.size() + 1).lower();
+  StringRef Name = path::filename(Lower), Ending = path::extension(Name);
+  bool IsInManual = false;
+  for (StringRef Folder : llvm::split(path::parent_path(Lower), '/')) {
+    if (Folder.contains("test") || Folder == "data" || Folder == "fixtures")
+      return false;
+    IsInManual |= llvm::is_contained(Folders, Folder);
+  }
+  if (Name == "cmakelists.txt" || Ending == ".cmake")
+    return false;
+  return IsInManual || llvm::is_contained(Endings, Ending) ||
+         ((Ending.empty() || Ending == ".txt") &&
+          llvm::is_contained(Titles, path::stem(Name)));
+}
+
+void Build::include(ArrayRef<std::string> Paths, const FileMap &Known,
+                    const Project &P) {
+  Scanner More(P, Known);
+  for (const std::string &Path : Paths)
+    if (!Files.contains(Path))
+      More.addFile(Path);
+  Files.merge(More.Files);
+}
+
+namespace {
+class Builder {
+public:
+  Builder(Project &P, StringRef Recorder);
+  std::optional<Build> run();
+
+private:
+  /// Takes stock anew, and returns the files as they were.
+  FileMap scan();
+  bool startAfresh();
+  bool catchUp(const FileMap &Earlier);
+  bool configure();
+  std::optional<Command> findTestPrograms();
+  bool readDependencies();
+  void readCommands();
+  std::string inTree(StringRef Path) const;
+
+  Project &P;
+  std::string Recorder;
+  Command Configure;
+  Build Now;
+};
+} // namespace
+
+Builder::Builder(Project &P, StringRef Recorder)
+    : P(P), Recorder(readFile(Recorder)),
+      Configure{"cmake",
+                "-S",
+                P.Source,
+                "-B",
+                P.tree(),
+                "--no-warn-unused-cli",
+                "-DCMAKE_C_COMPILER=" WRIGHT_LLVM_TOOLS "/clang",
+                "-DCMAKE_CXX_COMPILER=" WRIGHT_LLVM_TOOLS "/clang++"} {
+  // Of two values for one variable, the later holds.
+  std::string First = P.inState("instrument.cmake");
+  for (StringRef Option : P.CMakeOptions) {
+    Configure.push_back(Option.str());
+    if (Option.contains("CMAKE_PROJECT_TOP_LEVEL_INCLUDES"))
+      First += ";" + Option.split('=').second.str();
+  }
+  llvm::append_range(Configure,
+                     Command{"-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                             "-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES=" + First});
+}
+
+FileMap Builder::scan() {
+  Scanner All(P, Now.Files);
+  All.addFolder(Now.Root);
+  All.addFolder(P.tree());
+  for (const auto &[Path, File] : Now.Files)
+    if (!isBelow(Path, Now.Root) && !isBelow(Path, P.State))
+      All.addFile(Path);
+  for (const std::set<std::string> *Named : {&Now.Compiled, &Now.Compilers})
+    for (const std::string &Path : *Named)
+      All.addFile(Path);
+  Now.Folders = std::move(All.Folders);
+  return std::exchange(Now.Files, std::move(All.Files));
+}
+
+bool Builder::startAfresh() {
+  fs::remove(P.inState("build"));
+  fs::remove_directories(P.tree());
+  Now.IsConfigured = false;
+  return writeFile(P.inState("instrument.cmake"), Instrumentation, P.S.Diags) &&
+         writeFile(P.inState("recorder.so"), Recorder, P.S.Diags);
+}
+
+/// Does what Ninja would not think of, for the changes since \p Earlier.
+bool Builder::catchUp(const FileMap &Earlier) {
+  bool IsBackdated = false;
+  for (StringRef Path : differences(Earlier, Now.Files)) {
+    const FileState *File = lookUp(Now.Files, Path);
+    bool IsCompiled = Now.Compiled.contains(Path.str());
+    if (Now.Compilers.contains(Path.str()))
+      return startAfresh();
+    // Ninja would trust an object or a program that was damaged since.
+    if (const FileState *Made = lookUp(Earlier, Path);
+        Made && Made->Is != FileState::Form::Data && File &&
+        File->Is != Made->Is)
+      return startAfresh();
+    if (isBelow(Path, P.State) ||
+        (!IsCompiled &&
+         (!isBelow(Path, Now.Root) || isDocumentation(Path, Now.Root))))
+      continue;
+    // The project may list its sources with file(GLOB).
+    if (!File || !lookUp(Earlier, Path))
+      Now.IsConfigured = false;
+    else if (File->Written <= Now.Ended)
+      IsBackdated = true;
+  }
+  // Ninja does not see a change to a file that is older than the last build.
+  if (differs(Earlier, Now.Files, P.tree() + "/build.ninja") ||
+      differs(Earlier, Now.Files, P.tree() + "/CMakeCache.txt") || IsBackdated)
+    return startAfresh();
+  return true;
+}
+
+bool Builder::configure() {
+  announce("configuring " + P.tree());
+  return Now.IsConfigured = runQuietly(Configure, P).has_value();
+}
+
+std::string Builder::inTree(StringRef Path) const {
+  llvm::SmallString<256> Whole(Path);
+  fs::make_absolute(P.tree(), Whole);
+  path::remove_dots(Whole, /*remove_dot_dot=*/true);
+  return Whole.str().str();
+}
+
+/// The programs that CTest's files name. Some projects keep those out of `all`.
+std::optional<Command> Builder::findTestPrograms() {
+  std::optional<std::string> Targets =
+      runQuietly({"ninja", "-C", P.tree(), "-t", "targets", "all"}, P);
+  if (!Targets)
+    return std::nullopt;
+  std::string Scripts;
+  Scanner Tree(P, Now.Files);
+  Tree.addFolder(P.tree());
+  for (const std::string &Folder : Tree.Folders)
+    Scripts += readFile(Folder + "/CTestTestfile.cmake");
+  Command Found;
+  for (StringRef Line : llvm::split(*Targets, '\n')) {
+    auto [Output, Rule] = Line.rsplit(": ");
+    if (!Rule.contains("_EXECUTABLE_LINKER__"))
+      continue;
+    // gtest_discover_tests leaves only the name of a file that will list them.
+    if (Scripts.find(inTree(Output) + '"') != std::string::npos ||
+        Scripts.find(fmt::format("/{}[", path::filename(Output))) !=
+            std::string::npos)
+      Found.push_back(Output.str());
+  }
+  return Found;
+}
+
+bool Builder::readDependencies() {
+  std::optional<std::string> Listing =
+      runQuietly({"ninja", "-C", P.tree(), "-t", "deps"}, P);
+  if (!Listing)
+    return false;
+  llvm::StringSet<> Inputs;
+  bool IsInGraph = false;
+  for (StringRef Line : llvm::split(*Listing, '\n')) {
+    if (!Line.consume_front("    ")) {
+      StringRef Output = Line.rsplit(": #deps").first;
+      const FileState *Made = lookUp(Now.Files, inTree(Output));
+      IsInGraph = Made && (!Made->Modules.empty() || Output.ends_with(".pch"));
+    } else if (IsInGraph) {
+      Inputs.insert(Line);
+    }
+  }
+  Now.Compiled.clear();
+  for (StringRef Input : Inputs.keys()) {
+    std::string Real =
+        resolve(path::is_absolute(Input) ? Input : P.tree() + "/" + Input);
+    if (std::string Spelled = inTree(Input); resolve(Spelled) == Real)
+      Now.Compiled.insert(Spelled);
+    Now.Compiled.insert(Real);
+  }
+
+  // A CMakeLists.txt may lie in a folder of its own, beside the sources.
+  StringRef Top = P.Source;
+  while (!Top.empty() && !fs::exists(Top + "/.git"))
+    Top = path::parent_path(Top);
+  Now.Root = P.Source;
+  for (const std::string &Path : Now.Compiled)
+    if (!Top.empty() && isBelow(Path, Top) && !isBelow(Path, P.State))
+      while (!isBelow(Path, Now.Root))
+        Now.Root = path::parent_path(Now.Root).str();
+  return true;
+}
+
+void Builder::readCommands() {
+  Now.Commands.clear();
+  Now.Compilers.clear();
+  auto Database = llvm::expectedToOptional(
+      llvm::json::parse(readFile(P.tree() + "/compile_commands.json")));
+  const llvm::json::Array *Entries =
+      Database ? Database->getAsArray() : nullptr;
+  if (!Entries)
+    return;
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  for (const llvm::json::Value &Entry : *Entries) {
+    const llvm::json::Object *Fields = Entry.getAsObject();
+    StringRef Line = Fields ? Fields->getString("command").value_or("") : "";
+    SmallVector<const char *> Words;
+    llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
+    for (size_t I = 1; I + 1 < Words.size(); ++I) {
+      if (StringRef(Words[I]) != "-o")
+        continue;
+      Now.Commands[inTree(Words[I + 1])] = llvm::xxh3_64bits(Line);
+      Now.Compilers.insert(Words[0]);
+    }
+  }
+}
+
+std::optional<Build> Builder::run() {
+  std::string Setup = llvm::join(Configure, "\n") + Recorder;
+  for (const char *Name : {"CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE",
+                           "CMAKE_TOOLCHAIN_FILE", "CMAKE_PREFIX_PATH"})
+    if (const char *Value = std::getenv(Name))
+      Setup += fmt::format("\n{}={}", Name, Value);
+  Now = load<Build>(P.inState("build")).value_or(Build());
+  bool IsUsable = Now.Setup == llvm::xxh3_64bits(Setup) &&
+                  readFile(P.inState("recorder.so")) == Recorder &&
+                  readFile(P.inState("instrument.cmake")) == Instrumentation;
+  if (!IsUsable) {
+    Now = {};
+    Now.Setup = llvm::xxh3_64bits(Setup);
+    Now.Root = P.Source;
+  }
+  if (IsUsable ? !catchUp(scan()) : !startAfresh())
+    return std::nullopt;
+
+  bool IsBuilt = Now.IsConfigured || configure();
+  Command Ninja{"ninja", "-C", P.tree(), "-j", std::to_string(P.S.Threads)};
+  // Ninja may have to run CMake before it knows the targets.
+  IsBuilt = IsBuilt && runAloud(Ninja, P);
+  if (std::optional<Command> More =
+          IsBuilt ? findTestPrograms() : std::nullopt) {
+    llvm::append_range(*More, P.Targets);
+    llvm::append_range(Ninja, *More);
+    IsBuilt = More->empty() || runQuietly(Ninja, P);
+  } else {
+    IsBuilt = false;
+  }
+  if (!IsBuilt && !P.S.Diags.numErrors())
+    P.S.Diags.error({}, "the build failed");
+
+  scan();
+  if (IsBuilt) {
+    readCommands();
+    IsBuilt = readDependencies();
+    scan();
+  }
+  Now.Ended = std::chrono::duration_cast<std::chrono::nanoseconds>(
+                  std::chrono::system_clock::now().time_since_epoch())
+                  .count();
+  if (!save(P.inState("build"), Now, P.S.Diags) || !IsBuilt)
+    return std::nullopt;
+  return std::move(Now);
+}
+
+std::optional<Build> retest::buildProject(Project &P, StringRef Recorder) {
+  return Builder(P, Recorder).run();
+}
