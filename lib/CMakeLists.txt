@@ -2,7 +2,8 @@
 # test/Layering holds every #include to that.
 add_wright_library(Support LLVMSupport)
 add_wright_library(IR WrightSupport)
-add_wright_library(Engine WrightIR)
+add_wright_library(Solver WrightIR)
+add_wright_library(Engine WrightSolver)
 add_wright_library(Ordering WrightIR)
 add_wright_library(Pass WrightIR)
 add_wright_library(Logs WrightIR)
@@ -18,6 +19,14 @@ add_wright_library(Driver WrightFrontend WrightEmit WrightTransforms
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(LibYaml REQUIRED IMPORTED_TARGET yaml-0.1)
 target_link_libraries(WrightFrontend PRIVATE PkgConfig::LibZip PkgConfig::LibYaml)
+
+# Z3 is loaded at run time, from the file that a link would use.
+find_path(Z3_INCLUDE_DIR z3.h REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
+file(REAL_PATH ${Z3_LIBRARY} z3_file)
+target_include_directories(WrightSolver SYSTEM PUBLIC ${Z3_INCLUDE_DIR})
+set_property(SOURCE Solver/Z3.cpp PROPERTY COMPILE_DEFINITIONS
+  WRIGHT_Z3_LIBRARY="${z3_file}")
 
 find_package(LibXml2 REQUIRED)
 target_link_libraries(WrightFrontend PRIVATE LibXml2::LibXml2)

@@ -44,6 +44,8 @@ std::vector<StringRef> Suite::eventsOf(const TestCase &Test) const {
 
 Record Suite::describe(const TestCase &Test, ArrayRef<StringRef> Names) {
   Record Cells{{"id", Test.Id}, {"events", Value::borrow(Names)}};
+  if (!Test.Name.empty())
+    Cells.insert(Cells.begin() + 1, {"name", Test.Name});
   Value::List Notes;
   for (const StepNote &N : Test.Notes)
     Notes.emplace_back(

@@ -28,6 +28,8 @@ struct TestCase {
   std::vector<StepNote> Notes = {};
   /// The members that a user added in the file, as JSON, each after a comma.
   std::string Extra = {};
+  /// What it is for, in words. It plays no part in the id.
+  std::string Name = {};
 };
 
 /// A suite is a lineage of its own, named after the model that it tests.

@@ -222,6 +222,8 @@ private:
     eachMember(Fields, [&](StringRef Key, lazy::value V) {
       if (Key == "id") {
         Test.Id = text(V);
+      } else if (Key == "name" && V.type() == Type::string) {
+        Test.Name = text(V);
       } else if (Key == "events") {
         HasEvents = eachItem(V, [&](lazy::value Event) {
           bool IsName = expect(Event, Type::string);

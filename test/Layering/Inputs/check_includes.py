@@ -5,7 +5,7 @@ import pathlib
 import re
 import sys
 
-TIERS = [["Support"], ["IR"],
+TIERS = [["Support"], ["IR"], ["Solver"],
          ["Engine", "Chart", "Ordering", "Logs", "Frontend", "Pass", "Emit"],
          ["Lowering", "Transforms", "Analysis"], ["Driver"]]
 tier = {layer: number for number, group in enumerate(TIERS) for layer in group}
