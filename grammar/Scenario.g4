@@ -1,7 +1,10 @@
 // The scenario language; docs/scenario-language.md describes it.
 grammar Scenario;
 
-file : (NL | scenario)* EOF ;
+file : (NL | scenario | property)* EOF ;
+
+// Wright's grammar reads what follows the keyword, up to the next declaration.
+property : PROPERTY ~NL* (NL+ ~(PROPERTY | SCENARIO | NL) ~NL*)* ;
 
 scenario : SCENARIO name NL* block ;
 
@@ -32,9 +35,10 @@ lifeline : LIFELINE end (COLON name)? ;
 
 name
     : WORD | NUMBER | STRING | SCENARIO | LIFELINE | CREATE | DESTROY | REF
-    | ALT | ELSE | PAR | AND | SEQ | LOOP | OPT | BREAK | CRITICAL | NEG
+    | ALT | ELSE | PAR | AND | SEQ | LOOP | OPT | BREAK | CRITICAL | NEG | PROPERTY
     ;
 
+PROPERTY : [pP][rR][oO][pP][eE][rR][tT][yY] ;
 SCENARIO : [sS][cC][eE][nN][aA][rR][iI][oO] ;
 LIFELINE : [lL][iI][fF][eE][lL][iI][nN][eE] ;
 CREATE : [cC][rR][eE][aA][tT][eE] ;

@@ -6,27 +6,38 @@
 // stack.
 grammar Wright;
 
-// A word `let` becomes this where it starts a definition.
-tokens { LET }
+// Words that become keywords only in their place; see Keywords.cpp. VERBATIM is
+// any token of an expression in a machine's own language.
+tokens {
+  LET, AFTER, ALWAYS, BECAUSE, BY, CONNECT, EACH, ELSE, ENUM, EVENT, FOLLOWS, FOR, IF,
+  LEADS, NEVER, POSSIBLY, PRECEDES, PROPERTIES, THEN, TO, UNTIL, VERBATIM, WAIVE, WITH,
+  WITHOUT
+}
 
 @parser::members {
 bool onSameLine() { return _input->LT(1)->getLine() == _input->LT(-1)->getLine(); }
+bool touches() { return _input->LT(1)->getStartIndex() == _input->LT(-1)->getStopIndex() + 1; }
 }
 
-file : (clause | bindingClause | constraintClause)* EOF;
+file : (clause | bindingClause | constraintClause | propertyClause)* EOF;
 
 // Structure
 
 clause
   : structure | element | interfaceDecl | body | protocol | constant
-  | scopeMark | definition | instances | attachment
+  | scopeMark | definition | instances | attachment | connection | enumeration
+  | eventDecl | waiver
   ;
 bindingClause : structure | element | interfaceDecl | body | protocol | binding;
-constraintClause : structure | element | protocol | constraint;
+constraintClause : structure | element | protocol | constraint | waiver;
+propertyClause
+  : structure | element | protocol | constant | scopeMark | definition | property | waiver
+  | enumeration | eventDecl
+  ;
 
 structure : frame | section | frameEnd;
 frame : keyword=(CONFIGURATION | SYSTEM | STYLE) name;
-section : keyword=(INSTANCES | ATTACHMENTS | BINDINGS | CONSTRAINTS) COLON?;
+section : keyword=(INSTANCES | ATTACHMENTS | BINDINGS | CONSTRAINTS | PROPERTIES) COLON?;
 frameEnd : END ({onSameLine()}? name)? ({onSameLine()}? WORD)? DOT?;
 
 element : keyword=(COMPONENT | CONNECTOR) name parameters? EQUALS?;
@@ -37,6 +48,8 @@ body
   ;
 protocol : (INTERFACE? TYPE | PROCESS) name parameters? EQUALS let* process;
 constant : CONST name EQUALS expr;
+enumeration : ENUM name EQUALS LBRACE word (COMMA word)* RBRACE;
+eventDecl : EVENT name (COMMA name)* COLON range (COMMA range)*;
 
 parameters : LPAREN parameter ((COMMA | SEMI) parameter)* RPAREN;
 parameter : word (COLON (isProcess=(PROCESS | COMPUTATION | GLUE | TYPE) | bounds))?;
@@ -46,7 +59,9 @@ dimension : (word COLON)? range;
 
 scopeMark : WHERE LBRACE? | RBRACE | AND;
 let : LET definition IN;
-definition : name (index+ | arguments)? EQUALS process;
+definition : name (patterns+ | LPAREN pattern (COMMA pattern)* RPAREN)? EQUALS process;
+patterns : (LBRACKET | SUBSCRIPT) pattern (COMMA pattern)* (RBRACKET | RBRACE);
+pattern : expr (COLON range)?;
 
 instances
   : declarator (COMMA declarator)* COLON keyword=(COMPONENT | CONNECTOR)? name
@@ -55,10 +70,33 @@ instances
 declarator : name dimensions?;
 // `stray` is never right; accepting it allows a precise message.
 attachment : forEach* path stray=word? AS path (SEMI | COMMA)?;
+connection
+  : forEach* CONNECT path TO path (COMMA path)* BY (instance=name COLON)? type=name
+    arguments? (SEMI | COMMA)?
+  ;
 binding : forEach* path (EQUALS | AS) path (SEMI | COMMA)?;
 forEach : (FORALL | FORALL_SIGN) word COLON range AT;
 path : segment ((DOT | MINUS) segment)*;
 constraint : expr SEMI?;
+
+// Properties
+
+property : name COLON forEach* claim;
+claim
+  : NEVER events (AFTER events (UNTIL events)? | WITH events)?
+  | POSSIBLY events (WITHOUT events)?
+  | events (PRECEDES EACH? | LEADS TO) events
+  | FOLLOWS process
+  | ALWAYS VERBATIM+
+  ;
+events : glob (COMMA glob)*;
+glob : STRING | globPiece ({touches()}? globPiece)*;
+globPiece
+  : word | NUMBER | TICK | STAR | QUESTION | DOT | MINUS | UNDERSCORE
+  | LBRACKET globIndex (COMMA globIndex)* RBRACKET
+  ;
+globIndex : STAR | QUESTION | expr;
+waiver : WAIVE name (FOR glob)? BECAUSE reason=STRING;
 
 // Processes, from the loosest operator to the tightest
 
@@ -70,8 +108,8 @@ sequence : prefixes (SEMI prefixes)*;
 // All operands but the last must be events, which the AST builder checks.
 prefixes : operand (ARROW operand)*;
 operand
-  : TICK | STOP | MISSING | reference | LPAREN process RPAREN | quantified
-  | WHEN LPAREN expr RPAREN sequence
+  : TICK | STOP | MISSING | WHEN LPAREN expr RPAREN sequence | reference
+  | LPAREN process RPAREN | quantified | IF expr THEN parallel ELSE prefixes
   ;
 quantified
   : op=SEMI binder AT prefixes
@@ -90,7 +128,7 @@ index : (LBRACKET | SUBSCRIPT) expr (COMMA expr)* (RBRACKET | RBRACE);
 arguments : LPAREN expr (COMMA expr)* RPAREN;
 datum : flow=(QUESTION | BANG) (sum (DOT word)*)?;
 
-// Expressions: integers in processes; sets and predicates too in constraints
+// Expressions
 
 expr : disjunction ((IMPLIES | IMPLIES_SIGN) expr)?;
 variables : word (COMMA word)* (COLON | IN | IN_SIGN) range;
@@ -106,12 +144,14 @@ comparison
               | IN | IN_SIGN | NOTIN | SUBSET | SUBSET_SIGN) range)?
   ;
 range : sum (DOTS sum)?;
-sum : product ((PLUS | MINUS | UNION | UNION_SIGN) product)*;
+sum : product ((PLUS | MINUS | UNION | UNION_SIGN | CARET) product)*;
 product : unary ((STAR | SLASH | PERCENT | MOD | INTER | INTER_SIGN) unary)*;
 unary : op=(MINUS | HASH) unary | atom;
 atom
   : NUMBER | STRING | word (arguments | index)? | arguments
   | LBRACE (variables BAR expr | expr (COMMA expr)*)? RBRACE
+  | LESS (sum (COMMA sum)*)? GREATER
+  | IF expr THEN expr ELSE sum
   ;
 
 // Names. Keywords are contextual, so every one of them is also a word.
@@ -200,6 +240,7 @@ STAR : '*';
 SLASH : '/';
 PERCENT : '%';
 HASH : '#';
+CARET : '^';
 LPAREN : '(' | '（';
 RPAREN : ')' | '）';
 LBRACKET : '[';

@@ -4,6 +4,7 @@
 #ifndef WRIGHT_LIB_ENGINE_PROCESSCOMPILER_H
 #define WRIGHT_LIB_ENGINE_PROCESSCOMPILER_H
 
+#include "Engine/Evaluate.h"
 #include "wright/IR/Network.h"
 #include "wright/IR/Process.h"
 #include "wright/Support/Budget.h"
@@ -17,7 +18,7 @@ class ProcessCompiler {
 public:
   static constexpr uint32_t MaxStates = 1'000'000;
 
-  ProcessCompiler(const Processes &Text, Diagnostics &Diags);
+  ProcessCompiler(const Processes &Text, Calculator &Calc, Diagnostics &Diags);
   ~ProcessCompiler();
 
   /// The table of a definition whose first slots hold \p Env. It is made once

@@ -35,6 +35,8 @@ InstanceId Configuration::instantiate(Instance New) {
     Attachments.push_back({Move(A.Port), Move(A.Role), A.Where});
   for (const Binding &B : Nested.Bindings)
     Bindings.push_back({Move(B.Outer), Move(B.Inner), B.Where});
+  for (Endpoint E : Nested.Exposed)
+    Exposed.push_back(Move(E));
   return Outer;
 }
 
@@ -43,6 +45,8 @@ void Configuration::printLinks(raw_ostream &OS) const {
     OS << "  attach " << nameOf(A.Port) << " as " << nameOf(A.Role) << '\n';
   for (const Binding &B : Bindings)
     OS << "  bind " << nameOf(B.Inner) << " = " << nameOf(B.Outer) << '\n';
+  for (Endpoint E : Exposed)
+    OS << "  attach " << nameOf(E) << " as Environment\n";
 }
 
 Topology::Topology(const Configuration &Config) : Config(Config) {
@@ -132,6 +136,10 @@ void Architecture::print(raw_ostream &OS) const {
     for (const Instance &I : System.Instances)
       OS << "  instance " << I.Name << " : " << I.Type->Name << '\n';
   System.printLinks(OS);
+  for (const Property &P : Properties)
+    OS << "  property " << P.Name << ": " << P.Text << '\n';
+  for (const Waiver &W : Waivers)
+    OS << "  waive " << W.Test << " for " << quoteIfNeeded(W.Subject) << '\n';
   OS << "}\n";
 }
 

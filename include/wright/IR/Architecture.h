@@ -6,6 +6,7 @@
 
 #include "wright/IR/Module.h"
 #include "wright/IR/Network.h"
+#include "wright/IR/Property.h"
 #include "wright/Support/Id.h"
 
 namespace wright {
@@ -23,6 +24,9 @@ struct Interface {
   std::shared_ptr<const Automaton> Protocol;
   /// For each label of Protocol, whether this side initiates it.
   llvm::BitVector Initiates;
+  /// Says which event the Computation sends though this port receives it, or
+  /// the other way round. Empty if there is none.
+  std::string Reversal = {};
 };
 
 struct Configuration;
@@ -96,6 +100,8 @@ struct Configuration {
   IdVector<Instance> Instances;
   std::vector<Attachment> Attachments;
   std::vector<Binding> Bindings;
+  /// The ports and roles that are meant to face the outside.
+  std::vector<Endpoint> Exposed;
 
   const Interface &interface(Endpoint E) const {
     return Instances[E.Owner].Type->Interfaces[E.Interface];
@@ -162,6 +168,10 @@ public:
   /// Each type that System uses, once, in order of first use.
   std::vector<std::shared_ptr<const ElementType>> Types;
   std::vector<ConstraintResult> Constraints;
+  std::vector<Property> Properties;
+  std::vector<Waiver> Waivers;
+  /// The Wright text that it was read from, which -emit=wright prints from.
+  std::vector<Source> Files;
   /// Whether this is one type on its own, from a file with no instances. Its
   /// one instance has the type's name, and a connector's roles play themselves.
   bool IsLoneType = false;

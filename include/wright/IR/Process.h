@@ -14,12 +14,11 @@ struct Identifier {
   Loc Where;
 };
 
-/// Processes use the integer forms, in which a truth value is 0 or 1. Style
-/// constraints use them all.
+/// In a process, a truth value is 0 or 1.
 struct Expr {
   // clang-format off
   enum Form : uint8_t {
-    /// Value is the number, or the variable's slot.
+    /// Value is a constant's value, or the variable's slot.
     Number, Variable,
     /// Not resolved. In a constraint, it names an instance, port or type.
     Name,
@@ -30,7 +29,9 @@ struct Expr {
     /// Text(Operands...), Text[Operands...] and (Operands...).
     Apply, Subscript, Tuple,
     Count, Member, Subset, Union, Intersection,
-    /// Text ranges over Operands[0], and Operands[1] is the predicate.
+    /// `<a, b>`, `s ^ t` and `if c then a else b`.
+    Sequence, Concatenate, Conditional,
+    /// Text, in slot Value, ranges over Operands[0], and Operands[1] is the predicate.
     ForAll, Exists, Select
   };
   // clang-format on
@@ -46,6 +47,16 @@ struct Expr {
 struct Segment {
   Identifier Name;
   std::vector<Expr> Indices = {};
+};
+
+/// What follows one `?` or `!` of an event.
+struct Field {
+  Direction Flow = Direction::None;
+  /// It is nowhere if nothing follows the sign.
+  Expr Value = {};
+  Expr Type = {};
+  /// The variable that receives the value, if there is one.
+  uint32_t Slot = NoIndex;
 };
 
 struct Term;
@@ -69,6 +80,8 @@ struct Term {
     Call,
     /// Operands[0] if Condition holds. Otherwise it is no option of a choice.
     Guard,
+    /// Operands[0] if Detail holds, else Operands[1].
+    Conditional,
     /// These join Operands or, if they have a Variable, the copies of
     /// Operands[0] for each value in Domain.
     Sequence,
@@ -83,6 +96,8 @@ struct Term {
   SmallVector<TermId, 2> Operands = {};
 
   std::vector<Segment> Path = {};
+  /// Once names are resolved, only a declared event has any.
+  std::vector<Field> Fields = {};
   Direction Flow = Direction::None;
   bool Marked = false;
   /// Invalid where the process is a parameter: Slot then holds its number.
@@ -90,7 +105,7 @@ struct Term {
 
   Identifier Variable = {};
   uint32_t Slot = NoIndex;
-  /// A Guard's condition, or a quantifier's domain.
+  /// A condition, or a quantifier's domain.
   Expr Detail = {};
 
   /// The slots that the term depends on, as bits.
@@ -103,6 +118,8 @@ struct Bound {
   Identifier Parameter;
   Expr Low;
   std::optional<Expr> High;
+  /// Whether Low is a type, and not the start of a range.
+  bool IsType = false;
 };
 
 /// A named process. The first of its cases that applies gives its body.

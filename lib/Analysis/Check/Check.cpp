@@ -10,6 +10,8 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <set>
+
 using namespace wright;
 
 Standing Standing::of(std::string Name, const Automaton &Table,
@@ -184,7 +186,9 @@ private:
                 : std::vector(Type.Interfaces.size(), TooLarge);
       for (auto [Port, F] : llvm::zip(Type.Interfaces, Findings))
         add(Test::PortComputation, qualify(Type.Name, Port.Name), Port.Where,
-            F);
+            F.Outcome == Verdict::Fail || Port.Reversal.empty()
+                ? F
+                : Finding::failure(Port.Reversal));
     }
     if (Type.IsConnector && wants(Test::ConnectorDeadlock)) {
       Network Net = compose(isolate(Type, ""), true);
@@ -224,7 +228,8 @@ private:
       // Each parallel branch is judged by itself.
       for (const Network::Part &P : Type.Body->Parts)
         if (!Settings.Strict && F.Outcome == Verdict::Pass)
-          F = Check(P.Name.empty() ? Name : Name + "/" + P.Name, viewOf(P));
+          F = checkInitiatorCommits(P.Name.empty() ? Name : Name + "/" + P.Name,
+                                    viewOf(P), Settings, Type.IsConnector);
       add(Test::InitiatorCommits, Name, Type.BodyWhere, F);
     }
   }
@@ -252,8 +257,11 @@ private:
   void checkLooseEnds(const Architecture &A) {
     Topology Wiring(A.System);
     llvm::MapVector<const Interface *, std::pair<Endpoint, size_t>> Loose;
+    std::set<Endpoint> Exposed(A.System.Exposed.begin(),
+                               A.System.Exposed.end());
     for (Endpoint E : Wiring.endpoints())
-      if (Wiring.outermost(E) == E && Wiring.attachmentsOf(E).empty())
+      if (Wiring.outermost(E) == E && Wiring.attachmentsOf(E).empty() &&
+          !Exposed.contains(E))
         ++Loose.insert({&A.System.interface(E), {E, 0}}).first->second.second;
     if (Loose.empty())
       add(Test::AttachmentCompleteness, A.name(), A.loc(), {});

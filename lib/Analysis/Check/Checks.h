@@ -66,8 +66,11 @@ Finding checkUnattached(const Interface &Side, bool IsRole,
                         const CheckSettings &Settings);
 Finding checkSingleInitiator(const ElementType &Connector, const Network &Glue);
 /// Whether a process that may initiate an event can also commit to it alone.
+/// With \p MayListen, as for a Glue, it need only initiate nothing else at that
+/// role.
 Finding checkInitiatorCommits(StringRef Name, const Automaton &Table,
-                              const CheckSettings &Settings);
+                              const CheckSettings &Settings,
+                              bool MayListen = false);
 
 // SystemChecks.cpp
 

@@ -226,17 +226,31 @@ Finding wright::checkSingleInitiator(const ElementType &Connector,
 }
 
 Finding wright::checkInitiatorCommits(StringRef Name, const Automaton &Table,
-                                      const CheckSettings &Settings) {
+                                      const CheckSettings &Settings,
+                                      bool MayListen) {
   Subsets Normal(Table);
   const Arc *Culprit = nullptr;
   StateId Where = 0;
   auto Expand = [&](StateId Node, std::vector<Step> &Out) {
     llvm::SmallDenseSet<LabelId> Committed;
-    for (StateId S : Normal.states(Node))
-      if (ArrayRef<Arc> Arcs = Table.arcs(S);
-          !Arcs.empty() &&
-          llvm::all_of(Arcs, [&](Arc A) { return A.Label == Arcs[0].Label; }))
-        Committed.insert(Arcs[0].Label);
+    for (StateId S : Normal.states(Node)) {
+      if (Table.offers(S, Tau))
+        continue;
+      // The one event on offer at each role, or NoIndex for several.
+      llvm::SmallDenseMap<StringRef, LabelId> Only;
+      for (const Arc &A : Table.arcs(S)) {
+        if (MayListen && !Table.info(Table.indexOf(A)).Marked)
+          continue;
+        StringRef Role =
+            MayListen ? Table.Labels[A.Label].split('.').first : "";
+        if (LabelId &Known = Only.try_emplace(Role, A.Label).first->second;
+            Known != A.Label)
+          Known = NoIndex;
+      }
+      for (auto [Role, Label] : Only)
+        if (Label != NoIndex)
+          Committed.insert(Label);
+    }
     for (StateId S : Normal.states(Node)) {
       for (const Arc &A : Table.arcs(S)) {
         if (Table.info(Table.indexOf(A)).Marked &&

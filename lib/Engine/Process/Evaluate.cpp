@@ -53,43 +53,6 @@ std::optional<int64_t> wright::applyOperator(const Expr &E, int64_t Left,
   return std::nullopt;
 }
 
-std::optional<int64_t> wright::evaluate(const Expr &E, ArrayRef<int64_t> Env,
-                                        Diagnostics &Diags) {
-  if (E.Kind == Expr::Number)
-    return E.Value;
-  if (E.Kind == Expr::Variable)
-    return Env[E.Value];
-  if (E.Kind == Expr::Name)
-    return std::nullopt;
-  if (E.Kind >= Expr::Range && E.Kind != Expr::Member) {
-    Diags.error(E.Where, "expected a number here");
-    return std::nullopt;
-  }
-
-  std::optional<int64_t> Left = evaluate(E.Operands[0], Env, Diags);
-  if (!Left)
-    return Left;
-  switch (E.Kind) {
-  case Expr::Negate:
-    return applyOperator(E, 0, *Left, Diags);
-  case Expr::Not:
-    return !*Left;
-  case Expr::And:
-    return *Left ? evaluate(E.Operands[1], Env, Diags) : 0;
-  case Expr::Or:
-    return *Left ? 1 : evaluate(E.Operands[1], Env, Diags);
-  case Expr::Implies:
-    return *Left ? evaluate(E.Operands[1], Env, Diags) : 1;
-  case Expr::Member:
-    if (auto Values = evaluateDomain(E.Operands[1], Env, Diags))
-      return llvm::is_contained(*Values, *Left);
-    return std::nullopt;
-  default:
-    std::optional<int64_t> Right = evaluate(E.Operands[1], Env, Diags);
-    return Right ? applyOperator(E, *Left, *Right, Diags) : Right;
-  }
-}
-
 std::optional<std::vector<int64_t>>
 wright::expandRange(int64_t Low, int64_t High, Loc Where, Diagnostics &Diags) {
   std::vector<int64_t> Values;
@@ -113,62 +76,98 @@ bool wright::isFixedBy(const Expr &E, size_t NumSlots) {
          });
 }
 
-static std::optional<std::vector<int64_t>>
-evaluateAll(ArrayRef<Expr> Exprs, ArrayRef<int64_t> Env, Diagnostics &Diags) {
-  std::vector<int64_t> Values;
-  for (const Expr &E : Exprs) {
-    std::optional<int64_t> Value = evaluate(E, Env, Diags);
-    if (!Value)
-      return std::nullopt;
-    Values.push_back(*Value);
-  }
-  return Values;
-}
-
-std::optional<std::vector<int64_t>>
-wright::evaluateDomain(const Expr &E, ArrayRef<int64_t> Env,
-                       Diagnostics &Diags) {
-  if (E.Kind != Expr::Range && E.Kind != Expr::Set) {
-    Diags.error(E.Where, "expected a range, such as '1..n'");
-    return std::nullopt;
-  }
-  auto Values = evaluateAll(E.Operands, Env, Diags);
-  if (!Values)
-    return Values;
-  if (E.Kind == Expr::Range)
-    return expandRange(Values->front(), Values->back(), E.Where, Diags);
-  llvm::sort(*Values);
-  Values->erase(llvm::unique(*Values), Values->end());
-  return Values;
-}
-
-std::optional<std::string>
-wright::evaluate(const Segment &S, ArrayRef<int64_t> Env, Diagnostics &Diags) {
-  if (auto Indices = evaluateAll(S.Indices, Env, Diags))
-    return withIndices(S.Name.Text, *Indices);
+std::optional<int64_t> Calculator::complain(const Expr &E, StringRef Wanted,
+                                            int64_t Found) {
+  Diags.error(E.Where, "expected {} here, but this is {}", Wanted,
+              Values.spell(Found));
   return std::nullopt;
 }
 
-bool wright::checkBound(const Bound &B, ArrayRef<int64_t> Env, Loc Use,
-                        Diagnostics &Diags) {
-  std::optional<int64_t> Low = evaluate(B.Low, Env, Diags);
-  std::optional<int64_t> High =
-      B.High ? evaluate(*B.High, Env, Diags) : INT64_MAX;
+static constexpr StringLiteral FormNames[] = {
+    "a number", "an enumeration's literal", "a set", "a sequence"};
+
+std::optional<int64_t> Calculator::expect(const Expr &E, Slots Env,
+                                          ValueTable::Form Kind) {
+  std::optional<int64_t> Value = evaluate(E, Env);
+  return Value && Values.formOf(*Value) != Kind
+             ? complain(E, FormNames[Kind], *Value)
+             : Value;
+}
+
+std::optional<int64_t> Calculator::number(const Expr &E, Slots Env) {
+  return expect(E, Env, ValueTable::Number);
+}
+
+std::optional<int64_t> Calculator::evaluate(const Expr &E, Slots Env) {
+  if (E.Kind == Expr::Number)
+    return E.Value;
+  if (E.Kind == Expr::Variable)
+    return Env[E.Value];
+  if (E.Kind == Expr::Name)
+    return std::nullopt;
+  if (E.Kind >= Expr::Range && E.Kind != Expr::Conditional)
+    return compound(E, Env);
+
+  std::optional<int64_t> Left = evaluate(E.Operands[0], Env);
+  if (!Left)
+    return Left;
+  ValueTable::Form Kind = Values.formOf(*Left);
+  if (E.Kind == Expr::Subtract && Kind == ValueTable::Set)
+    return combineSets(E, *Left, Env);
+  if (Kind != ValueTable::Number && E.Kind != Expr::Equal &&
+      E.Kind != Expr::Unequal)
+    return complain(E.Operands[0], "a number", *Left);
+  switch (E.Kind) {
+  case Expr::Negate:
+    return applyOperator(E, 0, *Left, Diags);
+  case Expr::Not:
+    return !*Left;
+  case Expr::And:
+    return *Left ? number(E.Operands[1], Env) : 0;
+  case Expr::Or:
+    return *Left ? 1 : number(E.Operands[1], Env);
+  case Expr::Implies:
+    return *Left ? number(E.Operands[1], Env) : 1;
+  case Expr::Conditional:
+    return evaluate(E.Operands[*Left ? 1 : 2], Env);
+  default:
+    std::optional<int64_t> Right = expect(E.Operands[1], Env, Kind);
+    return Right ? applyOperator(E, *Left, *Right, Diags) : Right;
+  }
+}
+
+auto Calculator::evaluateAll(ArrayRef<Expr> Exprs, Slots Env)
+    -> std::optional<List> {
+  List All;
+  for (const Expr &E : Exprs) {
+    std::optional<int64_t> Value = evaluate(E, Env);
+    if (!Value)
+      return std::nullopt;
+    All.push_back(*Value);
+  }
+  return All;
+}
+
+std::optional<std::string> Calculator::evaluate(const Segment &S, Slots Env) {
+  if (auto Indices = evaluateAll(S.Indices, Env))
+    return Values.withIndices(S.Name.Text, *Indices);
+  return std::nullopt;
+}
+
+bool Calculator::checkBound(const Bound &B, Slots Env, Loc Use) {
+  int64_t Value = Env[B.Slot];
+  if (B.IsType)
+    return checkType(Value, B.Low, Env, Use, "parameter", B.Parameter);
+  std::optional<int64_t> Low = number(B.Low, Env);
+  std::optional<int64_t> High = B.High ? number(*B.High, Env) : INT64_MAX;
   if (!Low || !High)
     return false;
-  if (*Low <= Env[B.Slot] && Env[B.Slot] <= *High)
+  if (*Low <= Value && Value <= *High)
     return true;
   Diags
       .error(Use, "{} is outside the range {}..{} of parameter '{}'",
-             Env[B.Slot], *Low, B.High ? std::to_string(*High) : "",
+             Values.spell(Value), *Low, B.High ? std::to_string(*High) : "",
              B.Parameter.Text)
       .note(B.Parameter.Where, "'{}' is declared here", B.Parameter.Text);
   return false;
-}
-
-std::string wright::withIndices(StringRef Name, ArrayRef<int64_t> Indices) {
-  std::string Text = Name.str();
-  for (const int64_t &Index : Indices)
-    Text += (&Index == Indices.data() ? '[' : ',') + std::to_string(Index);
-  return Indices.empty() ? Text : Text + ']';
 }

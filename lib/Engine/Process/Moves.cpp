@@ -2,8 +2,6 @@
 
 #include "Semantics.h"
 
-#include "Engine/Evaluate.h"
-
 using namespace wright;
 
 auto ProcessCompiler::Semantics::moves(Node N) -> ArrayRef<Move> {
@@ -36,18 +34,8 @@ void ProcessCompiler::Semantics::closureMoves(Node N, std::vector<Move> &Out) {
   auto [Id, Env] = open(N);
   const Term &T = Text.Terms[Id];
   switch (T.Kind) {
-  case Term::Prefix: {
-    std::string Event;
-    for (const Segment &S : T.Path) {
-      std::optional<std::string> Part = evaluate(S, Env, Diags);
-      Failed |= !Part;
-      Event += (Event.empty() ? "" : ".") + Part.value_or("");
-    }
-    Out.push_back({Labels.intern(Event),
-                   instantiate(T.Operands[0], Env),
-                   {.Where = T.Where, .Flow = T.Flow, .Marked = T.Marked}});
-    return;
-  }
+  case Term::Prefix:
+    return prefixMoves(T, std::move(Env), Out);
   case Term::Internal:
     for (const Operand &O : operandsOf(T, Env))
       Out.push_back(

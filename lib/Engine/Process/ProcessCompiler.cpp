@@ -2,8 +2,6 @@
 
 #include "Semantics.h"
 
-#include "Engine/Evaluate.h"
-
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -25,14 +23,15 @@ uint32_t ProcessCompiler::Shared::call(DefinitionId Process,
 
 std::string ProcessCompiler::Shared::describeCall(uint32_t Call) const {
   const Definition &D = Text.Definitions[DefinitionId(Calls[Call][0])];
-  return withIndices(D.Name.Text, Calls[Call].drop_front(1 + D.Captured));
+  return Calc.Values.withIndices(D.Name.Text,
+                                 Calls[Call].drop_front(1 + D.Captured));
 }
 
 std::optional<int64_t>
 ProcessCompiler::Shared::argument(const Expr &E, bool IsProcess,
                                   ArrayRef<int64_t> Env) {
   if (!IsProcess || E.Kind != Expr::Apply)
-    return evaluate(E, Env, Diags);
+    return Calc.evaluate(E, Env);
   DefinitionId Process(E.Value);
   Environment Slots;
   for (auto [I, Operand] : llvm::enumerate(E.Operands)) {
@@ -46,7 +45,8 @@ ProcessCompiler::Shared::argument(const Expr &E, bool IsProcess,
 }
 
 ProcessCompiler::Semantics::Semantics(Shared &Context, uint32_t Root)
-    : Context(Context), Text(Context.Text), Diags(Context.Diags), Root(Root) {
+    : Context(Context), Text(Context.Text), Calc(Context.Calc),
+      Diags(Context.Diags), Root(Root) {
   Terms.intern(int64_t(Done));
   Nodes.emplace_back();
 }
@@ -141,8 +141,9 @@ auto ProcessCompiler::Semantics::reachable(Node From, bool Multiply)
   return Order.takeVector();
 }
 
-ProcessCompiler::ProcessCompiler(const Processes &Text, Diagnostics &Diags)
-    : Context(new Shared{Text, Diags, Budget(MaxWork, "steps", "")}) {}
+ProcessCompiler::ProcessCompiler(const Processes &Text, Calculator &Calc,
+                                 Diagnostics &Diags)
+    : Context(new Shared{Text, Calc, Diags, Budget(MaxWork, "steps", "")}) {}
 
 ProcessCompiler::~ProcessCompiler() = default;
 

@@ -15,6 +15,7 @@ namespace wright {
 
 struct ProcessCompiler::Shared {
   const Processes &Text;
+  Calculator &Calc;
   Diagnostics &Diags;
   /// Over all tables, so that many large ones are refused too.
   Budget Work;
@@ -94,6 +95,7 @@ private:
   // Stepping.
   ArrayRef<Move> moves(Node N);
   void closureMoves(Node N, std::vector<Move> &Out);
+  void prefixMoves(const Term &T, Environment Env, std::vector<Move> &Out);
   void choiceMoves(Node N, std::vector<Move> &Out);
   void sequenceMoves(Node N, std::vector<Move> &Out);
   void parallelMoves(Node N, std::vector<Move> &Out);
@@ -112,6 +114,7 @@ private:
 
   Shared &Context;
   const Processes &Text;
+  Calculator &Calc;
   Diagnostics &Diags;
   uint32_t Root;
   bool Failed = false;

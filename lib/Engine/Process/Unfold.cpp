@@ -2,8 +2,6 @@
 
 #include "Semantics.h"
 
-#include "Engine/Evaluate.h"
-
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -109,7 +107,7 @@ auto ProcessCompiler::Semantics::operandsOf(const Term &T,
   auto Add = [&](TermId Id, const Environment &In) {
     while (Text.Terms[Id].Kind == Term::Guard &&
            (T.Kind == Term::External || T.Kind == Term::Internal)) {
-      std::optional<int64_t> Holds = evaluate(Text.Terms[Id].Detail, In, Diags);
+      std::optional<int64_t> Holds = Calc.number(Text.Terms[Id].Detail, In);
       Failed |= !Holds;
       if (!Holds || !*Holds)
         return;
@@ -120,7 +118,7 @@ auto ProcessCompiler::Semantics::operandsOf(const Term &T,
   if (T.Slot == NoIndex) {
     for (TermId Id : T.Operands)
       Add(Id, Env);
-  } else if (auto Values = evaluateDomain(T.Detail, Env, Diags)) {
+  } else if (auto Values = Calc.domain(T.Detail, Env)) {
     Environment Inner = Env;
     Inner.resize(T.Slot + 1);
     // Nested ranges that are too large are refused before any term is made.
@@ -129,7 +127,7 @@ auto ProcessCompiler::Semantics::operandsOf(const Term &T,
          Copies && Next->Kind == T.Kind && Next->Slot != NoIndex &&
          (Next->Uses >> T.Slot & 1) && isFixedBy(Next->Detail, T.Slot);
          Next = &Text.Terms[Next->Operands[0]]) {
-      auto More = evaluateDomain(Next->Detail, Inner, Diags);
+      auto More = Calc.domain(Next->Detail, Inner);
       Copies *= More ? More->size() : 0;
       if (Copies > Context.Work.remaining() && !spend(Copies))
         return All;
@@ -168,12 +166,12 @@ auto ProcessCompiler::Semantics::chooseCase(uint32_t Call, Loc From)
   const Definition &D = Text.Definitions[DefinitionId(Words[0])];
   ArrayRef<int64_t> Slots = Words.drop_front();
   for (const Bound &B : D.Bounds)
-    if (!checkBound(B, Slots, From, Diags))
+    if (!Calc.checkBound(B, Slots, From))
       return std::nullopt;
   for (const Definition::Case &C : D.Cases) {
     bool Applies = true;
     auto Test = [&](const Expr &E, auto Accepts) {
-      std::optional<int64_t> Value = evaluate(E, Slots, Diags);
+      std::optional<int64_t> Value = Calc.evaluate(E, Slots);
       Failed |= !Value;
       Applies = Value && Accepts(*Value);
     };
@@ -287,10 +285,14 @@ auto ProcessCompiler::Semantics::instantiate(TermId Id, const Environment &Env)
     return Call ? unfold(*Call, T.Where) : fail();
   }
   case Term::Guard: {
-    std::optional<int64_t> Holds = evaluate(T.Detail, Env, Diags);
+    std::optional<int64_t> Holds = Calc.number(T.Detail, Env);
     if (!Holds)
       return fail();
     return *Holds ? instantiate(T.Operands[0], Env) : closure(Id, Env);
+  }
+  case Term::Conditional: {
+    std::optional<int64_t> Holds = Calc.number(T.Detail, Env);
+    return Holds ? instantiate(T.Operands[!*Holds], Env) : fail();
   }
   case Term::External: {
     std::vector<Node> Options;

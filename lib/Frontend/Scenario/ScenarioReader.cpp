@@ -1,6 +1,7 @@
 // Reads the scenario language.
 
 #include "../Antlr/Antlr.h"
+#include "../Wright/Reader.h"
 #include "ScenarioLexer.h"
 #include "ScenarioParser.h"
 
@@ -243,7 +244,8 @@ static bool checkTokens(ArrayRef<antlr4::Token *> Tokens,
 
 /// \p Seen has where each scenario of the language so far is declared.
 static void readScenarios(const Source &File, llvm::StringMap<Loc> &Seen,
-                          Module &M, Diagnostics &Diags) {
+                          Module &M, Session &S) {
+  Diagnostics &Diags = S.Diags;
   std::unique_ptr<AntlrInput> Input = AntlrInput::open(File, Diags);
   if (!Input)
     return;
@@ -269,15 +271,29 @@ static void readScenarios(const Source &File, llvm::StringMap<Loc> &Seen,
       Diags.error(Read->loc(), "scenario '{}' is declared twice", Read->name())
           .note(Earlier->second, "first declared here");
   }
+  std::vector<Source> Pieces;
+  for (Syntax::PropertyContext *One : Tree->property()) {
+    if (One->start == One->stop)
+      Diags.error(Input->loc(One), "expected a name, ':' and what must hold");
+    else
+      Pieces.push_back(File.slice(
+          Input->text(One).drop_front(Input->text(One->start).size())));
+  }
+  if (Pieces.empty())
+    return;
+  auto List = std::make_unique<PropertyList>(File.stem(), File.wholeFile());
+  List->Properties = readProperties(Pieces, S);
+  if (Diags.numErrors() == ErrorsBefore)
+    M.add(std::move(List));
 }
 
 void registerScenarioReader(Registry &R) {
   R.addReader({"scn",
                {".scn"},
-               "scenarios, in the scenario language",
+               "scenarios and properties, in the scenario language",
                [](ArrayRef<Source> Files, Module &M, Session &S) {
                  llvm::StringMap<Loc> Seen;
                  for (const Source &File : Files)
-                   readScenarios(File, Seen, M, S.Diags);
+                   readScenarios(File, Seen, M, S);
                }});
 }

@@ -3,7 +3,9 @@
 #ifndef WRIGHT_LIB_FRONTEND_WRIGHT_AST_H
 #define WRIGHT_LIB_FRONTEND_WRIGHT_AST_H
 
+#include "Engine/Values.h"
 #include "wright/IR/Process.h"
+#include "wright/IR/Property.h"
 
 #include <deque>
 #include <map>
@@ -15,6 +17,8 @@ struct Parameter {
   Identifier Name;
   bool IsProcess = false;
   std::optional<Expr> Low = {}, High = {};
+  /// Whether Low is a type, and not the start of a range.
+  bool IsType = false;
 };
 
 /// `i : 1..n`. In an array, the variable may be left out.
@@ -28,6 +32,8 @@ struct Local {
   Identifier Name;
   std::vector<Expr> Patterns;
   TermId Body;
+  /// One for each pattern.
+  std::vector<std::optional<Expr>> Types = {};
 };
 
 /// A port, role, Computation, Glue or interface type, with its `where`.
@@ -73,18 +79,53 @@ struct Path {
   Loc Where;
 };
 
-/// An attachment or a binding.
+/// An attachment, a binding or a `Connect`.
 struct Link {
   std::vector<Dimension> ForEach;
   Path Left, Right;
   Loc Where;
   /// A word that has no business between Left and "as".
   Loc Stray = {};
+  /// A `Connect` has these in place of Right. Its connector may have no name.
+  std::vector<Path> Targets = {};
+  std::optional<Instance> Connector = {};
+
+  /// Whether it is `a.P as Environment`.
+  bool isExposure() const {
+    return Right.Segments.size() == 1 && Right.Segments[0].Indices.empty() &&
+           Right.Segments[0].Name.Text.equals_insensitive("Environment");
+  }
 };
 
 struct Constant {
   Identifier Name;
   Expr Value;
+  /// Value is then the set of its literals.
+  bool IsEnum = false;
+};
+
+struct Event {
+  Identifier Name;
+  std::vector<Expr> Types;
+};
+
+/// Its text, with the value of an index between each two pieces.
+struct Glob {
+  std::vector<std::string> Pieces;
+  std::vector<Expr> Indices;
+  Loc Where;
+};
+
+struct Property {
+  Identifier Name;
+  std::vector<Dimension> ForEach;
+  Claim::Form Kind = Claim::Never;
+  /// That of the form, after any `forall`.
+  Loc Where;
+  std::string Text;
+  std::array<std::vector<Glob>, 3> Lists;
+  std::optional<Process> Followed;
+  Identifier Expression;
 };
 
 struct Constraint {
@@ -109,6 +150,11 @@ struct Frame {
   std::vector<Instance> Instances = {};
   std::vector<Link> Attachments = {}, Bindings = {};
   std::vector<Constraint> Constraints = {};
+  std::vector<Event> Events = {};
+  std::deque<Property> Properties = {};
+  std::vector<Waiver> Waivers = {};
+  /// Its `End`, if it has one.
+  Loc End = {};
   /// Whether a syntax error may have swallowed a declaration.
   bool IsDamaged = false;
 
@@ -126,8 +172,10 @@ struct Program {
   /// The tokens just before a missing operator. If one names no process, it is
   /// an event.
   std::set<Loc> BeforeGaps;
-  /// The `x` of each `e?x`, by the event's place.
-  std::map<Loc, Identifier> Received;
+  ValueTable Values;
+  std::vector<Loc> Comments;
+  /// The file that holds the built-in style, if that is in use.
+  uint32_t StandardFile = 0;
   /// Whether some variable has no slot, so that nothing can be evaluated.
   bool IsPastLimit = false;
 };

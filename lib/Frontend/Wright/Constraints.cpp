@@ -185,7 +185,7 @@ Datum Evaluator::name(const Expr &E) {
   Environment Indices;
   for (const Expr &Index : E.Operands)
     Indices.push_back(expect(Index, Datum::Number).Value);
-  return symbol(withIndices(E.Text, Indices));
+  return symbol(ValueTable().withIndices(E.Text, Indices));
 }
 
 Datum Evaluator::apply(const Expr &E) {

@@ -2,8 +2,6 @@
 
 #include "Elaborator.h"
 
-#include "Engine/Evaluate.h"
-
 #include "llvm/ADT/DenseSet.h"
 
 using namespace wright;
@@ -32,7 +30,7 @@ void Elaborator::expand(
     Diags.error(D.Domain.Where, "an array is limited to {} indices", MaxSlots);
     return;
   }
-  auto Values = evaluateDomain(D.Domain, Env, Diags);
+  auto Values = Calc.domain(D.Domain, Env);
   if (!Values || !spend(Values->size(), D.Domain.Where))
     return;
   // A grid that is too large is refused before any of it is made.
@@ -40,7 +38,7 @@ void Elaborator::expand(
   for (const ast::Dimension &Next : Dimensions.drop_front()) {
     if (!Indices.empty() || !Cells || !isFixedBy(Next.Domain, Env.size()))
       break;
-    auto More = evaluateDomain(Next.Domain, Env, Diags);
+    auto More = Calc.domain(Next.Domain, Env);
     Cells *= More ? More->size() : 0;
     if (!More ||
         (Cells > Expansion.remaining() && !spend(Cells, Next.Domain.Where)))
@@ -66,25 +64,13 @@ void Elaborator::addInstances(Level &L) {
   for (const ast::Instance &Decl : L.Frame.Instances) {
     size_t ErrorsBefore = Diags.numErrors();
     auto Add = [&](ArrayRef<int64_t> Indices, ArrayRef<int64_t> Env) {
-      std::string Name = withIndices(Decl.Name.Text, Indices);
+      std::string Name = Calc.Values.withIndices(Decl.Name.Text, Indices);
       if (!declareOnce(Seen, {Name, Decl.Name.Where}, "instance", Diags))
         return;
       InstanceId &Id = L.Instances[Name];
       if (!Decl.Type)
         return;
-      Environment Args;
-      for (auto [Argument, P] :
-           llvm::zip(Decl.Arguments, Decl.Type->Parameters)) {
-        auto Value = Compiler.evaluateArgument(Argument, P.IsProcess, Env);
-        if (!Value)
-          return;
-        Args.push_back(*Value);
-        if (P.Low &&
-            !checkBound({uint32_t(Args.size() - 1), P.Name, *P.Low, P.High},
-                        Args, Argument.Where, Diags))
-          return;
-      }
-      const ElementType *Type = typeOf(*Decl.Type, Args, Decl.TypeName.Where);
+      const ElementType *Type = typeOf(Decl, Env);
       if (Type && spend(Type->Interfaces.size() +
                             (Type->Nested ? Type->Nested->Instances.size() +
                                                 Type->Nested->Attachments.size()
@@ -102,6 +88,7 @@ std::vector<ConstraintResult> Elaborator::fill(Level &L) {
   addInstances(L);
   addAttachments(L);
   addBindings(L);
+  addExposed(L);
   std::vector<ConstraintResult> Results;
   std::vector<const ast::Frame *> Sources = L.Frame.Styles;
   Sources.push_back(&L.Frame);
@@ -127,6 +114,10 @@ void Elaborator::collectTypes(Architecture &A) const {
       llvm::append_range(A.Constraints, Info.Constraints);
     }
   }
+  // A waiver in another configuration is that one's alone.
+  for (const ast::Frame &F : Program.Frames)
+    if (F.Owner || F.Instances.empty() || F.Name.Where == A.loc())
+      llvm::append_range(A.Waivers, F.Waivers);
 }
 
 std::unique_ptr<Architecture> Elaborator::configure(const ast::Frame &Frame) {
@@ -134,6 +125,7 @@ std::unique_ptr<Architecture> Elaborator::configure(const ast::Frame &Frame) {
       std::make_unique<Architecture>(Frame.Name.Text.str(), Frame.Name.Where);
   Level L{Frame, A->System, {}, {}};
   A->Constraints = fill(L);
+  A->Properties = propertiesOf(Frame);
   collectTypes(*A);
   return A;
 }
@@ -153,6 +145,13 @@ std::vector<std::unique_ptr<Architecture>> Elaborator::run() {
   std::vector<std::unique_ptr<Architecture>> Units;
   llvm::DenseSet<uint32_t> FilesWithInstances, FilesWithElements;
   for (const ast::Frame &F : Program.Frames) {
+    if (F.Name.Where.File == Program.StandardFile)
+      continue;
+    if (!F.Owner && F.Instances.empty() && !F.Properties.empty() &&
+        !F.IsDamaged)
+      Diags.error(F.Properties.front().Name.Where,
+                  "a property is about instances, and there are none here; a "
+                  ".scn file can hold properties of any model");
     if (!F.Elements.empty())
       FilesWithElements.insert(F.Name.Where.File);
     if (F.Owner || (F.Instances.empty() && F.Attachments.empty()))
@@ -168,6 +167,8 @@ std::vector<std::unique_ptr<Architecture>> Elaborator::run() {
     Used.insert(Key.first);
   for (const ast::Frame &F : Program.Frames) {
     uint32_t File = F.Name.Where.File;
+    if (File == Program.StandardFile)
+      continue;
     bool StandsAlone = !F.Owner && !FilesWithInstances.contains(File);
     for (const ast::Element &E : F.Elements)
       if (!Used.contains(&E) && (StandsAlone || E.Parameters.empty()))
@@ -182,9 +183,19 @@ std::vector<std::unique_ptr<Architecture>> Elaborator::run() {
   return Units;
 }
 
-void wright::elaborate(const ast::Program &Program, Module &M,
-                       Diagnostics &Diags) {
-  for (std::unique_ptr<Architecture> &A : Elaborator(Program, Diags).run())
-    if (!Diags.numErrors())
-      M.add(std::move(A));
+std::vector<std::unique_ptr<Architecture>>
+wright::elaborate(ast::Program &Program, Diagnostics &Diags) {
+  return Elaborator(Program, Diags).run();
+}
+
+std::vector<Property> wright::elaborateProperties(ast::Program &Program,
+                                                  Diagnostics &Diags) {
+  Elaborator Expander(Program, Diags);
+  std::vector<Property> All;
+  llvm::StringMap<Loc> Seen;
+  for (const ast::Frame &F : Program.Frames)
+    for (Property &P : Expander.propertiesOf(F))
+      if (declareOnce(Seen, {P.Name, P.Where}, "property", Diags))
+        All.push_back(std::move(P));
+  return All;
 }

@@ -13,10 +13,12 @@ namespace wright {
 
 class Elaborator {
 public:
-  Elaborator(const ast::Program &Program, Diagnostics &Diags)
-      : Program(Program), Diags(Diags), Compiler(Program.Text, Diags) {}
+  Elaborator(ast::Program &Program, Diagnostics &Diags)
+      : Program(Program), Diags(Diags), Calc(Program.Values, Diags),
+        Compiler(Program.Text, Calc, Diags) {}
 
   std::vector<std::unique_ptr<Architecture>> run();
+  std::vector<Property> propertiesOf(const ast::Frame &Frame);
 
 private:
   static constexpr uint64_t MaxExpansion = 5'000'000;
@@ -46,9 +48,10 @@ private:
   /// Null after an error.
   const ElementType *typeOf(const ast::Element &Decl, ArrayRef<int64_t> Args,
                             Loc Use);
+  const ElementType *typeOf(const ast::Instance &Decl, ArrayRef<int64_t> Env);
   void addInterfaces(const ast::Process &Decl, ArrayRef<int64_t> Args,
                      ElementType &Type);
-  void checkBodyEvents(const ElementType &Type, const ast::Element &Decl);
+  void checkBodyEvents(ElementType &Type, const ast::Element &Decl);
   const ElementType *loneType(const ast::Element &Decl);
   const ElementType *loneType(const ast::Process &Protocol);
   std::optional<Environment> sampleArguments(Identifier Name,
@@ -78,8 +81,15 @@ private:
   void reportUnknownInterface(const ElementType &Type, StringRef Name,
                               Loc Where);
 
+  // Connect.cpp
+  bool findPorts(const Level &L, ast::Path P, ArrayRef<int64_t> Env,
+                 std::vector<Endpoint> &Out);
+  void connect(Level &L, const ast::Link &Link, ArrayRef<int64_t> Env);
+  void addExposed(Level &L);
+
   const ast::Program &Program;
   Diagnostics &Diags;
+  Calculator Calc;
   ProcessCompiler Compiler;
   Budget Expansion{MaxExpansion, "", ""};
   std::map<std::pair<const void *, Environment>, TypeInfo> Types;

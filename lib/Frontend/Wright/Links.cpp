@@ -2,15 +2,13 @@
 
 #include "Elaborator.h"
 
-#include "Engine/Evaluate.h"
-
 using namespace wright;
 
 std::optional<std::string> Elaborator::spell(const ast::Path &P,
                                              ArrayRef<int64_t> Env) {
   std::string Text;
   for (auto [I, S] : llvm::enumerate(P.Segments)) {
-    std::optional<std::string> Part = evaluate(S, Env, Diags);
+    std::optional<std::string> Part = Calc.evaluate(S, Env);
     if (!Part)
       return Part;
     if (I > 0)
@@ -148,7 +146,11 @@ void Elaborator::addAttachments(Level &L) {
   };
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, Loc> Seen;
   for (const ast::Link &Link : L.Frame.Attachments) {
+    if (Link.isExposure())
+      continue;
     auto Add = [&](ArrayRef<int64_t>, ArrayRef<int64_t> Env) {
+      if (Link.Connector)
+        return connect(L, Link, Env);
       std::optional<Endpoint> Port =
           findEndpoint(L, Link.Left, Env, Link.Stray);
       std::optional<Endpoint> Role = findEndpoint(L, Link.Right, Env);

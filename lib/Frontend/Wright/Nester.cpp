@@ -16,6 +16,27 @@ void Nester::close() {
   Frame = Frame->Parent;
 }
 
+/// `Style Standard` at the top level uses the built-in style, unless an `End`
+/// of a style, or constraints, show that it opens one.
+bool Nester::declaresStandard(Grammar::FrameContext *Tree) const {
+  for (size_t I = Tree->stop->getTokenIndex() + 1;
+       !Frame->Parent && I + 1 < Tokens.size(); ++I) {
+    size_t Type = Tokens[I]->getType();
+    if (Type == Grammar::END && (Tokens[I + 1]->getType() == Grammar::STYLE ||
+                                 Input.text(Tokens[I + 1]) == "Standard"))
+      return true;
+    if (Tokens[I]->getLine() == Tokens[I - 1]->getLine())
+      continue;
+    if (llvm::is_contained({Grammar::STYLE, Grammar::CONFIGURATION,
+                            Grammar::SYSTEM, Grammar::INSTANCES},
+                           Type))
+      return false;
+    if (Type == Grammar::CONSTRAINTS)
+      return true;
+  }
+  return false;
+}
+
 void Nester::add(Grammar::FrameContext *Tree) {
   Identifier Name = Build.name(Tree->name());
   bool IsStyle = Tree->keyword->getType() == Grammar::STYLE;
@@ -23,7 +44,8 @@ void Nester::add(Grammar::FrameContext *Tree) {
     return F.Kind == ast::Frame::Style && F.Name.Text == Name.Text &&
            F.Name.Where.File == Name.Where.File;
   });
-  if (IsStyle && (Frame->Kind == ast::Frame::Configuration || IsDeclared)) {
+  if (IsStyle && (Frame->Kind == ast::Frame::Configuration || IsDeclared ||
+                  (Name.Text == "Standard" && !declaresStandard(Tree)))) {
     Frame->StyleNames.push_back(Name);
     return;
   }
@@ -35,7 +57,7 @@ void Nester::add(Grammar::FrameContext *Tree) {
 void Nester::add(Grammar::FrameEndContext *Tree) {
   Identifier Name = Tree->name() ? Build.name(Tree->name()) : Identifier();
   for (StringRef Part : {"bindings", "instances", "attachments", "constraints",
-                         "component", "connector"})
+                         "component", "connector", "properties"})
     if (Name.Text.equals_insensitive(Part))
       return;
   if (Name.Text.empty() && Current == Section::Bindings && !Frame->Owner)
@@ -55,6 +77,7 @@ void Nester::add(Grammar::FrameEndContext *Tree) {
         .error(Name.Where, "this ends '{}', not '{}'", Frame->Name.Text,
                Name.Text)
         .note(Frame->Name.Where, "'{}' starts here", Frame->Name.Text);
+  Frame->End = Input.loc(Tree);
   close();
 }
 
@@ -74,7 +97,12 @@ void Nester::add(Grammar::StructureContext *Tree) {
     Element = nullptr;
     Next = Keyword->getType() == Grammar::INSTANCES     ? Section::Instances
            : Keyword->getType() == Grammar::ATTACHMENTS ? Section::Attachments
+           : Keyword->getType() == Grammar::PROPERTIES  ? Section::Properties
                                                         : Section::Constraints;
+    if (Next == Section::Properties &&
+        (Frame->Owner || Frame->Kind == ast::Frame::Style))
+      Diags.error(Input.loc(Keyword),
+                  "'Properties' belongs to an outermost configuration");
   }
   Current = Next;
 }
@@ -87,7 +115,8 @@ Nester::parameters(Grammar::ParametersContext *Tree) {
   for (Grammar::ParameterContext *P : Tree->parameter()) {
     List.push_back({Build.name(P->word()), P->isProcess != nullptr});
     if (Grammar::BoundsContext *Bounds = P->bounds()) {
-      if (!Bounds->DOTS()) {
+      List.back().IsType = !Bounds->DOTS();
+      if (!Bounds->DOTS() && Bounds->start->getType() == Grammar::NUMBER) {
         Diags.error(Input.loc(Bounds),
                     "expected a range, such as '1..', or 'Process'");
         continue;
@@ -202,11 +231,14 @@ void Nester::add(Grammar::ProtocolContext *Tree) {
 void Nester::addLocal(Grammar::DefinitionContext *Tree) {
   ast::Local Local{
       Build.name(Tree->name()), {}, Build.process(Tree->process())};
-  for (Grammar::IndexContext *Index : Tree->index())
-    Build.appendExprs(Index, Local.Patterns);
-  if (Tree->arguments())
-    Build.appendExprs(Tree->arguments(), Local.Patterns);
-
+  std::vector<Grammar::PatternContext *> Patterns = Tree->pattern();
+  for (Grammar::PatternsContext *Group : Tree->patterns())
+    llvm::append_range(Patterns, Group->pattern());
+  for (Grammar::PatternContext *P : Patterns) {
+    Local.Patterns.push_back(Build.expr(P->expr()));
+    Local.Types.push_back(P->range() ? std::optional(Build.expr(P->range()))
+                                     : std::nullopt);
+  }
   if (Process)
     Process->Locals.push_back(std::move(Local));
 }
@@ -283,11 +315,58 @@ ast::Path Nester::path(Grammar::PathContext *Tree) {
   return P;
 }
 
+std::vector<ast::Dimension>
+Nester::forEach(ArrayRef<Grammar::ForEachContext *> List) {
+  std::vector<ast::Dimension> All;
+  for (Grammar::ForEachContext *Each : List)
+    All.push_back({Build.name(Each->word()), Build.expr(Each->range())});
+  return All;
+}
+
+void Nester::add(Grammar::ConnectionContext *Tree) {
+  Element = nullptr;
+  std::vector<Grammar::PathContext *> Paths = Tree->path();
+  ast::Link L{
+      forEach(Tree->forEach()),
+      path(Paths[0]),
+      {},
+      Input.loc(Tree->CONNECT()->getSymbol()).through(Input.loc(Tree->type))};
+  for (Grammar::PathContext *Target : llvm::drop_begin(Paths))
+    L.Targets.push_back(path(Target));
+  L.Connector = {Tree->instance ? Build.name(Tree->instance) : Identifier(),
+                 {},
+                 Build.name(Tree->type),
+                 true,
+                 {}};
+  if (Tree->arguments())
+    Build.appendExprs(Tree->arguments(), L.Connector->Arguments);
+  Frame->Attachments.push_back(std::move(L));
+}
+
+/// An `Enum` or an `Event`.
+void Nester::addData(ParserRuleContext *Clause) {
+  if (auto *Enum = dynamic_cast<Grammar::EnumerationContext *>(Clause)) {
+    Expr Literals{
+        Expr::Set,
+        Input.loc(Enum->LBRACE()->getSymbol()).through(Input.loc(Enum->stop))};
+    for (Grammar::WordContext *Word : Enum->word())
+      Literals.Operands.push_back(
+          {Expr::Name, Input.loc(Word), 0, Input.text(Word)});
+    Frame->Constants.push_back({Build.name(Enum->name()), Literals, true});
+    return;
+  }
+  auto *Decl = static_cast<Grammar::EventDeclContext *>(Clause);
+  std::vector<Expr> Types;
+  for (Grammar::RangeContext *Type : Decl->range())
+    Types.push_back(Build.expr(Type));
+  for (Grammar::NameContext *Name : Decl->name())
+    Frame->Events.push_back({Build.name(Name), Types});
+}
+
 template <typename Context> ast::Link Nester::link(Context *Tree) {
-  ast::Link L{{}, path(Tree->path(0)), path(Tree->path(1)), {}};
+  ast::Link L{
+      forEach(Tree->forEach()), path(Tree->path(0)), path(Tree->path(1)), {}};
   L.Where = L.Left.Where.through(L.Right.Where);
-  for (Grammar::ForEachContext *Each : Tree->forEach())
-    L.ForEach.push_back({Build.name(Each->word()), Build.expr(Each->range())});
   return L;
 }
 
@@ -311,6 +390,8 @@ void Nester::add(ParserRuleContext *Clause) {
     return addWithLets(static_cast<Grammar::ProtocolContext *>(Clause));
   case Grammar::RuleDefinition:
     return add(static_cast<Grammar::DefinitionContext *>(Clause));
+  case Grammar::RuleProperty:
+    return add(static_cast<Grammar::PropertyContext *>(Clause));
   default:
     break;
   }
@@ -321,6 +402,13 @@ void Nester::add(ParserRuleContext *Clause) {
     add(Structure);
   } else if (auto *Decl = dynamic_cast<Grammar::InstancesContext *>(Clause)) {
     add(Decl);
+  } else if (Rule == Grammar::RuleConnection) {
+    add(static_cast<Grammar::ConnectionContext *>(Clause));
+  } else if (Rule == Grammar::RuleWaiver) {
+    add(static_cast<Grammar::WaiverContext *>(Clause));
+  } else if (Rule == Grammar::RuleEnumeration ||
+             Rule == Grammar::RuleEventDecl) {
+    addData(Clause);
   } else if (auto *A = dynamic_cast<Grammar::AttachmentContext *>(Clause)) {
     Frame->Attachments.push_back(link(A));
     if (A->stray)

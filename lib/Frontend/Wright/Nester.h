@@ -10,9 +10,11 @@ namespace wright {
 /// Fills the AST from clauses, some of which a syntax error cut short.
 class Nester {
 public:
-  Nester(const AntlrInput &Input, ast::Program &Program, Diagnostics &Diags)
-      : Input(Input), Program(Program), Diags(Diags),
-        Build(Input, Program, Diags) {
+  Nester(const AntlrInput &Input, ArrayRef<antlr4::Token *> Tokens,
+         ast::Program &Program, Diagnostics &Diags, bool InProperties)
+      : Input(Input), Tokens(Tokens), Program(Program), Diags(Diags),
+        Build(Input, Program, Diags),
+        Current(InProperties ? Section::Properties : Section::Declarations) {
     StringRef Stem =
         Program.Strings[Program.Strings.intern(Input.source().stem())];
     open(ast::Frame::File, {Stem, Input.source().wholeFile()});
@@ -24,7 +26,8 @@ public:
     Instances,
     Attachments,
     Bindings,
-    Constraints
+    Constraints,
+    Properties
   };
   Section section() const { return Current; }
 
@@ -60,6 +63,15 @@ private:
   void addLocal(Grammar::DefinitionContext *Tree);
   template <typename Context> void addWithLets(Context *Tree);
   void add(Grammar::InstancesContext *Tree);
+  void add(Grammar::ConnectionContext *Tree);
+  void addData(antlr4::ParserRuleContext *Clause);
+  // Claims.cpp
+  void add(Grammar::PropertyContext *Tree);
+  void add(Grammar::WaiverContext *Tree);
+  ast::Glob glob(Grammar::GlobContext *Tree);
+
+  bool declaresStandard(Grammar::FrameContext *Tree) const;
+  std::vector<ast::Dimension> forEach(ArrayRef<Grammar::ForEachContext *> List);
   template <typename Context> ast::Link link(Context *Tree);
   template <typename Context> bool isCutShort(Context *Tree);
   bool checkOwner(antlr4::Token *Keyword, bool NeedsConnector);
@@ -68,6 +80,7 @@ private:
   ast::Path path(Grammar::PathContext *Tree);
 
   const AntlrInput &Input;
+  ArrayRef<antlr4::Token *> Tokens;
   ast::Program &Program;
   Diagnostics &Diags;
   TermBuilder Build;
@@ -80,7 +93,7 @@ private:
   /// Takes the definitions of a process that was rejected.
   ast::Process Discarded;
   std::vector<Loc> OpenBraces;
-  Section Current = Section::Declarations;
+  Section Current;
 };
 
 } // namespace wright

@@ -52,11 +52,11 @@ struct StrayText {
     };
     std::optional<StringRef> Keyword;
     if (Type == Grammar::WORD && startsLine(Start))
-      Keyword =
-          closestName(Input.text(First),
-                      {"Component", "Connector", "Port", "Role", "Instances",
-                       "Attachments", "Configuration", "Interface", "where",
-                       "Bindings", "Constraints", "Style", "Type"});
+      Keyword = closestName(Input.text(First),
+                            {"Component", "Connector", "Port", "Role",
+                             "Instances", "Attachments", "Configuration",
+                             "Interface", "where", "Bindings", "Constraints",
+                             "Style", "Type", "Properties"});
     if (Keyword) {
       Diags.error(Input.loc(First), "unknown keyword '{}'; did you mean '{}'?",
                   Input.text(First), *Keyword);
@@ -82,6 +82,15 @@ struct StrayText {
       Nest.dropLastInstance();
       return true;
     }
+    if (In == Nester::Section::Properties && !startsLine(Start) && Start > 0) {
+      Diags
+          .error(Input.loc(First), "did not expect {} after a whole property",
+                 Errors.describe(First))
+          .suggest(Input.text(First), {"after", "until", "with", "without"});
+      return true;
+    }
+    if (In == Nester::Section::Properties)
+      return Expected("a property, as in 'Name: never a.P.e'", Start);
     if (In != Nester::Section::Declarations)
       return false;
     if (Start == 0 || (startsLine(Start) && At > Start &&
@@ -122,15 +131,37 @@ static bool checkRuns(ArrayRef<Token *> Tokens, const AntlrInput &Input,
   return true;
 }
 
+/// Only blanks and comments lie between tokens.
+static void findComments(const TokenList &Tokens, const AntlrInput &Input,
+                         std::vector<Loc> &Comments) {
+  const Source &File = Input.source();
+  size_t From = 0;
+  for (const std::unique_ptr<Token> &Next : Tokens) {
+    Loc At = Next->getType() == Token::EOF ? File.locAt(File.Text.size())
+                                           : Input.loc(Next.get());
+    StringRef Gap = File.Text.slice(From, At.Offset - File.Base);
+    while (!(Gap = Gap.substr(Gap.find('/'))).empty()) {
+      StringRef Comment =
+          Gap.take_front(Gap.starts_with("//") ? Gap.find_first_of("\r\n")
+                                               : Gap.find("*/", 2) + 2);
+      Comments.push_back(File.loc(Comment));
+      Gap = Gap.drop_front(Comment.size());
+    }
+    From = At.Offset + At.Length - File.Base;
+  }
+}
+
 void wright::parseWright(const Source &File, ast::Program &Program,
-                         Diagnostics &Diags) {
+                         Diagnostics &Diags, bool InProperties) {
   std::unique_ptr<AntlrInput> Input = AntlrInput::open(File, Diags);
   if (!Input)
     return;
   grammar::WrightLexer Lexer(Input->stream());
   TokenList Lexed = Lexer.getAllTokens();
   Lexed.push_back(Lexer.nextToken());
-  antlr4::ListTokenSource Mended(mendTokens(std::move(Lexed), *Input, Diags));
+  findComments(Lexed, *Input, Program.Comments);
+  antlr4::ListTokenSource Mended(
+      mendTokens(std::move(Lexed), *Input, Diags, InProperties));
   antlr4::CommonTokenStream Stream(&Mended);
   Stream.fill();
   std::vector<Token *> Tokens = Stream.getTokens();
@@ -141,6 +172,7 @@ void wright::parseWright(const Source &File, ast::Program &Program,
       antlr4::atn::PredictionMode::SLL);
   SyntaxErrors Errors(Parser, *Input,
                       {{{Grammar::RuleOperand, "a process"},
+                        {Grammar::RuleGlob, "an event"},
                         {Grammar::RuleExpr, "an expression"},
                         {Grammar::RuleSum, "an expression"},
                         {Grammar::RuleWord, "a name"}},
@@ -155,6 +187,8 @@ void wright::parseWright(const Source &File, ast::Program &Program,
                         {Grammar::EXTERNAL, "'[]'"},
                         {Grammar::INTERNAL, "'|~|'"},
                         {Grammar::PARALLEL, "'||'"},
+                        {Grammar::VERBATIM, "an expression"},
+                        {Grammar::STRING, "text in quotes"},
                         {Grammar::MINUS, ""},
                         {Grammar::SUBSCRIPT, ""},
                         {Grammar::RBRACE, ""}}},
@@ -167,12 +201,14 @@ void wright::parseWright(const Source &File, ast::Program &Program,
           {Grammar::RPAREN, Grammar::RBRACKET, Grammar::RBRACE}))
     return;
 
-  Nester Nest(*Input, Program, Diags);
+  Nester Nest(*Input, Tokens, Program, Diags, InProperties);
   auto ParseClause = [&]() -> ParserRuleContext * {
     if (Nest.section() == Nester::Section::Bindings)
       return Parser.bindingClause();
     if (Nest.section() == Nester::Section::Constraints)
       return Parser.constraintClause();
+    if (Nest.section() == Nester::Section::Properties)
+      return Parser.propertyClause();
     return Parser.clause();
   };
   auto Recover = [&](size_t Start, const antlr4::RecognitionException &Error) {

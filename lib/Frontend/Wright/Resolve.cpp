@@ -33,8 +33,8 @@ private:
   void resolveElement(ast::Element &E, const ast::Frame &In);
   void resolveConfiguration(ast::Frame &F, const Scope &In);
   void resolveProcess(ast::Process &P, const ast::Element *E, const Scope &In);
-  void addCase(DefinitionId Id, Identifier Name, std::vector<Expr> Patterns,
-               TermId Body, Owner &Of, Scope In);
+  void addCase(DefinitionId Id, ast::Local Case, Owner &Of, Scope In);
+  void resolveProperties(ast::Frame &F);
   void resolveTerms(TermId Root, Owner &Of, const Scope &Outer);
   void resolveEvent(TermId Id, Owner &Of, const Scope &In);
   bool resolveCall(Term &T, Owner &Of, const Scope &In);
@@ -80,19 +80,6 @@ void Resolver::bindDimensions(MutableArrayRef<ast::Dimension> Dimensions,
 
 void Resolver::resolveEvent(TermId Id, Owner &Of, const Scope &In) {
   Term &T = Text.Terms[Id];
-  for (Segment &S : T.Path)
-    for (Expr &Index : S.Indices)
-      Names.resolveNumber(Index, In);
-
-  if (auto Input = Program.Received.find(T.Where);
-      Input != Program.Received.end() && In.find(Input->second.Text) != NoIndex)
-    Diags
-        .warning(Input->second.Where, "an input does not change the index '{}'",
-                 Input->second.Text)
-        .note(T.Where,
-              "to receive a value, offer an indexed event for each: [] v : "
-              "0..N @ {}[v] -> ...",
-              T.Path.back().Name.Text);
   if (T.Path.back().Name.Text == "V") {
     if (T.Where.Length == 1 && Text.Terms[T.Operands[0]].Kind == Term::Stop)
       MaybeSuccess.push_back(Id);
@@ -100,7 +87,7 @@ void Resolver::resolveEvent(TermId Id, Owner &Of, const Scope &In) {
       HasEventV = true;
   }
   // A port may spell its events as its Computation does.
-  if (!Of.isBody() && T.Path.size() > 1 &&
+  if (!Of.isBody() && !In.TakesWords && T.Path.size() > 1 &&
       T.Path[0].Name.Text == Of.Process.Name.Text)
     T.Path.erase(T.Path.begin());
   const Segment &Head = T.Path.front();
@@ -237,11 +224,14 @@ void Resolver::resolveTerms(TermId Root, Owner &Of, const Scope &Outer) {
     if (Diags.hasTooManyErrors())
       return;
     if (T.Kind == Term::Prefix) {
+      if (std::optional<Scope> Inner = Names.resolveData(T, *In))
+        In = &Bound.emplace_back(std::move(*Inner));
       resolveEvent(Id, Of, *In);
     } else if (T.Kind == Term::Call) {
       if (!resolveCall(T, Of, *In))
         T = {Term::Stop, T.Where};
-    } else if (T.Kind == Term::Guard || T.Variable.Where) {
+    } else if (T.Kind == Term::Guard || T.Kind == Term::Conditional ||
+               T.Variable.Where) {
       Names.resolveNumber(T.Detail, *In);
     }
     if (T.Variable.Where) {
@@ -255,9 +245,8 @@ void Resolver::resolveTerms(TermId Root, Owner &Of, const Scope &Outer) {
   }
 }
 
-void Resolver::addCase(DefinitionId Id, Identifier Name,
-                       std::vector<Expr> Patterns, TermId Body, Owner &Of,
-                       Scope In) {
+void Resolver::addCase(DefinitionId Id, ast::Local Case, Owner &Of, Scope In) {
+  auto &[Name, Patterns, Body, Types] = Case;
   Definition &D = Text.Definitions[Id];
   auto CatchesAll = [&](const Definition::Case &C) {
     return !C.Condition &&
@@ -276,8 +265,14 @@ void Resolver::addCase(DefinitionId Id, Identifier Name,
                  P.Text != "true" && P.Text != "false";
     Names.bind(In, {Binds ? P.Text : "", P.Where});
   }
-  for (Expr &P : Patterns)
+  for (auto [I, P] : llvm::enumerate(Patterns)) {
+    if (Types[I]) {
+      Names.resolveNumber(*Types[I], In);
+      D.Bounds.push_back(
+          {uint32_t(D.Captured + I), {P.Text, P.Where}, *Types[I], {}, true});
+    }
     Names.resolveNumber(P, In);
+  }
   resolveTerms(Body, Of, In);
 
   Definition::Case C{std::move(Patterns), std::nullopt, Body, Name.Where};
@@ -293,7 +288,7 @@ void Resolver::addCase(DefinitionId Id, Identifier Name,
 void Resolver::resolveProcess(ast::Process &P, const ast::Element *E,
                               const Scope &In) {
   uint32_t Captured = In.Slots.size();
-  if (E)
+  if (!P.Resolved)
     P.Resolved = Text.Definitions.add({P.Name, Captured});
   Owner Of{P, E};
   for (const ast::Local &L : P.Locals) {
@@ -301,14 +296,13 @@ void Resolver::resolveProcess(ast::Process &P, const ast::Element *E,
     if (!Id)
       Id = Text.Definitions.add(
           {L.Name, Captured, std::vector<bool>(L.Patterns.size())});
-    if (L.Name.Text == P.Name.Text && L.Patterns.empty())
+    if (L.Name.Text == P.Name.Text && L.Patterns.empty() && !In.TakesWords)
       Diags.error(L.Name.Where, "process '{}' is defined twice", L.Name.Text)
           .note(P.Name.Where, "first defined here");
   }
-  addCase(P.Resolved, P.Name, {}, P.Body, Of, In);
+  addCase(P.Resolved, {P.Name, {}, P.Body}, Of, In);
   for (ast::Local &L : P.Locals)
-    addCase(Of.Locals[{L.Name.Text, L.Patterns.size()}], L.Name, L.Patterns,
-            L.Body, Of, In);
+    addCase(Of.Locals[{L.Name.Text, L.Patterns.size()}], L, Of, In);
 }
 
 void Resolver::endType() {
@@ -345,14 +339,12 @@ void Resolver::resolveElement(ast::Element &E, const ast::Frame &In) {
 }
 
 void Resolver::resolveConfiguration(ast::Frame &F, const Scope &In) {
-  for (ast::Instance &I : F.Instances) {
-    Scope Inner = In;
-    bindDimensions(I.Dimensions, Inner);
+  auto ResolveType = [&](ast::Instance &I, const Scope &Inner, bool MayCount) {
     const ast::Element *Type = Names.findElement(F, I.TypeName.Text);
     if (!Type) {
       if (!Diags.hasTooManyErrors())
         Names.reportUnknownType(F, I.TypeName);
-      continue;
+      return;
     }
     if (I.IsConnector.value_or(Type->IsConnector) != Type->IsConnector)
       Diags
@@ -360,26 +352,62 @@ void Resolver::resolveConfiguration(ast::Frame &F, const Scope &In) {
                  Type->IsConnector ? "connector, not a component"
                                    : "component, not a connector")
           .note(Type->Name.Where, "'{}' is declared here", I.TypeName.Text);
-    if (Names.resolveArguments(I.Arguments, Type->Parameters, I.TypeName,
+    // `Connect` gives the size of an array of roles by its number of ports.
+    bool IsCounted =
+        MayCount && I.Arguments.empty() && Type->Parameters.size() == 1 &&
+        !Type->Parameters[0].IsProcess &&
+        llvm::count_if(Type->Interfaces, [](const ast::Process &P) {
+          return !P.Dimensions.empty();
+        }) == 1;
+    if (IsCounted ||
+        Names.resolveArguments(I.Arguments, Type->Parameters, I.TypeName,
                                Type->Name.Where, Inner))
-      I.Type = Type;
+      I.Type = MayCount && !Type->IsConnector ? nullptr : Type;
+  };
+  for (ast::Instance &I : F.Instances) {
+    Scope Inner = In;
+    bindDimensions(I.Dimensions, Inner);
+    ResolveType(I, Inner, false);
   }
   for (ast::Link &L : llvm::concat<ast::Link>(F.Attachments, F.Bindings)) {
     Scope Inner = In;
     bindDimensions(L.ForEach, Inner);
-    for (Segment &S : llvm::concat<Segment>(L.Left.Segments, L.Right.Segments))
-      for (Expr &Index : S.Indices)
-        Names.resolveNumber(Index, Inner);
+    auto ResolvePath = [&](ast::Path &P) {
+      for (Segment &S : P.Segments)
+        for (Expr &Index : S.Indices)
+          Names.resolveNumber(Index, Inner);
+    };
+    ResolvePath(L.Left);
+    ResolvePath(L.Right);
+    llvm::for_each(L.Targets, ResolvePath);
+    if (L.Connector)
+      ResolveType(*L.Connector, Inner, true);
   }
   for (ast::Constraint &C : F.Constraints)
     Names.resolvePredicate(C.Predicate, In);
+}
+
+void Resolver::resolveProperties(ast::Frame &F) {
+  llvm::StringMap<Loc> Seen;
+  for (ast::Property &P : F.Properties) {
+    declareOnce(Seen, P.Name, "property", Diags);
+    Scope In{&F, {}, true};
+    bindDimensions(P.ForEach, In);
+    for (std::vector<ast::Glob> &List : P.Lists)
+      for (ast::Glob &G : List)
+        for (Expr &Index : G.Indices)
+          Names.resolveNumber(Index, In);
+    if (P.Followed)
+      resolveProcess(*P.Followed, nullptr, In);
+    endType();
+  }
 }
 
 static uint64_t usesOf(const Expr &E) {
   uint64_t Uses = E.Kind == Expr::Variable ? uint64_t(1) << E.Value : 0;
   for (const Expr &Operand : E.Operands)
     Uses |= usesOf(Operand);
-  return Uses;
+  return E.Kind >= Expr::ForAll ? Uses & ~(uint64_t(1) << E.Value) : Uses;
 }
 
 void Resolver::computeUses() {
@@ -388,6 +416,10 @@ void Resolver::computeUses() {
     for (TermId Operand : T.Operands)
       T.Uses |= Text.Terms[Operand].Uses;
     uint64_t Own = T.Slot == NoIndex ? 0 : uint64_t(1) << T.Slot;
+    for (const Field &F : T.Fields) {
+      T.Uses |= usesOf(F.Value);
+      Own |= F.Slot == NoIndex ? 0 : uint64_t(1) << F.Slot;
+    }
     T.Uses = T.Kind == Term::Call ? Own : T.Uses & ~Own;
     if (T.Callee)
       T.Uses |= (uint64_t(1) << Text.Definitions[T.Callee].Captured) - 1;
@@ -402,6 +434,11 @@ void Resolver::run() {
   for (ast::Frame &F : Program.Frames) {
     for (ast::Constant &C : F.Constants)
       Names.resolveConstant(C, F);
+  }
+  for (ast::Frame &F : Program.Frames) {
+    for (ast::Event &E : F.Events)
+      for (Expr &Type : E.Types)
+        Names.resolveNumber(Type, {&F});
     for (ast::Process &P : F.Protocols) {
       Definition D{P.Name};
       for (const ast::Parameter &Parameter : P.Parameters)
@@ -415,7 +452,8 @@ void Resolver::run() {
       for (auto [Slot, Parameter] : llvm::enumerate(P.Parameters))
         if (Parameter.Low)
           Text.Definitions[P.Resolved].Bounds.push_back(
-              {uint32_t(Slot), Parameter.Name, *Parameter.Low, Parameter.High});
+              {uint32_t(Slot), Parameter.Name, *Parameter.Low, Parameter.High,
+               Parameter.IsType});
       endType();
     }
     for (ast::Element &E : F.Elements)
@@ -423,6 +461,7 @@ void Resolver::run() {
     Scope In = F.Owner ? ElementScopes.at(F.Owner) : Scope{&F};
     In.Frame = &F;
     resolveConfiguration(F, In);
+    resolveProperties(F);
   }
   computeUses();
 }

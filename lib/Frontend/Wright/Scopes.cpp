@@ -1,7 +1,5 @@
 #include "Scopes.h"
 
-#include "Engine/Evaluate.h"
-
 using namespace wright;
 
 bool wright::declareOnce(llvm::StringMap<Loc> &Seen, Identifier Name,
@@ -21,12 +19,12 @@ uint32_t Scope::find(StringRef Name) const {
 }
 
 Scopes::Scopes(ast::Program &Program, Diagnostics &Diags)
-    : Program(Program), Diags(Diags) {
+    : Program(Program), Diags(Diags), Calc(Program.Values, Diags) {
   llvm::StringMap<ast::Frame *> Styles;
   llvm::StringMap<Loc> StyleNames;
   for (ast::Frame &F : Program.Frames) {
     Declarations &Own = Frames[&F];
-    llvm::StringMap<Loc> Types, Protocols, Constants;
+    llvm::StringMap<Loc> Types, Protocols, Constants, Events;
     for (const ast::Element &E : F.Elements) {
       if (declareOnce(Types, E.Name, "type", Diags))
         Own.Elements[E.Name.Text] = &E;
@@ -40,7 +38,25 @@ Scopes::Scopes(ast::Program &Program, Diagnostics &Diags)
       Declared.insert(P.Name.Text);
     }
     for (const ast::Constant &C : F.Constants)
-      declareOnce(Constants, C.Name, "constant", Diags);
+      declareOnce(Constants, C.Name, C.IsEnum ? "enumeration" : "constant",
+                  Diags);
+    for (const ast::Constant &C : F.Constants) {
+      if (!C.IsEnum)
+        continue;
+      // Two enumerations may share a literal.
+      llvm::StringMap<Loc> Literals;
+      std::vector<int64_t> All;
+      for (const Expr &Word : C.Value.Operands) {
+        declareOnce(Constants.contains(Word.Text) ? Constants : Literals,
+                    {Word.Text, Word.Where}, "the name", Diags);
+        Own.Constants[Word.Text] =
+            All.emplace_back(Program.Values.literal(Word.Text));
+      }
+      Own.Constants[C.Name.Text] = Program.Values.set(std::move(All));
+    }
+    for (const ast::Event &E : F.Events)
+      if (declareOnce(Events, E.Name, "event", Diags))
+        Own.Events[E.Name.Text] = &E;
     for (const ast::Instance &I : F.Instances)
       Declared.insert(I.Name.Text);
     if (F.Kind == ast::Frame::Style &&
@@ -63,7 +79,8 @@ Scopes::Scopes(ast::Program &Program, Diagnostics &Diags)
       Own.Visible.push_back(Around);
       llvm::append_range(Own.Visible, Around->Styles);
     }
-    llvm::append_range(Own.Visible, Files);
+    if (F->Name.Where.File != Program.StandardFile)
+      llvm::append_range(Own.Visible, Files);
   }
 }
 
@@ -74,6 +91,7 @@ void Scopes::linkStyles(ast::Frame &F,
     const ast::Frame *Style = Styles.lookup(Work[I].Text);
     if (!Style) {
       std::vector<StringRef> Known(Styles.keys().begin(), Styles.keys().end());
+      Known.emplace_back("Standard");
       llvm::sort(Known);
       Diags.error(Work[I].Where, "unknown style '{}'", Work[I].Text)
           .suggest(Work[I].Text, Known);
@@ -109,6 +127,12 @@ const ast::Process *Scopes::findProtocol(const ast::Frame &From,
   return Found ? *Found : nullptr;
 }
 
+const ast::Event *Scopes::findEvent(const ast::Frame &From,
+                                    StringRef Name) const {
+  const auto *Found = find(From, &Declarations::Events, Name);
+  return Found ? *Found : nullptr;
+}
+
 std::vector<StringRef> Scopes::protocolNames(const ast::Frame &From) const {
   std::vector<StringRef> Names;
   for (const ast::Frame *F : Frames.at(&From).Visible)
@@ -135,6 +159,10 @@ void Scopes::reportUnknownType(const ast::Frame &From, Identifier Name) const {
         E && F.Kind == ast::Frame::Style)
       D.note(E->Name.Where, "it is declared in a style; add 'Style {}'",
              F.Name.Text);
+  if (!Program.StandardFile &&
+      llvm::is_contained({"Call", "TimedCall", "Queue", "Topic", "Lossy"},
+                         Name.Text))
+    D.note({}, "it is a stock connector; add 'Style Standard'");
 }
 
 void Scopes::bind(Scope &In, Identifier Name, bool IsProcess) const {
@@ -148,6 +176,12 @@ void Scopes::bind(Scope &In, Identifier Name, bool IsProcess) const {
 bool Scopes::isValue(const Scope &In, StringRef Name) const {
   return In.find(Name) != NoIndex ||
          find(*In.Frame, &Declarations::Constants, Name);
+}
+
+bool Scopes::isLiteral(const Scope &In, StringRef Name) const {
+  const auto *Constant = find(*In.Frame, &Declarations::Constants, Name);
+  return In.find(Name) == NoIndex && Constant && *Constant &&
+         Program.Values.formOf(**Constant) == ValueTable::Literal;
 }
 
 /// Resolves a name as a variable, a constant or a truth value, if it is one.
@@ -168,13 +202,40 @@ bool Scopes::resolveValue(Expr &E, const Scope &In) {
   return false;
 }
 
+void Scopes::resolveFunction(Expr &E) {
+  static constexpr StringRef Known[] = {"head", "tail", "min",
+                                        "max",  "Set",  "Seq"};
+  size_t Wanted = E.Text == "Seq" ? 2 : 1;
+  if (!llvm::is_contained(Known, E.Text))
+    Diags.error(E.Where, "unknown function '{}'", E.Text)
+        .suggest(E.Text, Known);
+  else if (E.Operands.size() != Wanted)
+    Diags.error(E.Where, "'{}' takes {}", E.Text,
+                Wanted == 2 ? "a type and the greatest length" : "1 argument");
+  else
+    return;
+  E = {Expr::Name, E.Where};
+}
+
 void Scopes::resolveNumber(Expr &E, const Scope &In) {
-  if (E.Kind > Expr::Set && E.Kind != Expr::Member) {
+  if (E.Kind == Expr::Subscript || E.Kind == Expr::Tuple) {
     Diags.error(E.Where, "expected a number here");
     E = {Expr::Name, E.Where};
+  } else if (E.Kind >= Expr::ForAll) {
+    resolveNumber(E.Operands[0], In);
+    Scope Inner = In;
+    bind(Inner, {E.Text, E.Where});
+    E.Value = static_cast<int64_t>(Inner.Slots.size()) - 1;
+    resolveNumber(E.Operands[1], Inner);
   } else if (E.Kind != Expr::Name) {
+    if (E.Kind == Expr::Apply)
+      resolveFunction(E);
     for (Expr &Operand : E.Operands)
       resolveNumber(Operand, In);
+  } else if (E.Text == "Bool" && !isValue(In, E.Text)) {
+    E = {Expr::Range, E.Where, 0, E.Text, {{}, {Expr::Number, {}, 1}}};
+  } else if (In.TakesWords && !E.Text.empty() && !isValue(In, E.Text)) {
+    E = {Expr::Number, E.Where, Program.Values.literal(E.Text)};
   } else if (E.Text == "true" || E.Text == "false") {
     E = {Expr::Number, E.Where, E.Text == "true"};
   } else if (!E.Text.empty() && !resolveValue(E, In)) {
@@ -184,18 +245,32 @@ void Scopes::resolveNumber(Expr &E, const Scope &In) {
     for (const ast::Frame *F : Frames.at(In.Frame).Visible)
       for (const ast::Constant &C : F->Constants)
         Known.push_back(C.Name.Text);
-    if (llvm::is_contained(Known, E.Text))
+    if (llvm::is_contained(Known, E.Text)) {
       Diags.error(E.Where, "constant '{}' is used before its definition",
                   E.Text);
+      return;
+    }
+    for (const ast::Frame *F : Frames.at(In.Frame).Visible)
+      for (const ast::Constant &C : F->Constants)
+        for (const Expr &Literal : C.Value.Operands)
+          if (C.IsEnum)
+            Known.push_back(Literal.Text);
+    Known.emplace_back("Bool");
+    Diagnostic &D = Diags.error(E.Where, "unknown variable '{}'", E.Text);
+    if (auto Event = Unbound.find(E.Text); Event != Unbound.end())
+      D.note(Event->second.Where,
+             "only a declared event binds a value; add 'Event {} : TYPE'",
+             Event->second.Text);
     else
-      Diags.error(E.Where, "unknown variable '{}'", E.Text)
-          .suggest(E.Text, Known);
+      D.suggest(E.Text, Known);
   }
 }
 
 void Scopes::resolveConstant(ast::Constant &C, const ast::Frame &In) {
+  if (C.IsEnum)
+    return;
   resolveNumber(C.Value, {&In});
-  Frames[&In].Constants.try_emplace(C.Name.Text, evaluate(C.Value, {}, Diags));
+  Frames[&In].Constants.try_emplace(C.Name.Text, Calc.evaluate(C.Value, {}));
 }
 
 void Scopes::resolveProcess(Expr &E, const Scope &In) {
@@ -243,6 +318,10 @@ bool Scopes::resolveArguments(MutableArrayRef<Expr> Arguments,
 void Scopes::resolvePredicate(Expr &E, const Scope &In) {
   if (E.Kind == Expr::Subtract && Declared.contains(E.Text))
     E = {Expr::Name, E.Where, 0, E.Text};
+  if (E.Kind >= Expr::Sequence && E.Kind <= Expr::Conditional) {
+    Diags.error(E.Where, "a constraint has no sequences and no 'if'");
+    return;
+  }
   if (E.Kind >= Expr::ForAll) {
     resolvePredicate(E.Operands[0], In);
     Scope Inner = In;

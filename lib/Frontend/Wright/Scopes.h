@@ -5,6 +5,8 @@
 
 #include "Sema.h"
 
+#include "Engine/Evaluate.h"
+
 #include "llvm/ADT/StringSet.h"
 
 #include <map>
@@ -20,6 +22,9 @@ struct Scope {
 
   const ast::Frame *Frame;
   SmallVector<Variable, 4> Slots = {};
+  /// Whether an unknown name is a literal, as in a property of a model that is
+  /// declared elsewhere.
+  bool TakesWords = false;
 
   uint32_t find(StringRef Name) const;
 };
@@ -34,6 +39,7 @@ public:
   const ast::Element *findElement(const ast::Frame &From, StringRef Name) const;
   const ast::Process *findProtocol(const ast::Frame &From,
                                    StringRef Name) const;
+  const ast::Event *findEvent(const ast::Frame &From, StringRef Name) const;
   std::vector<StringRef> protocolNames(const ast::Frame &From) const;
   void reportUnknownType(const ast::Frame &From, Identifier Name) const;
 
@@ -42,7 +48,14 @@ public:
   /// Whether \p Name is a variable or a constant here.
   bool isValue(const Scope &In, StringRef Name) const;
 
+  /// Whether \p Name is a literal of an enumeration here.
+  bool isLiteral(const Scope &In, StringRef Name) const;
+
+  /// Resolves an expression or a type that stands in a process.
   void resolveNumber(Expr &E, const Scope &In);
+  /// Resolves the indices and values of an event. If it receives any into
+  /// variables, returns the scope of what follows it.
+  std::optional<Scope> resolveData(Term &T, const Scope &In);
   /// Resolves an argument that names an interface type or a process parameter.
   void resolveProcess(Expr &E, const Scope &In);
   /// Checks the number of arguments, and resolves each as its parameter needs.
@@ -56,6 +69,7 @@ private:
   struct Declarations {
     llvm::StringMap<const ast::Element *> Elements;
     llvm::StringMap<const ast::Process *> Protocols;
+    llvm::StringMap<const ast::Event *> Events;
     llvm::StringMap<std::optional<int64_t>> Constants;
     std::vector<const ast::Frame *> Visible;
   };
@@ -65,12 +79,17 @@ private:
   const T *find(const ast::Frame &From, llvm::StringMap<T> Declarations::*Table,
                 StringRef Name) const;
   bool resolveValue(Expr &E, const Scope &In);
+  void resolveFunction(Expr &E);
+  void checkAbstractData(const Term &T, const Scope &In);
 
   ast::Program &Program;
   Diagnostics &Diags;
+  Calculator Calc;
   std::map<const ast::Frame *, Declarations> Frames;
   /// Every type, port, role and instance: what a constraint may name.
   llvm::StringSet<> Declared;
+  /// For each name, an undeclared event whose `?` would have bound it.
+  llvm::StringMap<Identifier> Unbound;
 };
 
 } // namespace wright

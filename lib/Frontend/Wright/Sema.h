@@ -15,8 +15,12 @@ namespace wright {
 void resolveNames(ast::Program &Program, Diagnostics &Diags);
 
 /// Expands each configuration, and each type of a file that has none, and
-/// compiles their processes. Adds them to \p M if there was no error.
-void elaborate(const ast::Program &Program, Module &M, Diagnostics &Diags);
+/// compiles their processes.
+std::vector<std::unique_ptr<Architecture>> elaborate(ast::Program &Program,
+                                                     Diagnostics &Diags);
+/// The same for a program that has nothing but properties.
+std::vector<Property> elaborateProperties(ast::Program &Program,
+                                          Diagnostics &Diags);
 
 /// Evaluates a constraint on the instances of \p Config whose parent is
 /// \p Level. Fills in the outcome and its reason.

@@ -17,7 +17,7 @@ using TokenList = std::vector<std::unique_ptr<antlr4::Token>>;
 /// line breaks mean nothing to the grammar: a missing operand, a missing line
 /// break, and a blank within a name.
 TokenList mendTokens(TokenList Tokens, const AntlrInput &Input,
-                     Diagnostics &Diags);
+                     Diagnostics &Diags, bool InProperties);
 
 /// Whether a clause seems to start at token \p I, for resuming after an error.
 bool seemsToStartClause(ArrayRef<antlr4::Token *> Tokens, size_t I);

@@ -122,6 +122,11 @@ TermId TermBuilder::operand(Grammar::OperandContext *Tree) {
     return add({Term::Stop, Input.loc(Tree)});
   case Grammar::LPAREN:
     return process(Tree->process());
+  case Grammar::IF:
+    return add({.Kind = Term::Conditional,
+                .Where = Input.loc(Tree),
+                .Operands = {term(Tree->parallel()), term(Tree->prefixes())},
+                .Detail = expr(Tree->expr())});
   default:
     break;
   }
@@ -154,14 +159,17 @@ Term TermBuilder::event(Grammar::ReferenceContext *Tree) {
     T.Path.push_back(segment(S));
   if (Grammar::ArgumentsContext *Arguments = Tree->arguments())
     appendExprs(Arguments, T.Path.back().Indices);
-  Grammar::DatumContext *Datum = Tree->datum(0);
-  if (!Datum)
-    return T;
-  T.Flow = Datum->flow->getType() == Grammar::BANG ? Direction::Output
-                                                   : Direction::Input;
-  if (Grammar::SumContext *Value = Datum->sum();
-      T.Flow == Direction::Input && Value && Value->start == Value->stop)
-    Program.Received[T.Where] = name(Value);
+  for (Grammar::DatumContext *Datum : Tree->datum()) {
+    Direction Flow = Datum->flow->getType() == Grammar::BANG ? Direction::Output
+                                                             : Direction::Input;
+    T.Fields.push_back(
+        {Flow, Datum->sum() ? expr(Datum->sum()) : Expr{Expr::Name}});
+    for (Grammar::WordContext *Word : Datum->word())
+      T.Fields.push_back(
+          {Flow, {Expr::Name, Input.loc(Word), 0, Input.text(Word)}});
+  }
+  if (!T.Fields.empty())
+    T.Flow = T.Fields.front().Flow;
   return T;
 }
 
@@ -199,6 +207,7 @@ static Expr::Form binaryForm(size_t Operator) {
       {Grammar::MINUS, Expr::Subtract},
       {Grammar::UNION, Expr::Union},
       {Grammar::UNION_SIGN, Expr::Union},
+      {Grammar::CARET, Expr::Concatenate},
       {Grammar::STAR, Expr::Multiply},
       {Grammar::SLASH, Expr::Divide},
       {Grammar::INTER, Expr::Intersection},
@@ -281,14 +290,19 @@ Expr TermBuilder::atom(Grammar::AtomContext *Tree) {
   } else if (Tree->arguments()) {
     E.Kind = Expr::Tuple;
     appendExprs(Tree->arguments(), E.Operands);
-    if (E.Operands.size() == 1)
+    if (E.Operands.size() == 1) {
+      // The brackets stay in its place, so that it prints as it was written.
+      E.Operands.front().Where = E.Where;
       return std::move(E.Operands.front());
+    }
   } else if (Tree->variables()) {
     if (Tree->variables()->word().size() > 1)
       Diags.error(Input.loc(Tree->variables()), "a set binds one variable");
     return bind(Expr::Select, Tree->variables(), expr(Tree->expr(0)), E.Where);
   } else {
-    E.Kind = Expr::Set;
+    E.Kind = Tree->IF()     ? Expr::Conditional
+             : Tree->LESS() ? Expr::Sequence
+                            : Expr::Set;
     appendExprs(Tree, E.Operands);
   }
   return E;

@@ -1,6 +1,6 @@
 // What line breaks and blanks reveal about a slip.
 
-#include "Syntax.h"
+#include "TokenView.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -8,95 +8,20 @@ using namespace wright;
 using antlr4::Token;
 
 namespace {
-/// Questions about a list of tokens that ends with EOF.
-class TokenView {
-public:
-  explicit TokenView(ArrayRef<Token *> Tokens) : Tokens(Tokens) {}
-
-  size_t type(size_t I) const { return at(I)->getType(); }
-  bool is(size_t I, std::initializer_list<size_t> Types) const {
-    return llvm::is_contained(Types, type(I));
-  }
-  bool startsLine(size_t I) const {
-    return I == 0 || type(I) == Token::EOF ||
-           at(I)->getLine() != at(I - 1)->getLine();
-  }
-  bool isWord(size_t I) const {
-    return type(I) == Grammar::WORD ||
-           (type(I) >= Grammar::AND && type(I) <= Grammar::WHERE);
-  }
-  /// The token after the name at \p I; \p I itself if there is none.
-  size_t afterName(size_t I) const {
-    if (!isWord(I))
-      return I;
-    while (type(I + 1) == Grammar::MINUS &&
-           (isWord(I + 2) || type(I + 2) == Grammar::NUMBER))
-      I += 2;
-    return I + 1;
-  }
-  /// `Name =`, or `Name[...] =`.
-  bool startsDefinition(size_t I) const {
-    size_t Next = afterName(I);
-    if (Next == I)
-      return false;
-    if (is(Next, {Grammar::LBRACKET, Grammar::SUBSCRIPT})) {
-      constexpr size_t LongestHead = 200;
-      while (!is(Next, {Grammar::RBRACKET, Grammar::RBRACE}) &&
-             Next - I < LongestHead && !startsLine(Next + 1))
-        ++Next;
-      ++Next;
-    }
-    return type(Next) == Grammar::EQUALS;
-  }
-  /// A keyword that is followed as only its own clause could be.
-  bool startsKeywordClause(size_t I, unsigned LookAhead = 4) const {
-    if (is(I, {Grammar::INSTANCES, Grammar::ATTACHMENTS, Grammar::BINDINGS,
-               Grammar::CONSTRAINTS}))
-      return startsLine(I + 1) || isWord(I + 1) ||
-             type(I + 1) == Grammar::COLON;
-    if (is(I, {Grammar::COMPUTATION, Grammar::GLUE}))
-      return type(I + 1) == Grammar::EQUALS;
-    if (is(I, {Grammar::PORT, Grammar::ROLE, Grammar::WHERE, Grammar::TYPE,
-               Grammar::PROCESS, Grammar::CONST}))
-      return !startsLine(I + 1) && isWord(I + 1) &&
-             (!LookAhead || !startsKeywordClause(I + 1, LookAhead - 1));
-    return is(I, {Grammar::COMPONENT, Grammar::CONNECTOR, Grammar::INTERFACE,
-                  Grammar::STYLE, Grammar::END}) &&
-           !startsLine(I + 1) && isWord(I + 1);
-  }
-
-  /// A keyword that stands as only the name of an instance or its type could.
-  bool isKeywordAsName(size_t I) const {
-    if (is(I, {Grammar::COMPONENT, Grammar::CONNECTOR}))
-      return I > 0 && type(I - 1) == Grammar::COLON && !startsLine(I) &&
-             startsLine(I + 1);
-    if (!is(I, {Grammar::END, Grammar::INSTANCES, Grammar::ATTACHMENTS,
-                Grammar::BINDINGS, Grammar::CONSTRAINTS}) ||
-        startsLine(I + 1) || startsLine(I + 2))
-      return false;
-    return type(I + 1) == Grammar::LBRACKET ||
-           (type(I + 1) == Grammar::DOT && isWord(I + 2)) ||
-           (type(I + 1) == Grammar::COLON && isWord(I + 2) &&
-            startsLine(afterName(I + 2)));
-  }
-
-protected:
-  Token *at(size_t I) const { return Tokens[std::min(I, Tokens.size() - 1)]; }
-
-private:
-  ArrayRef<Token *> Tokens;
-};
-
 class Mender : TokenView {
 public:
   Mender(TokenList &Owned, ArrayRef<Token *> Tokens, const AntlrInput &Input,
          Diagnostics &Diags)
       : TokenView(Tokens), Owned(Owned), Input(Input), Diags(Diags) {}
 
-  TokenList run() {
+  TokenList run(bool InProperties) {
     bool InConstraints = false;
     int64_t Depth = 0;
     for (size_t I = 0; I < Owned.size(); ++I) {
+      if (type(I) == Grammar::PROPERTIES)
+        InConstraints = false;
+      if (startsKeywordClause(I) && type(I) != Grammar::WHERE)
+        InProperties = type(I) == Grammar::PROPERTIES;
       if (!InConstraints && isKeywordAsName(I))
         retype(I, Grammar::WORD);
       if (type(I) == Grammar::CONSTRAINTS && startsKeywordClause(I))
@@ -126,7 +51,8 @@ public:
       if (is(I, {Grammar::ARROW, Grammar::EXTERNAL, Grammar::INTERNAL,
                  Grammar::PARALLEL, Grammar::EQUALS}))
         I += mendOperand(I);
-      else if (is(I, {Grammar::COMPONENT, Grammar::CONNECTOR, Grammar::COLON}))
+      else if (!InProperties &&
+               is(I, {Grammar::COMPONENT, Grammar::CONNECTOR, Grammar::COLON}))
         I += mendBlankInName(I);
       // Keep the next section's keyword from passing for a missing name.
       if (is(I, {Grammar::COLON, Grammar::AS}) && I > 0 &&
@@ -141,10 +67,6 @@ public:
   }
 
 private:
-  void retype(size_t I, size_t Type) {
-    static_cast<antlr4::CommonToken *>(at(I))->setType(Type);
-  }
-
   void add(size_t Type, const Token *Like, size_t Start, size_t Stop) {
     auto New = std::make_unique<antlr4::CommonToken>(const_cast<Token *>(Like));
     New->setType(Type);
@@ -227,11 +149,12 @@ private:
 } // namespace
 
 TokenList wright::mendTokens(TokenList Tokens, const AntlrInput &Input,
-                             Diagnostics &Diags) {
+                             Diagnostics &Diags, bool InProperties) {
   std::vector<Token *> View;
   for (const std::unique_ptr<Token> &T : Tokens)
     View.push_back(T.get());
-  return Mender(Tokens, View, Input, Diags).run();
+  markKeywords(View, Input, InProperties);
+  return Mender(Tokens, View, Input, Diags).run(InProperties);
 }
 
 bool wright::seemsToStartClause(ArrayRef<Token *> Tokens, size_t I) {

@@ -2,8 +2,6 @@
 
 #include "Elaborator.h"
 
-#include "Engine/Evaluate.h"
-
 #include "llvm/ADT/StringExtras.h"
 
 using namespace wright;
@@ -76,7 +74,7 @@ void Elaborator::addInterfaces(const ast::Process &Decl, ArrayRef<int64_t> Args,
                            : Compiler.describeProcess(Args[Body.Slot]);
   expand(Decl.Dimensions, Environment(Args),
          [&](ArrayRef<int64_t> Indices, ArrayRef<int64_t> Env) {
-           std::string Name = withIndices(Decl.Name.Text, Indices);
+           std::string Name = Calc.Values.withIndices(Decl.Name.Text, Indices);
            if (Type.InterfaceByName.try_emplace(Name, Type.Interfaces.size())
                    .second)
              Type.Interfaces.push_back({Name,
@@ -117,8 +115,7 @@ static void checkBareEvents(const ElementType &Type, Diagnostics &Diags) {
 }
 
 /// Compares each event of a Computation or Glue with its port or role.
-void Elaborator::checkBodyEvents(const ElementType &Type,
-                                 const ast::Element &Decl) {
+void Elaborator::checkBodyEvents(ElementType &Type, const ast::Element &Decl) {
   bool HadErrors = Diags.numErrors();
   if (!HadErrors)
     checkBareEvents(Type, Diags);
@@ -138,7 +135,7 @@ void Elaborator::checkBodyEvents(const ElementType &Type,
       reportUnknownInterface(Type, Label.split('.').first, Info.Where);
       continue;
     }
-    const Interface &Side = Type.Interfaces[Index];
+    Interface &Side = Type.Interfaces[Index];
     const Automaton *Protocol = Side.Protocol.get();
     if (!Protocol)
       continue;
@@ -167,6 +164,9 @@ void Elaborator::checkBodyEvents(const ElementType &Type,
       continue;
     bool Sends = Info.Flow == Direction::Output;
     Reported.insert(Info.Where.Offset);
+    Side.Reversal = fmt::format("the Computation {} '{}', which port {} {}",
+                                Sends ? "sends" : "receives", Label, Side.Name,
+                                Sends ? "receives" : "sends");
     Diags
         .warning(Info.Where,
                  "'{}' is {} here, but its port {} it; did you mean '{}'?",
@@ -198,8 +198,9 @@ const ElementType *Elaborator::typeOf(const ast::Element &Decl,
   InfoOf[&Type] = &Info;
   std::vector<std::string> Shown;
   for (auto [Value, P] : llvm::zip(Args, Decl.Parameters))
-    Shown.push_back(P.IsProcess ? Compiler.describeProcess(Value)
-                                : std::to_string(Value));
+    Shown.push_back(
+        P.IsProcess ? Compiler.describeProcess(Value)
+                    : Calc.spell(Value, P.IsType && P.Low ? *P.Low : Expr()));
   Type.Name = Decl.Name.Text.str() +
               (Shown.empty() ? "" : "(" + llvm::join(Shown, ",") + ")");
   Type.Where = Decl.Name.Where;
@@ -227,7 +228,24 @@ const ElementType *Elaborator::typeOf(const ast::Element &Decl,
   return &Type;
 }
 
-/// The values nearest to 2, the least at which an array shows its nature.
+const ElementType *Elaborator::typeOf(const ast::Instance &Decl,
+                                      ArrayRef<int64_t> Env) {
+  Environment Args;
+  for (auto [Argument, P] : llvm::zip(Decl.Arguments, Decl.Type->Parameters)) {
+    auto Value = Compiler.evaluateArgument(Argument, P.IsProcess, Env);
+    if (!Value)
+      return nullptr;
+    Args.push_back(*Value);
+    if (P.Low && !Calc.checkBound({uint32_t(Args.size() - 1), P.Name, *P.Low,
+                                   P.High, P.IsType},
+                                  Args, Argument.Where))
+      return nullptr;
+  }
+  return typeOf(*Decl.Type, Args, Decl.TypeName.Where);
+}
+
+/// The first of a type, or else the values nearest to 2, the least at which an
+/// array shows its nature.
 std::optional<Environment>
 Elaborator::sampleArguments(Identifier Name, ArrayRef<ast::Parameter> List) {
   Environment Args;
@@ -239,11 +257,18 @@ Elaborator::sampleArguments(Identifier Name, ArrayRef<ast::Parameter> List) {
                     Name.Text);
       return std::nullopt;
     }
+    if (P.IsType && P.Low) {
+      std::optional<Calculator::List> Values = Calc.domain(*P.Low, Args);
+      if (!Values || Values->empty())
+        return std::nullopt;
+      Args.push_back(Values->front());
+      continue;
+    }
     int64_t Value = 2;
     if (P.High)
-      Value = std::min(Value, evaluate(*P.High, Args, Diags).value_or(Value));
+      Value = std::min(Value, Calc.evaluate(*P.High, Args).value_or(Value));
     if (P.Low)
-      Value = std::max(Value, evaluate(*P.Low, Args, Diags).value_or(Value));
+      Value = std::max(Value, Calc.evaluate(*P.Low, Args).value_or(Value));
     Args.push_back(Value);
   }
   return Args;
