@@ -1,5 +1,7 @@
 #include "Inputs.h"
 
+#include "JsonKind.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -32,8 +34,12 @@ static void loadFolder(StringRef Path, const ReaderInfo *Forced,
     if (fs::is_directory(It->path()))
       continue;
     const ReaderInfo *Reader = Known.readerFor(It->path());
-    bool IsUnknown =
-        !Reader && !llvm::sys::path::filename(It->path()).starts_with(".");
+    bool IsHidden = llvm::sys::path::filename(It->path()).starts_with(".");
+    if ((Reader || !IsHidden) && (!Forced || Reader != Forced))
+      if (const ReaderInfo *Claimant = findClaimant(It->path(), Known);
+          Claimant && Claimant->ReadsFolders && (!Forced || Claimant == Forced))
+        Reader = Claimant;
+    bool IsUnknown = !Reader && !IsHidden;
     // Logs are rotated to any name.
     if (IsUnknown && Forced && !Forced->SharesFolders)
       Reader = Forced;
@@ -102,7 +108,11 @@ void wright::loadInput(StringRef Path, StringRef Kind, const Registry &Known,
     return;
   }
   if (!Reader)
-    Reader = Known.readerFor(Path == "-" ? ".wrt" : Path);
+    Reader = findClaimant(Path, Known);
+  if (!Reader)
+    Reader = Known.readerFor(Path == "-"         ? ".wrt"
+                             : isJsonLines(Path) ? ".jsonl"
+                                                 : Path);
   if (Reader) {
     loadFile(Path, *Reader, S, Inputs);
     return;
@@ -116,9 +126,10 @@ void wright::loadInput(StringRef Path, StringRef Kind, const Registry &Known,
     Kinds.push_back(R.Name.str());
   llvm::sort(Kinds);
   S.Diags.error({},
-                "cannot tell what '{}' holds from its extension; say so with "
+                "cannot tell what '{}' holds from its extension{}; say so with "
                 "-x KIND, where KIND is {}",
-                Path, listed(Kinds, "or"));
+                Path, Path.ends_with_insensitive(".json") ? " or members" : "",
+                listed(Kinds, "or"));
 }
 
 std::vector<Input> wright::splitInput(const Input &Whole) {

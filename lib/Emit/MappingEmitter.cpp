@@ -173,6 +173,21 @@ public:
       OS << "\ntests:\n";
     for (const Mapping::StandIn &S : Given.StandIns)
       OS << "  " << scalar(S.TestId) << ": " << spell(S.Names) << '\n';
+    if (!Given.SpanTies.empty())
+      OS << "\nspans:\n";
+    for (const Mapping::SpanTie &T : Given.SpanTies) {
+      OS << "  " << scalar(T.Pattern) << ':';
+      if (T.Call.empty() && T.Ok.empty() && T.Err.empty()) {
+        OS << ' ' << scalar(T.Target) << '\n';
+        continue;
+      }
+      OS << '\n';
+      for (auto [Key, Text] :
+           {std::pair("port", &T.Target), std::pair("call", &T.Call),
+            std::pair("ok", &T.Ok), std::pair("err", &T.Err)})
+        if (!Text->empty())
+          OS << "    " << Key << ": " << scalar(*Text) << '\n';
+    }
   }
 
 private:

@@ -131,6 +131,9 @@ void Mapping::print(raw_ostream &OS) const {
         OS << ' ' << Name << '=' << quoteIfNeeded(Test);
     OS << '\n';
   }
+  for (const SpanTie &T : SpanTies)
+    OS << "  span " << quoteIfNeeded(T.Pattern) << " : "
+       << quoteIfNeeded(T.Target) << '\n';
   OS << "}\n";
 }
 

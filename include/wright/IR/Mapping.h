@@ -94,6 +94,19 @@ public:
   };
   std::vector<StandIn> StandIns;
 
+  /// What the spans of a service or an operation stand for.
+  struct SpanTie {
+    /// "service" or "service/operation"; either may be a glob.
+    std::string Pattern;
+    Loc Where;
+    /// "ignore", an instance, or "instance.Port".
+    std::string Target = {};
+    /// The port's events for the request and its outcomes, where they are
+    /// given.
+    std::string Call = {}, Ok = {}, Err = {};
+  };
+  std::vector<SpanTie> SpanTies;
+
   /// The GoogleTest suite or Java class that holds the tests of \p SuiteName.
   std::string className(Framework F, StringRef SuiteName) const;
   /// The function or method of a generated test. Distinct ids get distinct

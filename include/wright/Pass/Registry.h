@@ -7,6 +7,8 @@
 #include "wright/Pass/Options.h"
 #include "wright/Pass/Pass.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace wright {
 
 /// A pass states its part with `static constexpr PassRole Role`.
@@ -64,6 +66,11 @@ struct ReaderInfo {
   bool SharesFolders = false;
   /// If set, it runs once every input of every kind has been read.
   std::function<void(Module &, Session &)> Link = {};
+  /// If set, it says whether a .json, .jsonl or .ndjson file is of this kind.
+  /// It gets the names of the members near the start of the file's first value,
+  /// two levels deep, as in "data" and "data.spans". A list stands for its
+  /// items, and one that is the whole value also gives the name "[]".
+  std::function<bool(const llvm::StringSet<> &Members)> Claims = {};
 };
 
 /// One output of a run. It receives the results as they are made.

@@ -42,9 +42,11 @@ public:
         readNotes(Section, Result.Actions);
       else if (Section.Key == "tests")
         readStandIns(Section);
+      else if (Section.Key == "spans")
+        readSpanTies(Section);
       else if (Section.Key != "version")
         rejectKey(Section, {"version", "events", "guards", "actions", "tests",
-                            "gtest", "junit", "pytest"});
+                            "spans", "gtest", "junit", "pytest"});
     }
   }
 
@@ -218,6 +220,25 @@ private:
     for (const YamlNode &Item : members(Section))
       Result.StandIns.push_back(
           {Item.Key, Item.KeyWhere, each(Item, &MappingReader::texts)});
+  }
+
+  void readSpanTies(const YamlNode &Section) {
+    for (const YamlNode &Item : members(Section)) {
+      Mapping::SpanTie &Tie = Result.SpanTies.emplace_back();
+      Tie = {Item.Key, Item.KeyWhere};
+      if (Item.Kind != YamlNode::Map)
+        Tie.Target = text(Item);
+      std::array<StringRef, 4> Keys = {"port", "call", "ok", "err"};
+      std::array Fields = {&Tie.Target, &Tie.Call, &Tie.Ok, &Tie.Err};
+      for (const YamlNode &Part : Item.Items)
+        if (auto *Key = llvm::find(Keys, Part.Key); Key != Keys.end())
+          *Fields[Key - Keys.begin()] = text(Part);
+        else if (Item.Kind == YamlNode::Map)
+          rejectKey(Part, Keys);
+      if (Tie.Target.empty())
+        Diags.error(Item.KeyWhere, "'{}' needs an instance, a port or 'ignore'",
+                    Item.Key);
+    }
   }
 
   Mapping &Result;

@@ -271,6 +271,13 @@ static void readSuites(ArrayRef<Source> Files, Module &M, Session &S) {
 }
 
 void registerSuiteReader(Registry &R) {
-  R.addReader(
-      {"suite", {".suite", ".suite.json"}, "a saved test suite", readSuites});
+  R.addReader({.Name = "suite",
+               .Extensions = {".suite", ".suite.json"},
+               .Summary = "a saved test suite",
+               .Read = readSuites,
+               .Claims = [](const llvm::StringSet<> &Members) {
+                 return Members.contains("tests.events") ||
+                        (Members.contains("tests") &&
+                         Members.contains("derivedBy"));
+               }});
 }
