@@ -16,6 +16,9 @@ static void writeSuite(Unit &U, raw_ostream &OS, PassContext &Ctx) {
                      {"derivedBy", Saved.DerivedBy},
                      {"criteria", Saved.Criteria}},
                     Sources);
+  constexpr StringLiteral Mark = R"(, "fromIncompleteModel": true)";
+  if (!Saved.omissions().empty() && !StringRef(Saved.Extra).contains(Mark))
+    Text += Mark;
   OS << Text << Saved.Extra << ",\n \"tests\": [";
   for (const TestCase &Test : Saved.tests()) {
     Text = &Test == Saved.tests().begin() ? "\n  " : ",\n  ";

@@ -58,6 +58,9 @@ bool PassManager::runPass(PipelineStep &Step, Module &M, Report &Results,
       Results.beginEntry(Info.Name, Joins);
     Results.beginUnit(U);
     PassResult Result = PassResult::unchanged();
+    std::vector<Unit *> Before;
+    if (AllowIncomplete && (!U || !U->omissions().empty()))
+      Before = M.units();
     std::vector<const Unit *> Asked = gate(!Info.AcceptsIncomplete, [&] {
       if (!U || Ctx.mayUse(*U))
         Result = Step.Pass->run(U, Ctx);
@@ -68,6 +71,11 @@ bool PassManager::runPass(PipelineStep &Step, Module &M, Report &Results,
     if (Result.isFailed() || S.Diags.numErrors() != ErrorsBefore)
       return false;
     markIncomplete(Asked, Results);
+    // What is derived from an incomplete unit, such as a suite, is incomplete.
+    if (AllowIncomplete && !Asked.empty())
+      for (Unit *New : M.units())
+        if (!New->source() && !llvm::is_contained(Before, New))
+          New->omit(Asked.front()->omissions().front());
     if (U && Result.isChanged())
       Ctx.markTransformed(*U, Result.preserved());
   }

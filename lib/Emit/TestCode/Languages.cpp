@@ -95,7 +95,11 @@ void wright::writeLiterals(raw_ostream &OS, ArrayRef<std::string> Text,
 
 template <Framework F, void (*Write)(const TestPlan &, raw_ostream &)>
 static void writeTests(Unit &U, raw_ostream &OS, PassContext &Ctx) {
-  if (std::optional<TestPlan> S = makePlan(*U.as<Suite>(), F, Ctx))
+  std::optional<TestPlan> S = makePlan(*U.as<Suite>(), F, Ctx);
+  if (S && !U.omissions().empty())
+    OS << (F == Framework::Pytest ? "#" : "//")
+       << " These tests come from an incomplete model.\n";
+  if (S)
     Write(*S, OS);
 }
 
