@@ -4,7 +4,10 @@
 #include "wright/IR/MessageKey.h"
 #include "wright/Support/Text.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Unicode.h"
 
 using namespace wright;
 
@@ -48,7 +51,12 @@ Alphabet::Alphabet(const Lts &Model, const Mapping *Map)
   for (LabelId E = FirstEvent; E < Events.size(); ++E)
     if (Map->Events[Events[E]].Kind == Meaning::Ignore)
       Hidden.set(E);
-  for (const MeaningTable::Entry &Entry : Map->Events.entries())
+  addNames(*Map);
+}
+
+void Alphabet::addNames(const Mapping &From) {
+  NamedBy = &From;
+  for (const MeaningTable::Entry &Entry : From.Events.entries())
     if (LabelId E = Entry.Is.Kind == Meaning::Ignore
                         ? Skipped
                         : Events.find(Entry.Pattern);
@@ -208,6 +216,74 @@ SmallVector<LabelId, 1> Alphabet::match(StringRef Text, StringRef To) const {
           Rest.consume_back(Name) && Rest.ends_with("."))
         Found.push_back(Label);
   return Found;
+}
+
+LabelId Alphabet::matchByMapping(StringRef Text) const {
+  if (!NamedBy)
+    return Unknown;
+  for (StringRef Name : {Text, triggerName(Text), messageName(Text)})
+    if (auto Alias = Aliases.find(Name); Alias != Aliases.end())
+      return Alias->second;
+  return NamedBy->Events.anyIgnores(messageName(Text)) ? Skipped : Unknown;
+}
+
+std::string wright::looseKey(StringRef Name) {
+  auto IsSeparator = [](wchar_t C) {
+    return std::wstring_view(L" _-./:").find(C) != StringRef::npos;
+  };
+  auto IsDigit = [](wchar_t C) { return C >= '0' && C <= '9'; };
+  std::wstring Letters, Key;
+  llvm::ConvertUTF8toWide(Name.ltrim(" _").rtrim(" _."), Letters);
+  for (size_t I = 0; I < Letters.size();) {
+    size_t End =
+        std::find_if_not(Letters.begin() + I, Letters.end(), IsSeparator) -
+        Letters.begin();
+    if (End == I) {
+      Key += llvm::sys::unicode::foldCharSimple(Letters[I++]);
+      continue;
+    }
+    // Those of `-1`, `1.2`, `n > -1` and `n--` part no words.
+    std::wstring_view Run(Letters.data() + I, End - I);
+    if (I == 0 || End == Letters.size())
+      Key += Run;
+    else if (IsDigit(Letters[End]) && IsDigit(Letters[I - 1]))
+      Key += '.';
+    else if (IsDigit(Letters[End]) && Run.ends_with(L" -"))
+      Key += '-';
+    I = End;
+  }
+  std::string Text;
+  llvm::convertWideToUTF8(Key, Text);
+  return Text;
+}
+
+std::vector<SmallVector<LabelId, 1>>
+Alphabet::matchLoosely(StringRef Text, StringRef To) const {
+  auto NameOf = [&](LabelId E) {
+    return isConfiguration() ? Events[E].rsplit('.').second
+                             : triggerName(Events[E]);
+  };
+  if (!Loose) {
+    Loose.emplace();
+    for (LabelId E = FirstEvent; E < Events.size(); ++E)
+      (*Loose)[looseKey(NameOf(E))].push_back(E);
+    for (const auto &Alias : Aliases)
+      if (Alias.getValue() >= FirstEvent)
+        (*Loose)[looseKey(messageName(Alias.getKey()))].push_back(
+            Alias.getValue());
+  }
+  SmallVector<LabelId, 1> Found = Loose->lookup(looseKey(triggerName(Text)));
+  if (Found.empty())
+    Found = Loose->lookup(looseKey(messageName(Text)));
+  llvm::sort(Found);
+  Found.erase(llvm::unique(Found), Found.end());
+  llvm::MapVector<StringRef, SmallVector<LabelId, 1>> ByName;
+  for (LabelId E : Found)
+    if (!Text.empty() &&
+        (!isConfiguration() || Events[E].split('.').first == To))
+      ByName[NameOf(E)].push_back(E);
+  auto Lists = llvm::make_second_range(ByName);
+  return {Lists.begin(), Lists.end()};
 }
 
 std::optional<StringRef> Alphabet::findMeantInstance(StringRef Text,

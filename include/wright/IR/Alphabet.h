@@ -39,6 +39,16 @@ public:
 
   /// The events that a scenario's message \p Text to \p To stands for.
   SmallVector<LabelId, 1> match(StringRef Text, StringRef To) const;
+  /// Lets scenarios use the names that \p From gives, which must outlive this.
+  /// Unlike the constructor, it hides nothing.
+  void addNames(const Mapping &From);
+  /// The event that the mapping calls \p Text; Skipped if it ignores that, and
+  /// else Unknown.
+  LabelId matchByMapping(StringRef Text) const;
+  /// The events of \p To whose names differ from the message's only in case,
+  /// blanks and separators: a list for each such name.
+  std::vector<SmallVector<LabelId, 1>> matchLoosely(StringRef Text,
+                                                    StringRef To) const;
   /// Whether \p Line is named after the machine, its class or a part of it.
   bool owns(const Scenario::Lifeline &Line) const;
   /// The instance that knows the message \p Text, and whose name \p To seems to
@@ -63,13 +73,19 @@ private:
   LabelId findByWholeLabel(StringRef Text) const;
 
   const Lts &Model;
-  const Mapping *Map;
+  const Mapping *Map, *NamedBy = nullptr;
   const LabelTable &Events;
   llvm::BitVector Hidden;
   llvm::StringMap<LabelId> Aliases, Resolved;
   std::vector<std::pair<StringRef, SmallVector<LabelId, 1>>> Groups;
   mutable std::optional<Index> Names;
+  /// For each looseKey(), the events whose name or alias has it.
+  mutable std::optional<llvm::StringMap<SmallVector<LabelId, 1>>> Loose;
 };
+
+/// \p Name in lower case and without the blanks and separators between its
+/// words: `login` for `logIn`, `LOG_IN` and `log in`.
+std::string looseKey(StringRef Name);
 
 /// The entry of \p Labels that SCXML's matching gives \p Event: its longest
 /// prefix up to a dot, or else `*`, or else NoIndex.

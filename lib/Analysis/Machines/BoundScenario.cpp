@@ -54,6 +54,28 @@ static bool resolveReferences(const Scenario &Top,
   return true;
 }
 
+static void matchMessage(Message &M, const Alphabet &Names) {
+  const Scenario::Item &Item = *M.Text;
+  LabelId Mapped = Names.matchByMapping(Item.Text);
+  if (Mapped != Alphabet::Unknown && Mapped != Alphabet::Skipped) {
+    M.Labels = {Mapped};
+    M.Matched = Message::Via::Mapping;
+    return;
+  }
+  M.Labels = Names.match(Item.Text, M.receiver());
+  if (M.Labels.empty() && !Item.Signature.empty())
+    M.Labels = Names.match(Item.Signature, M.receiver());
+  if (!M.Labels.empty())
+    return;
+  if (auto Alike = Names.matchLoosely(Item.Text, M.receiver());
+      Alike.size() == 1) {
+    M.Labels = Alike.front();
+    M.Matched = Message::Via::Spelling;
+  } else if (Mapped == Alphabet::Skipped) {
+    M.Reason = "the mapping ignores it";
+  }
+}
+
 /// Adds the messages of \p Part, each with the labels that its name matches.
 static void listMessages(const Scenario &Part, const Alphabet &Names,
                          std::vector<Message> &Out) {
@@ -75,9 +97,7 @@ static void listMessages(const Scenario &Part, const Alphabet &Names,
     } else if (!Item.To) {
       M.Reason = "it has no receiver";
     } else {
-      M.Labels = Names.match(Item.Text, M.receiver());
-      if (M.Labels.empty() && !Item.Signature.empty())
-        M.Labels = Names.match(Item.Signature, M.receiver());
+      matchMessage(M, Names);
     }
   }
 }
@@ -85,11 +105,14 @@ static void listMessages(const Scenario &Part, const Alphabet &Names,
 /// The lifelines that stand for the machine.
 static llvm::StringSet<> findOwnLifelines(const BoundScenario &S,
                                           const Alphabet &Names) {
-  llvm::StringSet<> Own, Receivers;
+  llvm::StringSet<> Own, Alike, Receivers;
   LabelId Any = Names.events().find("*");
   for (const Message &M : S.Messages)
     if (!M.Labels.empty() && M.Text->Sort != Scenario::MessageSort::Reply)
-      (M.Labels.front() == Any ? Receivers : Own).insert(M.receiver());
+      (M.Labels.front() == Any               ? Receivers
+       : M.Matched == Message::Via::Spelling ? Alike
+                                             : Own)
+          .insert(M.receiver());
   // Asking searches the machine's states, so each lifeline is asked about once.
   llvm::DenseSet<std::pair<StringRef, StringRef>> Asked;
   for (const Scenario *Part : S.Parts)
@@ -97,8 +120,9 @@ static llvm::StringSet<> findOwnLifelines(const BoundScenario &S,
       if (!Own.contains(Line.label()) &&
           Asked.insert({Line.Name, Line.Class}).second && Names.owns(Line))
         Own.insert(Line.label());
-  // `*` matches everything, so it counts only if nothing else tells.
-  return Own.empty() ? std::move(Receivers) : std::move(Own);
+  // A machine may send `Start` to a motor and have a trigger `start`, and `*`
+  // matches everything. So those count only if nothing else tells.
+  return !Own.empty() ? Own : !Alike.empty() ? Alike : Receivers;
 }
 
 /// Why \p M is skipped, or "" if it is not.

@@ -32,6 +32,8 @@ struct Message {
   Fate What = Fate::Skipped;
   SmallVector<LabelId, 1> Labels = {};
   StringRef Reason = "";
+  /// How it got its labels, if its own name is not theirs.
+  enum class Via : uint8_t { Name, Mapping, Spelling } Matched = Via::Name;
 
   StringRef receiver() const {
     return Text->To ? In->Lifelines[Text->To].label() : "";

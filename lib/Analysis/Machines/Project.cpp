@@ -4,6 +4,7 @@
 #include "ProjectionReport.h"
 
 #include "Narrowing.h"
+#include "Vocabularies.h"
 #include "wright/Engine/Explore.h"
 #include "wright/Pass/Registry.h"
 
@@ -85,15 +86,8 @@ std::vector<BoundScenario> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
         fmt::format("no message of scenario '{}' matches a trigger of '{}'{}",
                     Bound.scenario().name(), Machine.name(),
                     IsError ? "" : ", so it is left out"));
-    for (const Message &M : ArrayRef(Bound.Messages).take_front(20)) {
-      StringRef Text = messageName(M.Text->Text);
-      if (auto Near = closestName(Text, Names.namesFor(M.receiver()));
-          Near && IsError && M.Labels.empty())
-        D.note(M.Text->Where, "did you mean '{}'?", *Near);
-      if (auto Meant = Names.findMeantInstance(M.Text->Text, M.receiver()))
-        D.note(M.Text->Where, "there is no instance '{}'; did you mean '{}'?",
-               M.receiver(), *Meant);
-    }
+    if (IsError)
+      noteVocabularies(Bound, Names, Machine.name(), D);
   }
   llvm::erase_if(
       Scripts, [&](const BoundScenario &S) { return Failed || !S.matches(); });
@@ -272,6 +266,7 @@ PassResult ProjectPass::run(Module &M, PassContext &Ctx) const {
   if (!Machine)
     return PassResult::failed();
   Alphabet Names(*Machine);
+  Names.addNames(mappingOfScenarios(Ctx));
   std::vector<BoundScenario> Scripts =
       bindAll(Scenarios, *Machine, Names, Ctx.diags());
   if (Scripts.empty())

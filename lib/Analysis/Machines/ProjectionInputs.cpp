@@ -2,6 +2,7 @@
 
 #include "Analysis/Machines/BoundScenario.h"
 #include "Chart/Chart.h"
+#include "Vocabularies.h"
 #include "wright/IR/Statechart.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -51,6 +52,11 @@ ScenarioChoice projection::chooseScenarios(ArrayRef<std::string> Patterns,
   return Choice;
 }
 
+const Mapping &projection::mappingOfScenarios(PassContext &Ctx) {
+  const Mapping &Own = mappingOf(Ctx.module());
+  return Own.loc() ? Own : mappingOf(Ctx.currentModule());
+}
+
 static StringRef ownerOf(const Unit &Machine) {
   if (const auto *Chart = Machine.as<Statechart>())
     return Chart->Owner;
@@ -72,9 +78,11 @@ static llvm::SetVector<const Statechart *> findParts(const Statechart &Chart) {
   return Parts;
 }
 
-/// Whether some message is a trigger of \p Machine.
+/// Whether some message is a trigger of \p Machine. One that is only spelled
+/// like one counts if \p Loosely. If none is, \p Why gets notes.
 static bool speaksTo(const ScenarioChoice &Scenarios, const Unit &Machine,
-                     PassContext &Ctx) {
+                     bool Loosely, PassContext &Ctx,
+                     Diagnostic *Why = nullptr) {
   // What a chart lacks is of no interest unless it is the one.
   Diagnostics Unheard(Ctx.session().Sources);
   Lts Sketch(Machine.name().str(), Machine.loc());
@@ -86,10 +94,16 @@ static bool speaksTo(const ScenarioChoice &Scenarios, const Unit &Machine,
   if (!Behaviour)
     return false;
   Alphabet Names(*Behaviour);
+  Names.addNames(mappingOfScenarios(Ctx));
   return llvm::any_of(Scenarios.Chosen, [&](const Scenario *S) {
     std::optional<BoundScenario> Bound =
         bind(*S, Scenarios.Library, Names, {}, Ctx.diags());
-    return Bound && Bound->matches();
+    if (Bound && Why && S == Scenarios.Chosen.front())
+      noteVocabularies(*Bound, Names, Machine.name(), *Why);
+    return Bound && llvm::any_of(Bound->Messages, [&](const Message &M) {
+             return M.What == Message::Fate::Event &&
+                    (Loosely || M.Matched != Message::Via::Spelling);
+           });
   });
 }
 
@@ -136,8 +150,11 @@ Unit *projection::chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
 
   if (Machines.size() > 1) {
     size_t ErrorsBefore = Ctx.diags().numErrors();
-    bool Some = narrow(
-        Machines, [&](const Unit *U) { return speaksTo(Scenarios, *U, Ctx); });
+    bool Some = llvm::any_of(ArrayRef({false, true}), [&](bool Loosely) {
+      return narrow(Machines, [&](const Unit *U) {
+        return speaksTo(Scenarios, *U, Loosely, Ctx);
+      });
+    });
     if (Ctx.diags().numErrors() != ErrorsBefore)
       return nullptr;
     // A submachine is spoken to through the machine that uses it.
@@ -150,17 +167,21 @@ Unit *projection::chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
              const Statechart *Part : llvm::drop_begin(Parts))
           Inner.insert(Part->name());
     narrow(Machines, [&](const Unit *U) { return !Inner.contains(U->name()); });
+    if (Machines.size() > 1 && Some) {
+      Ctx.diags().error({},
+                        "the messages fit several machines, {}; choose one "
+                        "with project<machine=NAME>",
+                        listMachines(Machines));
+      return nullptr;
+    }
     if (Machines.size() > 1) {
-      if (Some)
-        Ctx.diags().error({},
-                          "the messages fit several machines, {}; choose one "
-                          "with project<machine=NAME>",
-                          listMachines(Machines));
-      else
-        Ctx.diags().error(Scenarios.Chosen.front()->loc(),
-                          "no message matches a trigger of any machine; there "
-                          "are {}",
-                          listMachines(Machines));
+      constexpr size_t MaxExplained = 3;
+      Diagnostic &Why = Ctx.diags().error(
+          Scenarios.Chosen.front()->loc(),
+          "no message matches a trigger of any machine; there are {}",
+          listMachines(Machines));
+      for (const Unit *U : ArrayRef(Machines).take_front(MaxExplained))
+        speaksTo(Scenarios, *U, true, Ctx, &Why);
       return nullptr;
     }
   }

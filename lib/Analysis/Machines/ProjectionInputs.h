@@ -3,6 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONINPUTS_H
 #define WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTIONINPUTS_H
 
+#include "wright/IR/Mapping.h"
 #include "wright/IR/Scenario.h"
 #include "wright/Pass/Pass.h"
 
@@ -30,6 +31,9 @@ ScenarioChoice chooseScenarios(ArrayRef<std::string> Patterns,
 /// error.
 Unit *chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,
                     PassContext &Ctx);
+
+/// The mapping that names events for the scenarios.
+const Mapping &mappingOfScenarios(PassContext &Ctx);
 
 } // namespace wright::projection
 

@@ -1,5 +1,7 @@
 #include "ProjectionReport.h"
 
+#include "Vocabularies.h"
+
 using namespace wright;
 using namespace wright::projection;
 
@@ -76,6 +78,8 @@ void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
       Machine.name(), Bound.scenario().name(), Reason);
   if (IsUnknown && !Near)
     Warning.note({}, "project<skip-unknown> skips such messages");
+  if (IsUnknown)
+    noteRivals(Stuck, Names, Warning);
   noteGuessedLifelines(Bound, Names, Warning);
   Row.insert(Row.end(),
              {{"reason", Reason},
@@ -106,6 +110,27 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
       Ctx.diags().warning(
           Item.Where, "'{}' lies on no run of scenario '{}' that '{}' allows",
           messageName(Item.Text), Bound.scenario().name(), Machine.name());
+    }
+  }
+
+  Table Matched = Ctx.report().table(
+      {"matched",
+       "matched in {scenario}: '{message}' is '{events:' or '}' (by {by})"});
+  for (const BoundScenario &Bound : Scripts) {
+    llvm::StringSet<> Listed;
+    for (const Message &M : Bound.Messages) {
+      if (M.What != Message::Fate::Event || M.Matched == Message::Via::Name ||
+          !Listed.insert(M.Text->Text).second)
+        continue;
+      std::vector<StringRef> Events;
+      for (LabelId Label : M.Labels)
+        Events.push_back(Names.events()[Label]);
+      Matched.row(
+          {{"scenario", Bound.scenario().name()},
+           {"message", M.Text->Text},
+           {"events", Events},
+           {"by", M.Matched == Message::Via::Mapping ? "mapping" : "spelling"},
+           {"at", M.Text->Where}});
     }
   }
 
