@@ -20,17 +20,20 @@ namespace path = llvm::sys::path;
 /// CMake reads this as the project starts. Warnings are for the project's own
 /// build, whose compiler may have other ones; an object for LTO has no
 /// sections.
-static constexpr StringLiteral Instrumentation = R"(
-foreach(language C CXX)
-  set(ours "$<AND:$<COMPILE_LANG_AND_ID:${language},Clang>,$<VERSION_EQUAL:$<${language}_COMPILER_VERSION>,)" LLVM_VERSION_STRING
-                                                 R"(>>")
-  foreach(option -w -fno-lto -gline-tables-only
+/// Valgrind cannot read Clang's DWARF 5.
+static constexpr StringLiteral Instrumentation =
+    "function(wright_instrument language version)"
+    R"(
+  set(same "$<VERSION_EQUAL:$<${language}_COMPILER_VERSION>,${version}>")
+  foreach(option -w -fno-lto -gline-tables-only -fdebug-default-version=4
       "-fpass-plugin=${CMAKE_CURRENT_LIST_DIR}/recorder.so")
-    list(APPEND wright_options "$<${ours}:${option}>")
+    add_compile_options(
+      "$<$<AND:$<COMPILE_LANG_AND_ID:${language},Clang>,${same}>:${option}>")
   endforeach()
-endforeach()
-add_compile_options(${wright_options})
-)";
+endfunction()
+)"
+    "wright_instrument(C " LLVM_VERSION_STRING ")\n"
+    "wright_instrument(CXX " LLVM_VERSION_STRING ")\n";
 
 bool retest::isDocumentation(StringRef Path, StringRef Root) {
   static constexpr StringRef Endings[] = {".md",  ".markdown", ".rst", ".adoc",
@@ -230,10 +233,12 @@ bool Builder::readDependencies() {
   while (!Top.empty() && !fs::exists(Top + "/.git"))
     Top = path::parent_path(Top);
   Now.Root = P.Source;
-  for (const std::string &Path : Now.Compiled)
-    if (!Top.empty() && isBelow(Path, Top) && !isBelow(Path, P.State))
-      while (!isBelow(Path, Now.Root))
-        Now.Root = path::parent_path(Now.Root).str();
+  for (const auto &[Object, File] : Now.Files)
+    if (File.Is == FileState::Form::Object && !File.Modules.empty())
+      if (std::string Path = resolve(File.Modules[0].Source);
+          !Top.empty() && isBelow(Path, Top) && !isBelow(Path, P.State))
+        while (!isBelow(Path, Now.Root))
+          Now.Root = path::parent_path(Now.Root).str();
   return true;
 }
 
@@ -277,7 +282,8 @@ std::optional<Build> Builder::run() {
     Now.Setup = llvm::xxh3_64bits(Setup);
     Now.Root = P.Source;
   }
-  if (IsUsable ? !catchUp(scan()) : !startAfresh())
+  FileMap Earlier = IsUsable ? scan() : FileMap();
+  if (IsUsable ? !catchUp(Earlier) : !startAfresh())
     return std::nullopt;
 
   bool IsBuilt = Now.IsConfigured || configure();
@@ -296,7 +302,7 @@ std::optional<Build> Builder::run() {
     P.S.Diags.error({}, "the build failed");
 
   scan();
-  if (IsBuilt) {
+  if (IsBuilt && !differences(Earlier, Now.Files).empty()) {
     readCommands();
     IsBuilt = readDependencies();
     scan();
