@@ -31,6 +31,11 @@ Exploration minimize(const Automaton &Graph, Equivalence Kind,
 Exploration minimize(const Network &Net, Equivalence Kind,
                      const ExploreOptions &Options);
 
+/// An equivalent network with the same events, in which parts that show no
+/// event have been joined to others wherever that made nothing larger.
+Network shrink(const Network &Net, Equivalence Kind,
+               const ExploreOptions &Options);
+
 /// For each state, a number that it shares with exactly the equivalent ones.
 std::vector<uint32_t> findEquivalentStates(const Automaton &Graph,
                                            Equivalence Kind);

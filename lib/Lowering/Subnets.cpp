@@ -1,6 +1,6 @@
 #include "wright/Lowering/Subnets.h"
 
-#include "Engine/Compose.h"
+#include "Engine/Bodies.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -10,17 +10,13 @@ bool wright::hasSubnets(const Architecture &A, const Instance &I) {
   return !I.Type->IsConnector || (A.IsLoneType && !I.Parent);
 }
 
+Causes::Causes() : Insides(std::make_shared<Bodies>()) {}
+
 const Causes::OfType *Causes::of(const ElementType &Type,
                                  bool WithSuccessions) {
   std::unique_ptr<OfType> &Entry = Known[&Type];
   if (!Entry) {
-    std::shared_ptr<const Network> Body = Type.Body;
-    if (!Body) {
-      std::shared_ptr<const Automaton> Table = bodyOf(Type, S.Diags);
-      if (!Table)
-        return nullptr;
-      Body = std::make_shared<Network>(Network::of(Table));
-    }
+    std::shared_ptr<const Network> Body = Insides->of(Type);
     Entry = std::make_unique<OfType>(OfType{Body, findTransfers(Type, *Body)});
   }
   if (WithSuccessions && !std::exchange(Entry->HasSuccessions, true))
@@ -63,7 +59,7 @@ static bool isSeenFromOutside(const Architecture &A, const Topology &Wiring,
          A.System.Instances[Outer].Type->IsConnector;
 }
 
-bool wright::forEachCrossing(const Architecture &A, SubnetIndex &Index,
+void wright::forEachCrossing(const Architecture &A, SubnetIndex &Index,
                              Causes &Known, bool OfConnectors,
                              function_ref<void(const Crossing &)> Visit) {
   for (InstanceId Id : A.System.Instances.ids()) {
@@ -71,8 +67,6 @@ bool wright::forEachCrossing(const Architecture &A, SubnetIndex &Index,
     if (I.Type->IsConnector != OfConnectors)
       continue;
     const Causes::OfType *Inside = Known.of(*I.Type, !OfConnectors);
-    if (!Inside)
-      return false;
     auto Players = [&](Endpoint E) {
       return OfConnectors ? Index.playersOf(E) : SmallVector<Endpoint, 2>{E};
     };
@@ -106,5 +100,4 @@ bool wright::forEachCrossing(const Architecture &A, SubnetIndex &Index,
       for (const EventPair &Pair : Inside->Successions)
         Add(Pair, false);
   }
-  return true;
 }

@@ -113,9 +113,8 @@ lowerToBehaviorGraph(const Architecture &A, PassContext &Ctx) {
     }
   }
   SubnetIndex Index(A, *BG);
-  if (!forEachCrossing(A, Index, *Ctx.get<Causes>(A), true,
-                       [&](const Crossing &C) { BG->Links.add(C.Via); }))
-    return nullptr;
+  forEachCrossing(A, Index, *Ctx.get<Causes>(A), true,
+                  [&](const Crossing &C) { BG->Links.add(C.Via); });
   return BG;
 }
 

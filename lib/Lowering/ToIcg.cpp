@@ -11,8 +11,6 @@ static std::unique_ptr<Icg> lowerToIcg(const Architecture &A,
   auto Graph = std::make_unique<Icg>(A);
   for (const auto &Type : A.Types) {
     const Causes::OfType *Inside = Ctx.get<Causes>(A)->of(*Type, true);
-    if (!Inside)
-      return nullptr;
     auto EndOf = [&](LabelId Label) {
       auto [Interface, Event] = Type->splitLabel(Inside->Body->Events[Label]);
       return Relation::End{Interface, Event.str()};

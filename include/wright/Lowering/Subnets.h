@@ -9,6 +9,8 @@
 
 namespace wright {
 
+class Bodies;
+
 /// Which event leads to which in each type. Computed type by type on demand.
 class Causes {
 public:
@@ -23,16 +25,15 @@ public:
   /// The analysis that keeps one for each architecture.
   static constexpr StringLiteral Name = "causes";
   using Result = std::shared_ptr<Causes>;
-  static Result run(const Architecture &, PassContext &Ctx) {
-    return std::make_shared<Causes>(Ctx.session());
+  static Result run(const Architecture &, PassContext &) {
+    return std::make_shared<Causes>();
   }
 
-  explicit Causes(Session &S) : S(S) {}
-  /// Null if a nested configuration reached a limit, which was reported.
+  Causes();
   const OfType *of(const ElementType &Type, bool WithSuccessions = false);
 
 private:
-  Session &S;
+  std::shared_ptr<Bodies> Insides;
   llvm::DenseMap<const ElementType *, std::unique_ptr<OfType>> Known;
 };
 
@@ -74,8 +75,8 @@ struct Crossing {
 };
 
 /// Visits the crossings of all connectors, which are the connecting places, or
-/// those of all components. Returns false after a reported limit.
-bool forEachCrossing(const Architecture &A, SubnetIndex &Index, Causes &Known,
+/// those of all components.
+void forEachCrossing(const Architecture &A, SubnetIndex &Index, Causes &Known,
                      bool OfConnectors,
                      function_ref<void(const Crossing &)> Visit);
 

@@ -2,6 +2,7 @@
 
 #include "Checks.h"
 
+#include "Engine/Bodies.h"
 #include "Engine/Compose.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Machine.h"
@@ -173,17 +174,9 @@ private:
   }
 
   void checkType(const ElementType &Type) {
-    const Finding TooLarge{Verdict::Unknown,
-                           "its nested configuration has too many states"};
-    auto Body = [&]() -> std::shared_ptr<const Network> {
-      auto Table = Type.Body ? nullptr : bodyOf(Type, Ctx.diags());
-      return Table ? std::make_shared<Network>(Network::of(Table)) : Type.Body;
-    };
     if (!Type.IsConnector && wants(Test::PortComputation)) {
-      std::shared_ptr<const Network> Table = Body();
       std::vector<Finding> Findings =
-          Table ? checkPorts(Type, *Table, Settings)
-                : std::vector(Type.Interfaces.size(), TooLarge);
+          checkPorts(Type, *Insides.of(Type), Settings);
       for (auto [Port, F] : llvm::zip(Type.Interfaces, Findings))
         add(Test::PortComputation, qualify(Type.Name, Port.Name), Port.Where,
             F.Outcome == Verdict::Fail || Port.Reversal.empty()
@@ -205,11 +198,9 @@ private:
                   });
     if (!Type.MarksInitiation)
       return;
-    if (Type.IsConnector && wants(Test::SingleInitiator)) {
-      std::shared_ptr<const Network> Table = Body();
+    if (Type.IsConnector && wants(Test::SingleInitiator))
       add(Test::SingleInitiator, Type.Name, Type.Where,
-          Table ? checkSingleInitiator(Type, *Table) : TooLarge);
-    }
+          checkSingleInitiator(Type, *Insides.of(Type)));
     if (wants(Test::InitiatorCommits)) {
       auto Check = [&](StringRef Name, const Automaton &Table) {
         return checkInitiatorCommits(Name, Table, Settings);
@@ -282,6 +273,7 @@ private:
   const CheckSettings &Settings;
   ArrayRef<Test> Chosen;
   Table Rows;
+  Bodies Insides;
   size_t Counts[3] = {};
 };
 

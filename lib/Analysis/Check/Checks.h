@@ -45,6 +45,9 @@ struct CheckSettings {
   /// Whether endless work at other ports fails port-computation, as a
   /// divergence.
   bool Strict = false;
+  /// Parts with more states than this together are reduced before they are
+  /// held to a port.
+  uint64_t MaxListed = 1000;
 
   /// The state limit, or as many states of \p Space as memory holds.
   Budget budgetFor(const NetworkSpace &Space) const;

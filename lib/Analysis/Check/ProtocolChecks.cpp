@@ -1,6 +1,7 @@
 // The tests of Allen's thesis (CMU-CS-97-144) that compare processes.
 
 #include "Checks.h"
+#include "Spins.h"
 
 #include "Engine/Minimize.h"
 #include "Engine/Refinement.h"
@@ -37,11 +38,29 @@ static std::string explainRefusal(const Violation &V, const Automaton &Spec,
                      SpecName);
 }
 
+/// What \p V says of \p Tested, whose labels are \p Events.
+static Finding describeViolation(const Violation &V, StringRef Tested,
+                                 const LabelTable &Events, StringRef SpecName,
+                                 const Automaton &Spec) {
+  Finding F{Verdict::Fail, "", eventsOf(V.Trace, Events)};
+  if (V.Kind == Violation::Event)
+    F.Reason = fmt::format("{} can do '{}' where {} does not allow it", Tested,
+                           F.Trace.back(), SpecName);
+  else if (V.Kind == Violation::Refusal)
+    F.Reason = fmt::format("{} can refuse {}", Tested,
+                           explainRefusal(V, Spec, SpecName));
+  else
+    F.Reason = fmt::format("{} can go on forever without an event of {}",
+                           Tested, SpecName);
+  F.Parties.push_back(Standing::of(SpecName.str(), Spec, V.SpecStates));
+  return F;
+}
+
 /// Checks that \p Net refines \p Spec. The first \p NumTested parts are the
-/// process under test.
+/// process under test, which is called \p Tested.
 static Finding checkRefinement(const Network &Net, size_t NumTested,
-                               StringRef SpecName, const Automaton &Spec,
-                               ArrayRef<LabelId> Meaning,
+                               StringRef Tested, StringRef SpecName,
+                               const Automaton &Spec, ArrayRef<LabelId> Meaning,
                                const CheckSettings &Settings) {
   NetworkSpace Space(Net);
   Budget States = Settings.budgetFor(Space), Pairs = States;
@@ -51,21 +70,11 @@ static Finding checkRefinement(const Network &Net, size_t NumTested,
   std::optional<Violation> V = findViolation(Spec, *Impl, Meaning, Pairs);
   if (!V)
     return Pairs.exhausted() ? Finding::unknown(Pairs) : Finding();
-
-  const Network::Part &Tested = Net.Parts.front();
-  Finding F{Verdict::Fail, "", eventsOf(V->Trace, Net.Events)};
-  if (V->Kind == Violation::Event)
-    F.Reason = fmt::format("{} can do '{}' where {} does not allow it",
-                           Tested.Name, F.Trace.back(), SpecName);
-  else if (V->Kind == Violation::Refusal)
-    F.Reason = fmt::format("{} can refuse {}", Tested.Name,
-                           explainRefusal(*V, Spec, SpecName));
-  else
-    F.Reason = fmt::format("{} can go on forever without an event of {}",
-                           Tested.Name, SpecName);
-  if (!Space.isFinal(V->State))
-    F.Parties = Standing::of(Space, V->State, NumTested);
-  F.Parties.push_back(Standing::of(SpecName.str(), Spec, V->SpecStates));
+  Finding F = describeViolation(*V, Tested, Net.Events, SpecName, Spec);
+  if (!Space.isFinal(V->State)) {
+    std::vector<Standing> Own = Standing::of(Space, V->State, NumTested);
+    F.Parties.insert(F.Parties.begin(), Own.begin(), Own.end());
+  }
   return F;
 }
 
@@ -87,6 +96,165 @@ static bool allowsAnything(const Automaton &Peer, const Interface &Port) {
          });
 }
 
+namespace {
+/// Holds a Computation to each of its ports. A small one is listed whole. A
+/// large one is reduced: the ports are halved again and again, and each half
+/// goes on with what is left once the other half is hidden. So n ports with a
+/// branch each cost n log n.
+///
+/// Branching bisimulation makes one state of a cycle of hidden steps, just as
+/// findViolation() treats work at other ports. True divergence is marked first.
+class PortChecker {
+public:
+  static constexpr StringLiteral Tested = "the Computation";
+
+  PortChecker(const ElementType &Type, const Network &Whole,
+              std::vector<std::shared_ptr<const Automaton>> Peers,
+              const CheckSettings &Settings)
+      : Type(Type), Body(Whole), Peers(std::move(Peers)), Settings(Settings),
+        Findings(Type.Interfaces.size()) {
+    for (Network::Part &P : Body.Parts)
+      P.Name = P.Parent != NoIndex ? "its branch " + P.Name
+               : P.Name.empty()    ? Tested.str()
+                                   : P.Name;
+    for (StringRef Event : Body.Events.strings()) {
+      auto [Port, Name] = Type.splitLabel(Event);
+      PortOf.push_back(Port);
+      LabelAtPort.push_back(
+          Port == NoIndex ? Tau
+                          : Type.Interfaces[Port].Protocol->Labels.find(Name));
+    }
+  }
+
+  std::vector<Finding> run() && {
+    uint64_t Small = Settings.MaxListed;
+    for (const Network::Part &P : Body.Parts)
+      Small = std::max<uint64_t>(Small, Small ? P.Table->numStates() : 0);
+    uint32_t First = 0;
+    for (; First < Findings.size(); ++First)
+      if (Findings[First] = checkWhole(First, Small);
+          Findings[First].Outcome == Verdict::Unknown)
+        break;
+    if (First == Findings.size())
+      return std::move(Findings);
+
+    // A cycle that needs several parts has no state that could be marked.
+    if (!Settings.Strict && maySpinTogether(Type, Body)) {
+      for (; First < Findings.size(); ++First)
+        Findings[First] =
+            First && Findings[First - 1].Outcome == Verdict::Unknown
+                ? Findings[First - 1]
+                : checkWhole(First, Settings.StateLimit);
+      return std::move(Findings);
+    }
+    Network Net = Body;
+    for (LabelId L = FirstEvent; L < Net.Events.size(); ++L)
+      Net.Hidden[L] = PortOf[L] == NoIndex;
+    if (!Settings.Strict)
+      markSpins(Net, findSpins(Net, [&](const Network::Sync &S) {
+                  return Net.isSilent(S);
+                }));
+    close(Net, 0, First, true);
+    checkHalves(Net, First, Findings.size());
+    return std::move(Findings);
+  }
+
+private:
+  /// Holds the ports from \p Begin to \p End to their protocols.
+  void close(Network &Net, uint32_t Begin, uint32_t End, bool Hide) const {
+    std::vector<uint32_t> PartOf;
+    for (uint32_t Port = Begin; Port < End; ++Port) {
+      PartOf.push_back(Net.Parts.size());
+      if (Peers[Port])
+        Net.Parts.push_back({Type.Interfaces[Port].Name, Peers[Port]});
+    }
+    for (Network::Sync &S : Net.Syncs) {
+      uint32_t Port = S.Event < PortOf.size() ? PortOf[S.Event] : NoIndex;
+      if (Port < Begin || Port >= End)
+        continue;
+      Net.Hidden[S.Event] = Hide;
+      if (LabelId Own = LabelAtPort[S.Event];
+          Peers[Port] && Own != NoIndex &&
+          !Type.Interfaces[Port].Initiates[Own])
+        S.Parties.push_back({PartOf[Port - Begin], Own});
+    }
+  }
+
+  std::vector<LabelId> meaningAt(uint32_t Port) const {
+    std::vector<LabelId> Meaning{Tau, Tick};
+    for (LabelId L = FirstEvent; L < PortOf.size(); ++L)
+      Meaning.push_back(PortOf[L] == Port || PortOf[L] == NoIndex
+                            ? LabelAtPort[L]
+                        : Settings.Strict ? Tau
+                                          : Elsewhere);
+    Meaning.push_back(Tau); // The mark of a spin.
+    return Meaning;
+  }
+
+  Finding checkWhole(uint32_t Port, uint64_t StateLimit) const {
+    Network Net = Body;
+    close(Net, 0, Port, false);
+    close(Net, Port + 1, Findings.size(), false);
+    CheckSettings Bounded = Settings;
+    Bounded.StateLimit = std::min(StateLimit, Settings.StateLimit);
+    const Interface &Side = Type.Interfaces[Port];
+    return checkRefinement(Net, Body.Parts.size(), Tested, "port " + Side.Name,
+                           *Side.Protocol, meaningAt(Port), Bounded);
+  }
+
+  /// \p Net shows just the ports from \p Begin to \p End.
+  void checkHalves(const Network &Net, uint32_t Begin, uint32_t End) {
+    Equivalence Kind = Settings.Strict ? Equivalence::DivergentBranching
+                                       : Equivalence::Branching;
+    ExploreOptions Options{Settings.StateLimit, Settings.Threads, true, true};
+    if (End - Begin == 1) {
+      Findings[Begin] =
+          checkReduced(minimize(Net, Kind, Options).Graph.get(), Begin);
+      return;
+    }
+    uint32_t Middle = (Begin + End) / 2;
+    Network Low = Net, High = Net;
+    close(Low, Middle, End, true);
+    close(High, Begin, Middle, true);
+    checkHalves(shrink(Low, Kind, Options), Begin, Middle);
+    checkHalves(shrink(High, Kind, Options), Middle, End);
+  }
+
+  Finding checkReduced(const Automaton *Seen, uint32_t Port) {
+    const Interface &Side = Type.Interfaces[Port];
+    Budget Pairs = Settings.budget();
+    std::optional<Violation> V =
+        Seen ? findViolation(*Side.Protocol, *Seen, meaningAt(Port), Pairs)
+             : std::nullopt;
+    if (!V)
+      return !Seen || Pairs.exhausted() ? Finding::unknown(Pairs) : Finding();
+    // The whole says more: where each branch stands, and what else happened.
+    constexpr uint64_t ListingWork = 1 << 20;
+    if (!IsTooLargeToList && Settings.MaxListed) {
+      Finding Full = checkWhole(Port, ListingWork / Body.Parts.size());
+      if (Full.Outcome == Verdict::Fail)
+        return Full;
+      IsTooLargeToList = true;
+    }
+    Finding F = describeViolation(*V, Tested, Seen->Labels, "port " + Side.Name,
+                                  *Side.Protocol);
+    F.Reason += "; the trace shows only the events of this port";
+    return F;
+  }
+
+  const ElementType &Type;
+  Network Body;
+  /// For each port, what its environment may do. Null if that is anything.
+  std::vector<std::shared_ptr<const Automaton>> Peers;
+  const CheckSettings &Settings;
+  /// For each event of the body, its port or NoIndex, and its label there.
+  std::vector<uint32_t> PortOf;
+  std::vector<LabelId> LabelAtPort;
+  std::vector<Finding> Findings;
+  bool IsTooLargeToList = false;
+};
+} // namespace
+
 std::vector<Finding> wright::checkPorts(const ElementType &Type,
                                         const Network &Body,
                                         const CheckSettings &Settings) {
@@ -101,39 +269,7 @@ std::vector<Finding> wright::checkPorts(const ElementType &Type,
       return {Type.Interfaces.size(), Finding::unknown(Settings.budget())};
     Peers.push_back(allowsAnything(*Peer, Port) ? nullptr : Peer);
   }
-
-  std::vector<Finding> Findings;
-  Digraph SyncsOf = Body.syncsByEvent();
-  for (const Interface &Port : Type.Interfaces) {
-    Network Net = Body;
-    for (Network::Part &P : Net.Parts)
-      P.Name = P.Parent == NoIndex ? "the Computation" : "its branch " + P.Name;
-    std::vector<uint32_t> PartOf;
-    for (auto [Other, Peer] : llvm::zip(Type.Interfaces, Peers)) {
-      PartOf.push_back(Peer && &Other != &Port ? Net.Parts.size() : NoIndex);
-      if (PartOf.back() != NoIndex)
-        Net.Parts.push_back({Other.Name, Peer});
-    }
-    std::vector<LabelId> Meaning{Tau, Tick};
-    for (LabelId L = FirstEvent; L < Net.Events.size(); ++L) {
-
-      auto [Index, Event] = Type.splitLabel(Net.Events[L]);
-      if (Index == NoIndex) {
-        Meaning.push_back(Tau);
-        continue;
-      }
-      const Interface &At = Type.Interfaces[Index];
-      LabelId Own = At.Protocol->Labels.find(Event);
-      Meaning.push_back(&At == &Port ? Own : Settings.Strict ? Tau : Elsewhere);
-      if (PartOf[Index] != NoIndex && Own != NoIndex && !At.Initiates[Own])
-        for (uint32_t Sync : SyncsOf[L])
-          Net.Syncs[Sync].Parties.push_back({PartOf[Index], Own});
-    }
-    Findings.push_back(checkRefinement(Net, Body.Parts.size(),
-                                       "port " + Port.Name, *Port.Protocol,
-                                       Meaning, Settings));
-  }
-  return Findings;
+  return PortChecker(Type, Body, std::move(Peers), Settings).run();
 }
 
 static Finding checkPlays(std::string Name,
@@ -151,7 +287,7 @@ static Finding checkPlays(std::string Name,
     if (LabelId Own = Port->Labels.find(Role.Labels[L]); Own != NoIndex)
       Net.Syncs.push_back({L, {{0, Own}, {1, L}}});
   Net.Parts = {{std::move(Name), std::move(Port)}, {"", Context}};
-  return checkRefinement(Net, 1, RoleName, Role,
+  return checkRefinement(Net, 1, Net.Parts[0].Name, RoleName, Role,
                          llvm::to_vector(llvm::seq(Role.Labels.size())),
                          Settings);
 }

@@ -1,16 +1,20 @@
 // Deadlock and livelock.
 
 #include "Checks.h"
+#include "Spins.h"
 
 #include "Engine/Compose.h"
 #include "Engine/Minimize.h"
 #include "Engine/Refinement.h"
 #include "Engine/StubbornSets.h"
+#include "wright/Support/Machine.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 
+#include <cmath>
 #include <map>
+#include <set>
 
 using namespace wright;
 
@@ -37,6 +41,31 @@ static llvm::BitVector findStuck(const Automaton &Graph) {
 }
 
 namespace {
+/// How fast the states of a breadth-first search grow with its depth.
+class Growth {
+public:
+  void add(StateId S, ArrayRef<Step> Steps) {
+    uint32_t Own = Depth.lookup(S);
+    UpTo.resize(Own + 1, UpTo.empty() ? 0 : UpTo.back());
+    ++UpTo.back();
+    for (const Step &Taken : Steps) {
+      uint32_t &Known = Depth.try_emplace(Taken.Target, NoIndex).first->second;
+      Known = std::min(Known, Own + (Taken.Label != Tau));
+    }
+  }
+
+  /// A low estimate of the states within \p Events events, which takes the
+  /// growth so far for that of a polynomial.
+  double statesWithin(uint64_t Events) const {
+    double Degree = std::log2(UpTo.back() / UpTo[(UpTo.size() - 1) / 2]);
+    return UpTo.back() * std::pow(double(Events) / double(UpTo.size()), Degree);
+  }
+
+private:
+  llvm::DenseMap<StateId, uint32_t> Depth{{0, 0}};
+  std::vector<double> UpTo;
+};
+
 /// Looks for a fault in three ways, since a system may be far too large to
 /// list: short searches; a proof either way on the parts, reduced; and long
 /// searches.
@@ -45,9 +74,11 @@ public:
   FaultSearch(const Network &Net, const CheckSettings &Settings)
       : Space(Net), Settings(Settings) {}
 
-  /// \p Decide says whether there is a fault, or nothing at a limit.
+  /// \p Decide says whether there is a fault, or nothing at a limit. No trace
+  /// to one has fewer than \p MinEvents events.
   Finding run(Expander IsFault, function_ref<std::optional<bool>()> Decide,
-              ArrayRef<Ranking> Ranks, StringRef Reason) {
+              ArrayRef<Ranking> Ranks, StringRef Reason,
+              uint64_t MinEvents = 0) {
     // States cost more, and have more steps, the more parts there are.
     constexpr uint64_t QuickWork = 1 << 20, LongWork = 1 << 25;
     uint64_t Cost = std::max<size_t>(Space.network().Parts.size(),
@@ -56,32 +87,53 @@ public:
     auto Share = [&](uint64_t Work) {
       return Budget(std::min(Full.limit(), Work / Cost), "", "");
     };
+    Progress Meter(true);
+    uint64_t Seen = 0;
+    auto Expand = [&](StateId S, std::vector<Step> &Out) {
+      if (++Seen % 256 == 0)
+        Meter.show(Space.numStates(), "states");
+      return IsFault(S, Out);
+    };
 
     Budget Quick = Share(QuickWork);
+    Growth Layers;
+    auto Measure = [&](StateId S, std::vector<Step> &Out) {
+      bool IsGoal = Expand(S, Out);
+      Layers.add(S, Out);
+      return IsGoal;
+    };
     if (std::optional<Run> Found =
-            findShortest(Space.initial(), IsFault, Quick))
+            findShortest(Space.initial(), Measure, Quick))
       return failureAt(Space, *Found, Reason);
     if (!Quick.exhausted())
       return {};
     auto Guess = [&](uint64_t Work) -> std::optional<Run> {
       for (Ranking Rank : Ranks) {
         Budget Greedy = Share(Work);
-        if (auto Found = findGreedily(Space.initial(), IsFault, Rank, Greedy))
+        if (auto Found = findGreedily(Space.initial(), Expand, Rank, Greedy))
           return Found;
       }
       return std::nullopt;
     };
-    std::optional<Run> Some = Guess(QuickWork);
+    std::optional<Run> Some = Guess(4 * QuickWork);
+    if (Some && eventsOf(Some->Steps, Space.labels()).size() <= MinEvents)
+      return failureAt(Space, *Some, Reason);
     std::optional<bool> Exists = Some ? true : Decide();
     if (Exists == false)
       return {};
-    Budget Long = Exists ? Share(LongWork) : Full;
-    if (std::optional<Run> Found = findShortest(Space.initial(), IsFault, Long))
-      return failureAt(Space, *Found, Reason);
-    if (!Long.exhausted())
-      return {};
+    if (Budget Long = Share(LongWork);
+        !Some || Layers.statesWithin(MinEvents) <= double(Long.limit())) {
+      if (!Exists)
+        Some = Guess(LongWork);
+      if (!Exists && !Some)
+        Long = Full;
+      if (auto Found = findShortest(Space.initial(), Expand, Long))
+        return failureAt(Space, *Found, Reason);
+      if (!Long.exhausted())
+        return {};
+    }
 
-    if (!Some)
+    if (!Some && Exists)
       Some = Guess(LongWork);
     if (Some)
       return failureAt(Space, *Some,
@@ -108,8 +160,59 @@ private:
 };
 } // namespace
 
+/// For each state of \p Table, the fewest arcs that lead to \p Goal.
+static std::vector<uint32_t> distancesTo(const Automaton &Table, StateId Goal) {
+  Digraph Before = Table.shape().reversed();
+  std::vector<uint32_t> Distance(Table.numStates(), 2 * Table.numStates()),
+      Queue{Goal};
+  Distance[Goal] = 0;
+  for (size_t I = 0; I < Queue.size(); ++I) {
+    for (StateId S : Before[Queue[I]]) {
+      if (Distance[S] > Distance[Queue[I]] + 1) {
+        Distance[S] = Distance[Queue[I]] + 1;
+        Queue.push_back(S);
+      }
+    }
+  }
+  return Distance;
+}
+
+/// No run with fewer events brings each part to one of \p Goals. The parties to
+/// an event share its cost.
+static uint64_t countFewestEvents(const FlatNetwork &Flat,
+                                  const PartStates &Goals) {
+  const Network &Net = Flat.Net;
+  double Sum = 0;
+  for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
+    std::set<std::pair<double, StateId>> Open{{0, P.Table->Initial}};
+    llvm::BitVector Done(P.Table->numStates());
+    while (!Open.empty() && !Goals[Part][Open.begin()->second]) {
+      auto [Cost, S] = Open.extract(Open.begin()).value();
+      if (Done[S])
+        continue;
+      Done.set(S);
+      for (Arc A : P.Table->arcs(S)) {
+        double Least = A.Label == Tau ? 0 : 1;
+        for (uint32_t Sync : Flat.SyncsOf[Flat.FirstLabel[Part] + A.Label])
+          Least = std::min(Least,
+                           Sync < Flat.tick() && Net.isSilent(Net.Syncs[Sync])
+                               ? 0
+                               : 1 / double(Flat.parties(Sync).size()));
+        Open.emplace(Cost + Least, A.Target);
+      }
+    }
+    Sum += Open.empty() ? 0 : Open.begin()->first;
+  }
+  return uint64_t(std::ceil(Sum - 1e-3));
+}
+
 Finding wright::checkDeadlock(const Network &Net,
                               const CheckSettings &Settings) {
+  Standstills Proof(Net, Settings.StateLimit);
+  Standstills::Suspicion Suspect = Proof.suspectDeadlock();
+  if (Suspect.IsRuledOut)
+    return {};
+
   FaultSearch Search(Net, Settings);
   FlatNetwork Flat(Net);
   StubbornSets Needed(Flat);
@@ -121,6 +224,9 @@ Finding wright::checkDeadlock(const Network &Net,
     return Out.empty();
   };
   auto Decide = [&]() -> std::optional<bool> {
+    Proof.widen();
+    if (Proof.suspectDeadlock().IsRuledOut)
+      return false;
     Network Silent = Net;
     Silent.Hidden.set(FirstEvent, Silent.Hidden.size());
     std::shared_ptr<Automaton> Reduced = Search.reduce(Silent);
@@ -139,47 +245,21 @@ Finding wright::checkDeadlock(const Network &Net,
                              [](Arc A) { return A.Label == Tick; });
     return Ending << 32 | FewestSteps(S);
   };
-  return Search.run(IsStuck, Decide, {FewestSteps, FewestEnds}, Stuck);
-}
-
-/// Whether the parts of a body may take internal steps together for ever. A
-/// Sync is ruled out if some party's arcs for it lie on no cycle of such steps.
-static bool maySpinTogether(const ElementType &Type) {
-  const Network &Body = *Type.Body;
-  std::vector<const Network::Sync *> Left;
-  for (const Network::Sync &S : Body.Syncs)
-    if (Type.splitLabel(Body.Events[S.Event]).Interface == NoIndex)
-      Left.push_back(&S);
-  auto IsJoint = [](const Network::Sync *S) { return S->Parties.size() > 1; };
-  while (llvm::any_of(Left, IsJoint)) {
-    llvm::DenseSet<std::pair<uint32_t, LabelId>> Usable, OnCycle;
-    for (const Network::Sync *S : Left)
-      for (auto [Part, Label] : S->Parties)
-        Usable.insert({Part, Label});
-    for (auto [Part, P] : llvm::enumerate(Body.Parts)) {
-      std::vector<Digraph::Edge> Edges;
-      std::vector<LabelId> Labels;
-      for (StateId S = 0; S < P.Table->numStates(); ++S) {
-        for (const Arc &A : P.Table->arcs(S)) {
-          if (A.Label == Tau || Usable.contains({Part, A.Label})) {
-            Edges.emplace_back(S, A.Target);
-            Labels.push_back(A.Label);
-          }
-        }
-      }
-      Components Cycles = findComponents({P.Table->numStates(), Edges});
-      for (auto [E, Label] : llvm::zip(Edges, Labels))
-        if (Cycles.Of[E.first] == Cycles.Of[E.second])
-          OnCycle.insert({Part, Label});
-    }
-    if (!std::erase_if(Left, [&](const Network::Sync *S) {
-          return llvm::any_of(S->Parties, [&](Network::Party P) {
-            return !OnCycle.contains({P.Part, P.Label});
-          });
-        }))
-      return true;
-  }
-  return false;
+  std::vector<std::vector<uint32_t>> Distances;
+  for (auto [P, Goal] : llvm::zip(Net.Parts, Suspect.Candidate))
+    Distances.push_back(distancesTo(*P.Table, Goal));
+  auto NearestCandidate = [&](StateId S) -> uint64_t {
+    if (Search.Space.isFinal(S))
+      return UINT64_MAX;
+    uint64_t Sum = 0;
+    for (auto [Part, Own] : llvm::enumerate(Distances))
+      Sum += Own[Search.Space.localState(S, Part)];
+    return Sum;
+  };
+  Ranking Ranks[] = {NearestCandidate, FewestSteps, FewestEnds};
+  return Search.run(IsStuck, Decide,
+                    ArrayRef(Ranks).drop_front(Distances.empty()), Stuck,
+                    countFewestEvents(Flat, Suspect.Within));
 }
 
 /// Branches that may spin together are multiplied out. Then a part takes its
@@ -189,7 +269,7 @@ Finding wright::checkLivelock(const Architecture &A,
                               const CheckSettings &Settings) {
   std::map<const ElementType *, Network> Products;
   for (const auto &Type : A.Types) {
-    if (!Type->Body || !maySpinTogether(*Type))
+    if (!Type->Body || !maySpinTogether(*Type, *Type->Body))
       continue;
     std::shared_ptr<const Automaton> Whole =
         productOf(*Type, Settings.StateLimit);
@@ -201,25 +281,16 @@ Finding wright::checkLivelock(const Architecture &A,
       compose(A.System, false, [&](const ElementType &Type) -> const Network & {
         return Products.contains(&Type) ? Products[&Type] : *Type.Body;
       });
-  llvm::DenseSet<std::pair<uint32_t, LabelId>> Alone;
-  for (const Network::Sync &S : Net.Syncs)
-    if (auto [Part, Label] = S.Parties.front();
-        S.Parties.size() == 1 &&
-        A.System.Instances[InstanceId(Net.Parts[Part].Owner)]
-                .Type->splitLabel(Net.Parts[Part].Table->Labels[Label])
-                .Interface == NoIndex)
-      Alone.insert({Part, Label});
-  llvm::DenseMap<const Automaton *, llvm::BitVector> Spins;
+  PartStates Spins = findSpins(Net, [&](const Network::Sync &S) {
+    const Network::Part &P = Net.Parts[S.Parties[0].Part];
+    return A.System.Instances[InstanceId(P.Owner)]
+               .Type->splitLabel(P.Table->Labels[S.Parties[0].Label])
+               .Interface == NoIndex;
+  });
   std::vector<uint32_t> Suspects;
-  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
-    auto [Entry, IsNew] = Spins.try_emplace(Net.Parts[Part].Table.get());
-    if (IsNew)
-      Entry->second = findDivergent(*Entry->first, [&](LabelId L) {
-        return L == Tau || Alone.contains({Part, L});
-      });
-    if (Entry->second.any())
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+    if (Spins[Part].any())
       Suspects.push_back(Part);
-  }
   if (Suspects.empty())
     return {};
 
@@ -228,8 +299,7 @@ Finding wright::checkLivelock(const Architecture &A,
   auto IsSpinning = [&](StateId S, std::vector<Step> &Out) {
     Search.Space.successors(S, Out);
     for (uint32_t Part : Suspects) {
-      if (!Out.empty() && Spins[Net.Parts[Part].Table.get()]
-                               [Search.Space.localState(S, Part)]) {
+      if (!Out.empty() && Spins[Part][Search.Space.localState(S, Part)]) {
         Culprit = Net.Parts[Part].Name;
         return true;
       }
@@ -240,20 +310,7 @@ Finding wright::checkLivelock(const Architecture &A,
     // With all else hidden, only a Tau cycle among these events is a livelock.
     Network Marked = Net;
     Marked.Hidden.set(FirstEvent, Marked.Hidden.size());
-    LabelId Mark = Marked.Events.append("(spins)");
-    Marked.Hidden.push_back(false);
-    for (uint32_t Part : Suspects) {
-      const Automaton &Table = *Net.Parts[Part].Table;
-      const LabelId Own = Table.Labels.size();
-      auto Copy = std::make_shared<Automaton>(
-          Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
-            if (Spins[&Table][S])
-              Arcs.push_back({Own, S});
-          }));
-      Copy->Labels.append("");
-      Marked.Parts[Part].Table = Copy;
-      Marked.Syncs.push_back({Mark, {{Part, Own}}});
-    }
+    markSpins(Marked, Spins);
     std::shared_ptr<Automaton> Reduced = Search.reduce(Marked);
     if (!Reduced)
       return std::nullopt;

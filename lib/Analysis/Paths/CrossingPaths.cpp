@@ -72,8 +72,7 @@ struct IPathPass {
           *BG, C.Via, NoIndex,
           {{"relation", C.IsTransfer ? "transfer" : "sequencing"}}, Rows);
     };
-    if (!forEachCrossing(A, Index, *Ctx.get<Causes>(A), false, Write))
-      return PassResult::failed();
+    forEachCrossing(A, Index, *Ctx.get<Causes>(A), false, Write);
     Ctx.report().say(counted(Count, "I-path"));
     Ctx.count("paths", Count);
     return PassResult::unchanged();

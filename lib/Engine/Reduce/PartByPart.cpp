@@ -14,8 +14,8 @@
 
 #include "llvm/ADT/MapVector.h"
 
-#include <queue>
 #include <map>
+#include <queue>
 
 using namespace wright;
 
@@ -26,6 +26,7 @@ public:
       : Net(Net), Kind(Kind), Options(Options) {}
 
   Exploration run();
+  Network shrink();
 
 private:
   struct Shared {
@@ -46,7 +47,9 @@ private:
   using Candidate = std::tuple<int64_t, double, uint32_t, uint32_t>;
 
   Network connect(ArrayRef<uint32_t> Members, Group &Joined) const;
-  Exploration::Outcome join(ArrayRef<uint32_t> Members, uint64_t Limit);
+  Exploration::Outcome start();
+  Exploration::Outcome join(ArrayRef<uint32_t> Members, uint64_t Limit,
+                            uint64_t ReducedLimit = UINT64_MAX);
   void proposeNeighbours(uint32_t G);
   std::vector<uint32_t> remaining() const;
   SmallVector<uint32_t, 2> nextPair();
@@ -67,13 +70,13 @@ Network Reducer::connect(ArrayRef<uint32_t> Members, Group &Joined) const {
   Network Inner;
   llvm::MapVector<uint32_t, std::pair<Network::Sync, uint32_t>> Touched;
   llvm::DenseMap<LabelId, LabelId> Shown{{Tau, Tau}};
-auto Show = [&](LabelId Event) {
-  auto [Entry, IsNew] = Shown.try_emplace(Event, Inner.Events.size());
-  if (IsNew)
-    Joined.Visible.emplace_back(Inner.Events.append(""), Event);
-  return Entry->second;
-};
-std::map<SmallVector<uint32_t, 4>, LabelId> Alike;
+  auto Show = [&](LabelId Event) {
+    auto [Entry, IsNew] = Shown.try_emplace(Event, Inner.Events.size());
+    if (IsNew)
+      Joined.Visible.emplace_back(Inner.Events.append(""), Event);
+    return Entry->second;
+  };
+  std::map<SmallVector<uint32_t, 4>, LabelId> Alike;
   for (uint32_t Part = 0; Part < Members.size(); ++Part) {
     const Group &G = Groups[Members[Part]];
     Inner.Parts.push_back({"", G.Table});
@@ -92,13 +95,13 @@ std::map<SmallVector<uint32_t, 4>, LabelId> Alike;
       // Those that differ only outside share a label, as a port's many peers
       // do.
       SmallVector<uint32_t, 4> Key;
-for (auto [Part, Label] : S.Parties)
-  Key.append({Part, Label});
-auto [Known, IsNew] = Alike.try_emplace(Key, Inner.Events.size());
-S.Event = IsNew ? Inner.Events.append("") : Known->second;
-Joined.Open.push_back({Index, S.Event, Inside});
-if (!IsNew)
-  continue;
+      for (auto [Part, Label] : S.Parties)
+        Key.append({Part, Label});
+      auto [Known, IsNew] = Alike.try_emplace(Key, Inner.Events.size());
+      S.Event = IsNew ? Inner.Events.append("") : Known->second;
+      Joined.Open.push_back({Index, S.Event, Inside});
+      if (!IsNew)
+        continue;
     }
     Inner.Syncs.push_back(std::move(S));
   }
@@ -106,7 +109,8 @@ if (!IsNew)
   return Inner;
 }
 
-Exploration::Outcome Reducer::join(ArrayRef<uint32_t> Members, uint64_t Limit) {
+Exploration::Outcome Reducer::join(ArrayRef<uint32_t> Members, uint64_t Limit,
+                                   uint64_t ReducedLimit) {
   Group Joined;
   ExploreOptions Bounded = Options;
   Bounded.StateLimit = std::min(Limit, Options.StateLimit);
@@ -121,6 +125,8 @@ Exploration::Outcome Reducer::join(ArrayRef<uint32_t> Members, uint64_t Limit) {
     if (Exploration Traces = minimize(*Joined.Table, Kind, 2 * Size);
         Traces.Graph && Traces.States <= Size)
       Joined.Table = Traces.Graph;
+  if (Joined.Table->numStates() > ReducedLimit)
+    return Exploration::StateLimit;
 
   for (uint32_t G : Members) {
     for (const Shared &S : Groups[G].Open)
@@ -175,7 +181,8 @@ SmallVector<uint32_t, 2> Reducer::nextPair() {
   }
 }
 
-Exploration Reducer::run() {
+/// Makes a group of each part.
+Exploration::Outcome Reducer::start() {
   for (const Network::Part &P : Net.Parts)
     Groups.push_back({P.Table});
   Holders.resize(Net.Syncs.size());
@@ -185,7 +192,58 @@ Exploration Reducer::run() {
   NumRemaining = Groups.size();
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
     if (Exploration::Outcome Limit = join(Part, UINT64_MAX))
-      return {Limit, 0, 0, nullptr};
+      return Limit;
+  return Exploration::Complete;
+}
+
+Network Reducer::shrink() {
+  if (start())
+    return Net;
+  auto IsUnseen = [&](uint32_t G) {
+    return Groups[G].Visible.empty() &&
+           llvm::all_of(Groups[G].Open, [&](const Shared &S) {
+             return Net.isSilent(Net.Syncs[S.Sync]);
+           });
+  };
+  auto TryJoin = [&](uint32_t A, uint32_t B) {
+    uint64_t Sum = Groups[A].Table->numStates() + Groups[B].Table->numStates();
+    return !join({A, B}, 64 + 8 * Sum, Sum);
+  };
+  constexpr unsigned MaxFailures = 3;
+  llvm::DenseMap<uint32_t, unsigned> Failures;
+  while (!Candidates.empty()) {
+    auto [Growth, Size, A, B] = Candidates.top();
+    Candidates.pop();
+    if (!Groups[A].Table || !Groups[B].Table)
+      continue;
+    uint32_t Unseen = IsUnseen(B) ? B : IsUnseen(A) ? A : NoIndex;
+    if (Unseen != NoIndex && Failures[Unseen] < MaxFailures && !TryJoin(A, B))
+      ++Failures[Unseen];
+  }
+  // Some have nothing in common with any other but the Tick.
+  uint32_t Last = NoIndex;
+  for (uint32_t G : remaining())
+    if (Groups[G].Open.empty() && Groups[G].Visible.empty())
+      Last = Last != NoIndex && TryJoin(Last, G) ? Groups.size() - 1 : G;
+
+  Network Small{{}, {}, Net.Events, Net.Hidden};
+  std::map<uint32_t, SmallVector<Network::Party, 2>> Parties;
+  for (uint32_t G : remaining()) {
+    uint32_t Part = Small.Parts.size();
+    Small.Parts.push_back({"", Groups[G].Table});
+    for (auto [Label, Event] : Groups[G].Visible)
+      Small.Syncs.push_back({Event, {{Part, Label}}});
+    for (const Shared &S : Groups[G].Open)
+      Parties[S.Sync].push_back({Part, S.Label});
+  }
+  for (auto &[Sync, Who] : Parties)
+    Small.Syncs.push_back({Net.Syncs[Sync].Event, std::move(Who)});
+  return Small;
+}
+
+Exploration Reducer::run() {
+  if (Exploration::Outcome Limit = start())
+    return {Limit, 0, 0, nullptr};
   if (Groups.empty())
     join({}, UINT64_MAX);
 
@@ -207,23 +265,29 @@ Exploration Reducer::run() {
   }
 
   auto Result = std::const_pointer_cast<Automaton>(Groups.back().Table);
-  Exploration Whole{Exploration::Complete, Result->numStates(), Result->numArcs(), Result};
-if (Kind == Equivalence::Trace)
-  Whole = minimize(*Result, Kind, Options.StateLimit);
-if (!Whole.Graph)
+  Exploration Whole{Exploration::Complete, Result->numStates(),
+                    Result->numArcs(), Result};
+  if (Kind == Equivalence::Trace)
+    Whole = minimize(*Result, Kind, Options.StateLimit);
+  if (!Whole.Graph)
+    return Whole;
+  assert(Groups.back().Open.empty() && "the last group meets no other");
+  std::vector<LabelId> EventOf{Tau, Tick};
+  EventOf.resize(Whole.Graph->Labels.size());
+  for (auto [Label, Event] : Groups.back().Visible)
+    EventOf[Label] = Event;
+  for (Arc &A : Whole.Graph->Arcs)
+    A.Label = EventOf[A.Label];
+  Whole.Graph->Labels = Net.Events;
   return Whole;
-assert(Groups.back().Open.empty() && "the last group meets no other");
-std::vector<LabelId> EventOf{Tau, Tick};
-EventOf.resize(Whole.Graph->Labels.size());
-for (auto [Label, Event] : Groups.back().Visible)
-  EventOf[Label] = Event;
-for (Arc &A : Whole.Graph->Arcs)
-  A.Label = EventOf[A.Label];
-Whole.Graph->Labels = Net.Events;
-return Whole;
 }
 
 Exploration wright::minimize(const Network &Net, Equivalence Kind,
                              const ExploreOptions &Options) {
   return Reducer(Net, Kind, Options).run();
+}
+
+Network wright::shrink(const Network &Net, Equivalence Kind,
+                       const ExploreOptions &Options) {
+  return Reducer(Net, Kind, Options).shrink();
 }

@@ -1,0 +1,51 @@
+// Proves, without making a state of the whole network, where its parts cannot
+// come to a standstill.
+
+#ifndef WRIGHT_LIB_ENGINE_STANDSTILLS_H
+#define WRIGHT_LIB_ENGINE_STANDSTILLS_H
+
+#include "wright/IR/Network.h"
+
+namespace wright {
+
+/// Some states of each part.
+using PartStates = std::vector<llvm::BitVector>;
+
+/// A part stands still in a state of a network that cannot end any more, if no
+/// run from there moves it. Every answer errs on the side of allowing too much,
+/// and the work is bounded.
+class Standstills {
+public:
+  struct Suspicion {
+    bool IsRuledOut = false;
+    /// Otherwise, every deadlock has each part in one of these states.
+    PartStates Within = {};
+    /// A state of each part, where nothing speaks against a deadlock. It need
+    /// not be reachable. Empty if the work ran out.
+    std::vector<StateId> Candidate = {};
+  };
+
+  /// Looks at each pair of parts that meet. \p Net must outlive it, and no
+  /// search makes more than \p StateLimit states.
+  Standstills(const Network &Net, uint64_t StateLimit);
+  ~Standstills();
+
+  /// Looks at more parts at once, around each that may yet be stuck.
+  void widen();
+
+  /// The states that do not offer the Tick, and in which \p Part may stand
+  /// still.
+  llvm::BitVector mayBeStuck(uint32_t Part) const;
+  /// Whether no part has any. Then there is no deadlock either.
+  bool rulesOutStuck() const;
+
+  Suspicion suspectDeadlock();
+
+private:
+  class Prover;
+  std::unique_ptr<Prover> Impl;
+};
+
+} // namespace wright
+
+#endif

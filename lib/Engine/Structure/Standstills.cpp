@@ -1,0 +1,407 @@
+// Narrows, for each part, the states in which it may stand still.
+//
+// A part that never moves again is at rest in some bottom component of the
+// state space. In a view, that component shows as a strongly connected set of
+// nodes which no sure step leaves, and in which each member either moves or is
+// in a state where it may stand still. A state of the part that lies in no such
+// set is struck out, which may strike out states of its neighbours in turn. So
+// a proof follows the order in which parts wait for each other, from the last.
+//
+// In a deadlock all parts stand still, and the same rule is arc consistency.
+// What it leaves is settled by trying one state for each part, with
+// backtracking.
+
+#include "Engine/Standstills.h"
+
+#include "Views.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <set>
+
+using namespace wright;
+
+static constexpr uint64_t PairWork = 1 << 26, WideWork = 1 << 24,
+                          SearchWork = 1 << 23;
+
+class Standstills::Prover {
+public:
+  Prover(const Network &Net, uint64_t StateLimit);
+
+  void widen();
+  Suspicion suspectDeadlock();
+  llvm::BitVector unfinished(uint32_t Part) const {
+    return llvm::BitVector(Still[Part]).reset(Ends[Part]);
+  }
+  bool rulesOutStuck() const {
+    return llvm::none_of(llvm::seq(Still.size()), [&](size_t Part) {
+      return Still[Part].test(Ends[Part]);
+    });
+  }
+
+private:
+  /// A part to be held to a view or, with NoIndex, to its wide Syncs.
+  using Task = std::pair<uint32_t, uint32_t>;
+
+  const Automaton &table(uint32_t Part) const { return *Net.Parts[Part].Table; }
+  bool addView(SmallVector<uint32_t, View::MaxWidth> Parts);
+  bool grow(SmallVectorImpl<uint32_t> &Parts) const;
+
+  std::vector<uint32_t> findResting(const View &V, uint32_t Member);
+  bool dropPassing(const View &V, uint32_t Member,
+                   std::vector<uint32_t> &Nodes);
+  llvm::BitVector holdToWideSyncs(uint32_t Part);
+  void schedule(Task T);
+  void narrow(uint32_t Part, const llvm::BitVector &Allowed);
+  bool propagate();
+  void undo(size_t Mark);
+  bool chooseStates();
+
+  const Network &Net;
+  Budget Work{PairWork, "", ""};
+  Views Cutter;
+  std::vector<View> All;
+  std::vector<std::vector<uint32_t>> ViewsOf;
+  std::map<SmallVector<uint32_t, View::MaxWidth>, uint32_t> ViewNumbers;
+  /// For each part, the states that offer the Tick, and the Syncs that more
+  /// than two parties decide.
+  PartStates Ends;
+  std::vector<std::vector<std::pair<uint32_t, LabelId>>> WideSyncs;
+  bool IsWidened = false;
+
+  PartStates Still;
+  /// Whether all parts are taken to stand still. Changes then go on the Trail.
+  bool InDeadlock = false, HasConflict = false;
+  std::vector<std::pair<uint32_t, llvm::BitVector>> Trail;
+  std::deque<Task> Tasks;
+  llvm::DenseSet<Task> Scheduled;
+  /// For a node of the view at hand, its place among those that are left.
+  std::vector<uint32_t> Place;
+};
+
+Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
+    : Net(Net), Cutter(Net, StateLimit, Work), ViewsOf(Net.Parts.size()),
+      WideSyncs(Net.Parts.size()) {
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
+    const Automaton &Table = table(Part);
+    Still.emplace_back(Table.numStates(), true);
+    Ends.emplace_back(Table.numStates());
+    for (StateId S = 0; S < Table.numStates(); ++S) {
+      Ends[Part][S] = Table.offers(S, Tick);
+      Still[Part][S] = !Table.offers(S, Tau);
+    }
+    for (auto Use : Cutter.syncsOf(Part))
+      if (Cutter.deciders(Use.first).size() > 2)
+        WideSyncs[Part].push_back(Use);
+  }
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+    addView({Part});
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+    for (uint32_t Other : Cutter.neighbours(Part))
+      addView({Part, Other});
+  propagate();
+}
+
+/// Returns whether there is such a view.
+bool Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
+  llvm::sort(Parts);
+  auto [Entry, IsNew] = ViewNumbers.try_emplace(Parts, NoIndex);
+  if (!IsNew)
+    return Entry->second != NoIndex;
+  View V = Cutter.make(Parts, Work);
+  if (!V.Graph)
+    return false;
+  Entry->second = All.size();
+  Place.resize(std::max<size_t>(Place.size(), V.Graph->size()), NoIndex);
+  All.push_back(std::move(V));
+  for (uint32_t Part : Parts) {
+    ViewsOf[Part].push_back(Entry->second);
+    schedule({Part, Entry->second});
+  }
+  return true;
+}
+
+/// The nodes that may show in a bottom component in which \p Member rests.
+std::vector<uint32_t> Standstills::Prover::findResting(const View &V,
+                                                       uint32_t Member) {
+  const ViewGraph &Graph = *V.Graph;
+  const unsigned Resting = InDeadlock ? (1 << Graph.Width) - 1 : 1 << Member;
+  auto CanRest = [&](uint32_t Node) {
+    for (unsigned Left = Resting; Left; Left &= Left - 1)
+      if (unsigned M = llvm::countr_zero(Left);
+          !Still[V.Parts[M]][Graph.at(Node, M)])
+        return false;
+    return llvm::none_of(Graph.arcs(Node), [&](Arc A) {
+      return V.Sure[A.Label] && Graph.Movers[A.Label] & Resting;
+    });
+  };
+  std::vector<uint32_t> Nodes;
+  Work.spend(Graph.size());
+  for (uint32_t Node = 0; Node < Graph.size(); ++Node)
+    if (CanRest(Node))
+      Nodes.push_back(Node);
+  while (!InDeadlock && !Nodes.empty() && !Work.exhausted() &&
+         dropPassing(V, Member, Nodes)) {
+  }
+  return Nodes;
+}
+
+/// Drops nodes that every run leaves for good while \p Member rests. Returns
+/// whether there were any.
+bool Standstills::Prover::dropPassing(const View &V, uint32_t Member,
+                                      std::vector<uint32_t> &Nodes) {
+  const ViewGraph &Graph = *V.Graph;
+  for (auto [I, Node] : llvm::enumerate(Nodes))
+    Place[Node] = I;
+  auto IsKept = [&](Arc A) {
+    return Place[A.Target] != NoIndex && !(Graph.Movers[A.Label] >> Member & 1);
+  };
+  std::vector<Digraph::Edge> Edges;
+  for (uint32_t Node : Nodes)
+    for (Arc A : Graph.arcs(Node))
+      if (IsKept(A))
+        Edges.emplace_back(Place[Node], Place[A.Target]);
+  Work.spend(2 * (Nodes.size() + Edges.size()));
+  Components Groups = findComponents({Nodes.size(), Edges});
+
+  std::vector<uint8_t> Moving(Groups.Count);
+  llvm::BitVector IsLeft(Nodes.size());
+  for (auto [I, Node] : llvm::enumerate(Nodes))
+    for (Arc A : Graph.arcs(Node))
+      if (IsKept(A) && Groups.Of[Place[A.Target]] == Groups.Of[I])
+        Moving[Groups.Of[I]] |= Graph.Movers[A.Label];
+      else if (V.Sure[A.Label])
+        IsLeft.set(I);
+  std::vector<uint32_t> Kept;
+  for (auto [I, Node] : llvm::enumerate(Nodes)) {
+    Place[Node] = NoIndex;
+    bool Stays = !IsLeft[I];
+    for (uint32_t M = 0; Stays && M < Graph.Width; ++M)
+      Stays =
+          Moving[Groups.Of[I]] >> M & 1 || Still[V.Parts[M]][Graph.at(Node, M)];
+    if (Stays)
+      Kept.push_back(Node);
+  }
+  std::swap(Kept, Nodes);
+  return Nodes.size() < Kept.size();
+}
+
+/// A join may have more parties than fit a view. A part cannot rest where it
+/// offers one that each other party, seen beside it, is bound to offer too.
+llvm::BitVector Standstills::Prover::holdToWideSyncs(uint32_t Part) {
+  llvm::BitVector Allowed = Still[Part];
+  std::map<uint32_t, std::vector<uint32_t>> RestingIn;
+  for (auto [Sync, Label] : WideSyncs[Part]) {
+    llvm::BitVector Taken(Allowed.size());
+    for (StateId S : Allowed.set_bits())
+      Taken[S] = table(Part).offers(S, Label);
+    for (auto [Other, Theirs] : Cutter.deciders(Sync)) {
+      if (Other == Part)
+        continue;
+      auto Pair =
+          ViewNumbers.find({std::min(Part, Other), std::max(Part, Other)});
+      if (Pair == ViewNumbers.end() || Pair->second == NoIndex)
+        Taken.reset();
+      if (Taken.none())
+        break;
+      const View &V = All[Pair->second];
+      const uint32_t Member = V.memberOf(Part);
+      auto [Entry, IsNew] = RestingIn.try_emplace(Other);
+      if (IsNew)
+        Entry->second = findResting(V, Member);
+      Work.spend(Entry->second.size());
+      for (uint32_t Node : Entry->second)
+        if (!table(Other).offers(V.Graph->at(Node, 1 - Member), Theirs))
+          Taken.reset(V.Graph->at(Node, Member));
+    }
+    Allowed.reset(Taken);
+  }
+  return Allowed;
+}
+
+void Standstills::Prover::schedule(Task T) {
+  if (Scheduled.insert(T).second)
+    Tasks.push_back(T);
+  if (Task Wide{T.first, NoIndex};
+      !WideSyncs[T.first].empty() && Scheduled.insert(Wide).second)
+    Tasks.push_back(Wide);
+}
+
+void Standstills::Prover::narrow(uint32_t Part,
+                                 const llvm::BitVector &Allowed) {
+  if (!Still[Part].test(Allowed))
+    return;
+  if (InDeadlock)
+    Trail.emplace_back(Part, Still[Part]);
+  Still[Part] &= Allowed;
+  HasConflict |= InDeadlock && Still[Part].none();
+  Work.spend(ViewsOf[Part].size());
+  for (uint32_t Index : ViewsOf[Part])
+    for (uint32_t Other : All[Index].Parts)
+      if (Other != Part)
+        schedule({Other, Index});
+}
+
+/// Returns false if some part has no state left in a deadlock.
+bool Standstills::Prover::propagate() {
+  for (; !Tasks.empty(); Tasks.pop_front()) {
+    auto [Part, Index] = Tasks.front();
+    Scheduled.erase({Part, Index});
+    if (HasConflict || !Work.spend(8) || Still[Part].none())
+      continue;
+    if (Index == NoIndex) {
+      narrow(Part, holdToWideSyncs(Part));
+      continue;
+    }
+    const View &V = All[Index];
+    const uint32_t Member = V.memberOf(Part);
+    llvm::BitVector Allowed(Still[Part].size());
+    for (uint32_t Node : findResting(V, Member))
+      Allowed.set(V.Graph->at(Node, Member));
+    narrow(Part, Allowed);
+  }
+  return !std::exchange(HasConflict, false);
+}
+
+/// Adds the part that is tied most closely to \p Parts, away from the first.
+/// That closes the shortest circles, such as a request and its reply.
+bool Standstills::Prover::grow(SmallVectorImpl<uint32_t> &Parts) const {
+  llvm::SmallMapVector<uint32_t, unsigned, 16> Ties;
+  for (uint32_t Part : llvm::reverse(Parts))
+    for (uint32_t Other : Cutter.neighbours(Part))
+      if (!llvm::is_contained(Parts, Other) &&
+          (Part != Parts.front() || Ties.contains(Other)))
+        ++Ties[Other];
+  if (Ties.empty())
+    return false;
+  auto Score = [&](std::pair<uint32_t, unsigned> Tie) {
+    return std::pair(Tie.second, -int64_t(Cutter.neighbours(Tie.first).size()));
+  };
+  Parts.push_back(llvm::max_element(Ties, [&](auto A, auto B) {
+                    return Score(A) < Score(B);
+                  })->first);
+  return true;
+}
+
+void Standstills::Prover::widen() {
+  if (std::exchange(IsWidened, true))
+    return;
+  Work = Budget(WideWork, "", "");
+  auto WaitsFor = [&](uint32_t Part) {
+    llvm::BitVector Offered(table(Part).Labels.size()),
+        States = unfinished(Part);
+    for (StateId S : States.set_bits())
+      for (Arc A : table(Part).arcs(S))
+        Offered.set(A.Label);
+    std::set<uint32_t> Others;
+    for (auto [Sync, Label] : Cutter.syncsOf(Part))
+      if (Offered[Label] && Cutter.deciders(Sync).size() <= 2)
+        for (Network::Party P : Cutter.deciders(Sync))
+          Others.insert(P.Part);
+    Others.erase(Part);
+    return Others;
+  };
+  for (size_t Width : {3, 4, 6, 8}) {
+    for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
+      for (uint32_t Other : WaitsFor(Part)) {
+        SmallVector<uint32_t, View::MaxWidth> Parts{Part, Other};
+        while (Parts.size() < Width &&
+               Work.spend(Cutter.neighbours(Parts.back()).size()) &&
+               grow(Parts)) {
+        }
+        if (Work.exhausted())
+          return;
+        addView(Parts);
+      }
+      propagate();
+    }
+  }
+}
+
+void Standstills::Prover::undo(size_t Mark) {
+  for (; Trail.size() > Mark; Trail.pop_back())
+    Still[Trail.back().first] = std::move(Trail.back().second);
+}
+
+/// Leaves each part one state, trying early ones first. Returns false if there
+/// is no such choice, or the work ran out.
+bool Standstills::Prover::chooseStates() {
+  struct Choice {
+    size_t Mark;
+    uint32_t Part;
+    llvm::BitVector Chosen;
+  };
+  std::vector<Choice> Made;
+  for (uint32_t Part = 0; Work.spend();) {
+    if (!propagate()) {
+      if (Made.empty())
+        return false;
+      undo(Made.back().Mark);
+      Part = Made.back().Part;
+      narrow(Part, Made.back().Chosen.flip());
+      Made.pop_back();
+    } else if (Part == Still.size()) {
+      return !Work.exhausted();
+    } else if (Still[Part].count() == 1) {
+      ++Part;
+    } else {
+      StateId Initial = table(Part).Initial;
+      Made.push_back({Trail.size(), Part, llvm::BitVector(Still[Part].size())});
+      Made.back().Chosen.set(Still[Part][Initial] ? Initial
+                                                  : Still[Part].find_first());
+      narrow(Part, Made.back().Chosen);
+    }
+  }
+  return false;
+}
+
+Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
+  if (rulesOutStuck() ||
+      llvm::any_of(Still, [](const llvm::BitVector &B) { return B.none(); }))
+    return {true};
+  Work = Budget(SearchWork, "", "");
+  InDeadlock = true;
+  auto Restore = llvm::make_scope_exit([&] {
+    undo(0);
+    InDeadlock = false;
+  });
+  for (auto [Index, V] : llvm::enumerate(All))
+    for (uint32_t Part : V.Parts)
+      schedule({Part, Index});
+  if (!propagate())
+    return {true};
+
+  Suspicion Found{false, Still};
+  // Some part is the first that does not offer the Tick.
+  for (uint32_t Part = 0; Part < Still.size(); ++Part) {
+    if (!Still[Part].test(Ends[Part]))
+      continue;
+    size_t Mark = Trail.size();
+    narrow(Part, unfinished(Part));
+    if (chooseStates())
+      for (const llvm::BitVector &One : Still)
+        Found.Candidate.push_back(One.find_first());
+    if (!Found.Candidate.empty() || Work.exhausted())
+      return Found;
+    undo(Mark);
+    narrow(Part, Ends[Part]);
+    if (!propagate())
+      break;
+  }
+  return {true};
+}
+
+Standstills::Standstills(const Network &Net, uint64_t StateLimit)
+    : Impl(std::make_unique<Prover>(Net, StateLimit)) {}
+Standstills::~Standstills() = default;
+
+void Standstills::widen() { Impl->widen(); }
+llvm::BitVector Standstills::mayBeStuck(uint32_t Part) const {
+  return Impl->unfinished(Part);
+}
+bool Standstills::rulesOutStuck() const { return Impl->rulesOutStuck(); }
+Standstills::Suspicion Standstills::suspectDeadlock() {
+  return Impl->suspectDeadlock();
+}

@@ -1,0 +1,260 @@
+// Proofs by structure and by reduction, against the whole state space.
+
+#include "Naive.h"
+
+#include "Analysis/Check/Checks.h"
+#include "Engine/Bodies.h"
+#include "Engine/Compose.h"
+#include "Engine/Minimize.h"
+#include "Engine/Standstills.h"
+
+#include <gtest/gtest.h>
+
+using namespace wright;
+
+namespace {
+/// Where parts really stand still, from all states of a network.
+struct Stillness {
+  std::set<std::pair<uint32_t, StateId>> Stuck;
+  std::vector<std::vector<StateId>> Deadlocks;
+
+  explicit Stillness(const Network &Net) {
+    NetworkSpace Space(Net);
+    std::vector<Digraph::Edge> Back;
+    std::vector<std::vector<StateId>> MovesAt(Net.Parts.size());
+    std::vector<Step> Steps;
+    for (StateId S = 0; S < Space.numStates(); ++S) {
+      if (Space.isFinal(S))
+        continue;
+      Steps.clear();
+      Space.appendSteps(S, NoIndex, Steps);
+      for (uint32_t C = 0; C < Space.tauCause(Net.Parts.size()); ++C)
+        Space.appendSteps(S, C, Steps);
+      for (const Step &Taken : Steps) {
+        Back.emplace_back(Taken.Target, S);
+        for (const Origin &From : Space.origins(S, Taken))
+          MovesAt[From.Part].push_back(S);
+      }
+      if (!Steps.empty())
+        continue;
+      Deadlocks.emplace_back();
+      for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+        Deadlocks.back().push_back(Space.localState(S, Part));
+    }
+    Digraph Before(Space.numStates(), Back);
+    for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
+      llvm::BitVector CanMove = findReachable(Before, MovesAt[Part]);
+      for (StateId S = 0; S < Space.numStates(); ++S)
+        if (!CanMove[S] && !Space.isFinal(S) &&
+            !P.Table->offers(Space.localState(S, Part), Tick))
+          Stuck.emplace(Part, Space.localState(S, Part));
+    }
+  }
+};
+
+struct ProofTally {
+  unsigned Stuck = 0, Free = 0, ProvedFree = 0, ProvedByWidening = 0;
+  unsigned Deadlocks = 0, OnlyDeadlockRuledOut = 0;
+
+  void hold(const Network &Net, uint64_t Limit = UINT64_MAX) {
+    Stillness Truth(Net);
+    Standstills Proof(Net, Limit);
+    bool ByPairs = Proof.rulesOutStuck();
+    for (bool IsWide : {false, true}) {
+      if (IsWide)
+        Proof.widen();
+      Standstills::Suspicion Suspect = Proof.suspectDeadlock();
+      for (auto [Part, S] : Truth.Stuck)
+        ASSERT_TRUE(Proof.mayBeStuck(Part)[S]);
+      for (const std::vector<StateId> &Dead : Truth.Deadlocks) {
+        ASSERT_FALSE(Suspect.IsRuledOut);
+        for (auto [Within, S] : llvm::zip(Suspect.Within, Dead))
+          ASSERT_TRUE(Within[S]);
+      }
+      OnlyDeadlockRuledOut +=
+          IsWide && Suspect.IsRuledOut && !Truth.Stuck.empty();
+    }
+    ++(Truth.Stuck.empty() ? Free : Stuck);
+    Deadlocks += !Truth.Deadlocks.empty();
+    ProvedFree += Proof.rulesOutStuck();
+    ProvedByWidening += Proof.rulesOutStuck() && !ByPairs;
+  }
+};
+} // namespace
+
+/// A process over ports P[1] to P[3] that serves, calls, works and forks.
+static std::string randomService(naive::Random &R, unsigned Depth = 0,
+                                 unsigned Ports = 7) {
+  unsigned Port = R() % 3;
+  while (!(Ports >> Port & 1))
+    Port = (Port + 1) % 3;
+  std::string P = fmt::format("P[{}]", Port + 1);
+  auto Inner = [&](unsigned Own) { return randomService(R, Depth + 1, Own); };
+  unsigned Others = Ports & ~(1u << Port), Kind = R() % (Depth < 2 ? 12 : 5);
+  if (Kind < 2)
+    return fmt::format("(_{0}.ask -> {0}.reply -> TICK)", P);
+  if (Kind < 4)
+    return fmt::format("({0}.ask -> _{0}.reply -> TICK)", P);
+  if (Kind < 5)
+    return R() % 4 ? "(work -> TICK)" : fmt::format("({}.ask -> TICK)", P);
+  std::string First = Inner(Kind >= 9 && Others ? 1 << Port : Ports);
+  if (Kind < 6)
+    return fmt::format("({0}.ask -> ({1} ; _{0}.reply -> TICK))", P, First);
+  std::string Second = Inner(Kind >= 9 && Others ? Others : Ports);
+  constexpr StringRef Operators[] = {";", "[]", "|~|", "|||", "|||", "||"};
+  return fmt::format("({} {} {})", First, Operators[Kind - 6], Second);
+}
+
+static std::string randomComponent(naive::Random &R, StringRef Name) {
+  constexpr StringRef Protocols[] = {"Caller", "Callee", "Either"};
+  std::string Protocol = Protocols[R() % 3].str(), Body = randomService(R);
+  return fmt::format("Component {} Port P[1..3] = {} Computation = "
+                     "({} ; Computation) {} TICK\n",
+                     Name, Protocol, Body, R() % 2 ? "[]" : "|~|");
+}
+
+static constexpr StringLiteral ServiceTypes = R"(Configuration C
+Interface Type Caller = _ask -> reply -> Caller |~| TICK
+Interface Type Callee = ask -> _reply -> Callee [] TICK
+Interface Type Either = ask -> reply -> Either [] TICK
+Connector Call Role A = Either Role B = Either
+  Glue = A.ask -> B.ask -> B.reply -> A.reply -> Glue [] TICK
+Connector Wire Role A = Either Role B = Either
+  Glue = A.ask -> B.ask -> Glue [] B.reply -> A.reply -> Glue [] TICK
+)";
+
+/// Two components, joined at one or two pairs of ports.
+static std::string randomWiring(naive::Random &R, StringRef Left,
+                                StringRef Right) {
+  std::string Instances = fmt::format("Instances a : {} b : {}", Left, Right),
+              Attachments = " Attachments";
+  for (unsigned Link = 1 + R() % 2; Link > 0; --Link) {
+    Instances += fmt::format(" k{} : {}", Link, R() % 2 ? "Call" : "Wire");
+    bool Flips = R() % 2;
+    Attachments += fmt::format(" {1}.P[{0}] as k{0}.A {2}.P[{0}] as k{0}.B",
+                               Link, Flips ? "b" : "a", Flips ? "a" : "b");
+  }
+  return Instances + Attachments + " End Configuration\n";
+}
+
+TEST(Proofs, AllowEveryStandstillOfRandomNetworks) {
+  ProofTally Tally;
+  for (unsigned Seed = 0; Seed < 3000 && !HasFailure(); ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = naive::randomNetwork(R, 5, Seed % 2);
+    for (Network::Sync &S : Net.Syncs)
+      for (uint32_t Part = 0; Seed % 3 == 0 && Part < Net.Parts.size(); ++Part)
+        if (R() % 4 == 0 &&
+            llvm::none_of(S.Parties, [&](auto P) { return P.Part == Part; }))
+          S.Parties.push_back({Part, LabelId(FirstEvent + R() % 3)});
+    Tally.hold(Net, Seed % 5 ? UINT64_MAX : R() % 12);
+  }
+  EXPECT_GT(Tally.Stuck, 500u);
+  EXPECT_GT(Tally.Deadlocks, 300u);
+  EXPECT_GT(Tally.ProvedFree, Tally.Free * 3 / 4);
+  EXPECT_GT(Tally.ProvedByWidening, 10u);
+  EXPECT_GT(Tally.OnlyDeadlockRuledOut, 100u);
+}
+
+TEST(Proofs, AllowEveryStandstillOfRandomServices) {
+  ProofTally Tally;
+  for (unsigned Seed = 0; Seed < 300 && !HasFailure(); ++Seed) {
+    naive::Random R(Seed);
+    std::string Text = ServiceTypes.str() + randomComponent(R, "X");
+    Text += randomComponent(R, "Y");
+    Text += randomWiring(R, "X", "Y");
+    SCOPED_TRACE(Text);
+    naive::Compiler Compiled(Text);
+    Network Net = compose(Compiled.get<Architecture>());
+    Tally.hold(Net);
+    EXPECT_EQ(checkDeadlock(Net, {}).Outcome == Verdict::Pass,
+              Stillness(Net).Deadlocks.empty());
+  }
+  EXPECT_GT(Tally.Stuck, 50u);
+  EXPECT_GT(Tally.ProvedFree, 20u);
+  EXPECT_GT(Tally.ProvedFree, Tally.Free * 3 / 4);
+}
+
+TEST(Proofs, ShrinkingKeepsBehaviour) {
+  unsigned Shrunk = 0;
+  for (unsigned Seed = 0; Seed < 300; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = naive::randomNetwork(R, 4, true);
+    for (LabelId L = FirstEvent; L < Net.Events.size(); ++L)
+      if (R() % 2)
+        Net.Hidden.set(L);
+    Network Small = shrink(Net, Equivalence::DivergentBranching, {});
+    Shrunk += Small.Parts.size() < Net.Parts.size();
+    ASSERT_TRUE(naive::areBisimilar(naive::product(Net), naive::product(Small),
+                                    naive::Relation::Divergent));
+  }
+  EXPECT_GT(Shrunk, 100u);
+}
+
+TEST(Proofs, ReducedPortsHaveTheVerdictsOfListedOnes) {
+  unsigned Counts[3] = {};
+  for (unsigned Seed = 0; Seed < 300; ++Seed) {
+    naive::Random R(Seed);
+    std::string Text = ServiceTypes.str();
+    if (Seed % 2) {
+      Text += randomComponent(R, "X");
+    } else {
+      constexpr StringRef Ends[] = {"H[i]", "H[i]", "TICK", "(W |~| H[i])"};
+      Text += fmt::format(
+          "Component X Port P[1..3] = {} Computation = ||| i : 1..3 @ H[i] "
+          "where H[i] = P[i].ask -> {}_P[i].reply -> {} [] TICK "
+          "W = work -> W\n",
+          R() % 4 ? "Callee" : "Either", R() % 2 ? "work -> " : "",
+          Ends[R() % 4]);
+    }
+    Text += "Instances x : X Attachments End Configuration";
+    SCOPED_TRACE(Text);
+    naive::Compiler Compiled(Text);
+    const ElementType &Type = *Compiled.get<Architecture>().Types.front();
+    CheckSettings Listed, Reduced;
+    Listed.Strict = Reduced.Strict = Seed % 5 == 0;
+    Listed.MaxListed = UINT64_MAX;
+    Reduced.MaxListed = 0;
+    std::vector<Finding> Expected = checkPorts(Type, *Type.Body, Listed),
+                         Found = checkPorts(Type, *Type.Body, Reduced);
+    for (auto [Whole, Part] : llvm::zip_equal(Expected, Found)) {
+      ASSERT_EQ(Whole.Outcome, Part.Outcome);
+      ++Counts[int(Whole.Outcome)];
+    }
+  }
+  EXPECT_GT(Counts[int(Verdict::Pass)], 100u);
+  EXPECT_GT(Counts[int(Verdict::Fail)], 100u);
+}
+
+TEST(Proofs, NestedBodiesShowWhatTheWholeHierarchyDoes) {
+  for (unsigned Seed = 0; Seed < 40; ++Seed) {
+    naive::Random R(Seed);
+    std::string Text = ServiceTypes.str() + randomComponent(R, "L0");
+    for (int Level : {1, 2}) {
+      std::string Below = fmt::format("L{}", Level - 1);
+      Text += fmt::format(
+          "Component L{0} Port P[1..3] = Either Computation Configuration I{0} "
+          "{1} Bindings a.P[3] = P[1] b.P[3] = P[2] End Bindings\n",
+          Level, randomWiring(R, Below, "L0"));
+    }
+    Text += "Instances top : L2 Attachments End Configuration";
+    SCOPED_TRACE(Text);
+    naive::Compiler Compiled(Text);
+    const ElementType &Type =
+        *Compiled.get<Architecture>().System.Instances.begin()->Type;
+    auto Outside = [&](Network Net) {
+      for (LabelId L = FirstEvent; L < Net.Events.size(); ++L)
+        Net.Hidden[L] = Type.splitLabel(Net.Events[L]).Interface == NoIndex;
+      return minimize(Net, Equivalence::DivergentBranching,
+                      ExploreOptions{20'000})
+          .Graph;
+    };
+    auto Whole = Outside(compose(*Type.Nested));
+    if (!Whole || Whole->numStates() > 60)
+      continue;
+    ASSERT_TRUE(naive::areBisimilar(*Whole, *Outside(*Bodies().of(Type)),
+                                    naive::Relation::Divergent));
+  }
+}
