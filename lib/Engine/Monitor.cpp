@@ -2,6 +2,8 @@
 
 #include "Engine/Monitor.h"
 
+#include <map>
+
 using namespace wright;
 
 void Monitor::finish() {
@@ -32,6 +34,33 @@ ArrayRef<Arc> Monitor::arcs(StateId From, uint32_t Sync) const {
       std::equal_range(All.begin(), All.end(), Arc{Sync, 0},
                        [](Arc A, Arc B) { return A.Label < B.Label; });
   return {Begin, End};
+}
+
+std::vector<uint32_t> Monitor::findMatch(ArrayRef<uint32_t> Run) const {
+  // For each state that is reached, the steps of one way to it.
+  std::map<StateId, std::vector<uint32_t>> Ways{{Start, {}}};
+  for (auto [I, Sync] : llvm::enumerate(Run)) {
+    auto Watches = [&, Sync = Sync](const auto &Way) {
+      return !arcs(Way.first, Sync).empty();
+    };
+    if (llvm::none_of(Ways, Watches))
+      continue;
+    for (const auto &Way : std::exchange(Ways, {})) {
+      if (!Watches(Way))
+        Ways.insert(Way);
+      for (const Arc &A : arcs(Way.first, Sync)) {
+        if (A.Target == Way.first)
+          Ways.insert(Way);
+        else if (A.Target == Start)
+          Ways[Start] = {};
+        else if (A.Target != NoIndex)
+          (Ways[A.Target] = Way.second).push_back(I);
+      }
+    }
+    if (Ways.contains(Matched))
+      return Ways[Matched];
+  }
+  return {};
 }
 
 MonitorSet::MonitorSet(std::vector<const Monitor *> All, size_t NumSyncs)

@@ -31,6 +31,8 @@ struct Monitor {
   }
   void finish();
   ArrayRef<Arc> arcs(StateId From, uint32_t Sync) const;
+  /// The positions in \p Run of the steps that make its first match, if any.
+  std::vector<uint32_t> findMatch(ArrayRef<uint32_t> Run) const;
 };
 
 /// Runs many monitors over runs, at a cost that depends only on those that have

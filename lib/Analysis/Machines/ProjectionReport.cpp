@@ -104,6 +104,8 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
       Row.push_back({"_size", counted(Result.Kept.size(), "transition")});
     if (ListsStarts)
       Row.push_back({"starts", nameStates(Result.Starts)});
+    std::array<std::vector<uint32_t>, 2> Lists;
+    Row.front().Points = highlight(Result, Lists);
     Verdicts.row(Row);
     for (uint32_t Number : Result.Unused) {
       const Scenario::Item &Item = *Bound.Messages[Number].Text;
@@ -161,7 +163,8 @@ static void addTransition(const Table &Rows, StringRef From, StringRef Event,
             {"precondition", Text(Guard)},
             {"action", Text(Action)},
             {"at", Where},
-            {"_tone", Tone}});
+            {"_tone", Tone},
+            {"_status", Tone.empty() ? "uncovered" : Tone}});
 }
 
 static constexpr StringLiteral TransitionLayout =
@@ -186,6 +189,43 @@ ProjectionReport::highlight(uint32_t Number,
     if (uint32_t Drawn = Source->item(I).Drawn; Drawn != NoIndex)
       (I < Source->numTransitions() ? Edges : Nodes).push_back(Drawn);
   return {Source->drawnIn(), Nodes, Edges};
+}
+
+Highlight
+ProjectionReport::highlight(const Projection &Result,
+                            std::array<std::vector<uint32_t>, 2> &Lists) const {
+  std::vector<StateId> Stuck;
+  if (Result.Refused)
+    Stuck = Result.Refused->States;
+  if (Result.Kept.empty() && Stuck.empty())
+    Stuck = {Space.initial()};
+  const Unit *In = Source && Source->drawnIn() ? Source->drawnIn() : &Machine;
+  // A network that is not listed has no picture to point into.
+  if (In == &Machine && !Machine.Graph)
+    return {};
+  std::array<std::vector<uint32_t>, 2> One;
+  for (uint32_t Number : Result.Kept) {
+    highlight(Number, One);
+    for (auto [All, Own] : llvm::zip(Lists, One))
+      llvm::append_range(All, Own);
+  }
+  for (StateId S : ArrayRef(Stuck).take_front(MaxStatesShown)) {
+    if (In == &Machine) {
+      Lists[0].push_back(S);
+      continue;
+    }
+    // A chart's states are those that a step to S enters.
+    const Step *Into = nullptr;
+    for (uint32_t I = 0; I < Steps.numSteps() && !Into; ++I)
+      if (S != Space.initial() && Steps.step(I).Target == S)
+        Into = &Steps.step(I);
+    SmallVector<uint32_t> Items;
+    Source->appendItems(Into, Items);
+    for (uint32_t I : Items)
+      if (I >= Source->numTransitions())
+        Lists[0].push_back(Source->item(I).Drawn);
+  }
+  return {In, Lists[0], Lists[1]};
 }
 
 void ProjectionReport::kept(const Automaton &Reduced,

@@ -36,6 +36,9 @@ private:
   /// Lights up what a step passes. It fills the lists, and points into them.
   Highlight highlight(uint32_t Number,
                       std::array<std::vector<uint32_t>, 2> &Lists) const;
+  /// Likewise what a scenario keeps, or where it is stuck.
+  Highlight highlight(const Projection &Result,
+                      std::array<std::vector<uint32_t>, 2> &Lists) const;
 
   const Lts &Machine;
   const Alphabet &Names;

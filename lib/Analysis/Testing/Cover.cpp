@@ -102,12 +102,17 @@ public:
         Added, [](const Run &A, const Run &B) { return A.Covers < B.Covers; });
     for (const Run &R : Runs) {
       uint32_t Position = NoIndex;
+      // For each step of the run, its number in the test; 0 if it is hidden.
+      std::vector<uint32_t> Numbers;
       if (&R >= Added.begin() && !R.Covers.empty()) {
         TestCase Test;
-        for (uint32_t Sync : R.Syncs)
-          if (LabelId Event = Net.eventOf(Sync);
-              Event != Tau && !Net.Hidden[Event])
+        for (uint32_t Sync : R.Syncs) {
+          LabelId Event = Net.eventOf(Sync);
+          bool IsSeen = Event != Tau && !Net.Hidden[Event];
+          if (IsSeen)
             Test.Events.push_back(Into.Events.intern(Net.Events[Event]));
+          Numbers.push_back(IsSeen ? Test.Events.size() : 0);
+        }
         Position = Into.add(std::move(Test));
       }
       for (uint32_t Index : R.Covers) {
@@ -115,6 +120,9 @@ public:
           E.State = CoverReport::Covered;
           E.Test = Position;
           E.Reason.clear();
+          if (Position != NoIndex && (StepsMatched += Numbers.size()) < 1 << 21)
+            for (uint32_t Step : Wanted.All[Index].Pattern.findMatch(R.Syncs))
+              E.Steps.emplace_back(Numbers[Step]);
         }
       }
     }
@@ -138,6 +146,8 @@ private:
   MonitorSet Monitors;
   std::vector<Run> Runs;
   size_t NumGiven = 0;
+  /// Bounds the work of saying which steps meet each obligation.
+  size_t StepsMatched = 0;
   std::vector<uint32_t> CoveredBy;
   CoverReport Result;
 };
@@ -238,7 +248,8 @@ struct CoverPass {
            {"status", States[E.State]},
            {"test", E.Test == NoIndex ? Value() : Tests->tests()[E.Test].Id},
            {"reason", E.Reason},
-           {"at", E.Where}});
+           {"at", E.Where},
+           {"_steps", E.Steps}});
     }
     Results.say(fmt::format("{}: {} covered, {} infeasible, {} unknown",
                             counted(Found->Entries.size(), "obligation"),

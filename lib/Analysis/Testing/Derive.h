@@ -25,6 +25,8 @@ struct CoverReport {
     /// The position in the suite of a test that covers it, or NoIndex.
     uint32_t Test = NoIndex;
     std::string Reason = {};
+    /// The steps of that test that meet it, counted from 1, for the report.
+    Value::List Steps = {};
   };
 
   std::vector<Entry> Entries;
