@@ -31,7 +31,8 @@ set_property(SOURCE Solver/Z3.cpp PROPERTY COMPILE_DEFINITIONS
 find_package(LibXml2 REQUIRED)
 target_link_libraries(WrightFrontend PRIVATE LibXml2::LibXml2)
 target_link_libraries(WrightEmit PRIVATE LibXml2::LibXml2)
-embed_wright_text(WrightEmit Emit/Html/report.css Emit/Html/report.js)
+embed_wright_text(WrightEmit Emit/Html/report.css Emit/Html/results.js
+  Emit/Html/pictures.js Emit/Html/detail.js Emit/Html/list.js)
 add_wright_grammar(WrightFrontend Wright)
 embed_wright_text(WrightFrontend Frontend/Wright/Standard.wrt)
 pkg_check_modules(Clp REQUIRED IMPORTED_TARGET clp)

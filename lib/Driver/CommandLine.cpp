@@ -12,6 +12,35 @@
 using namespace wright;
 namespace cl = llvm::cl;
 
+static std::string quoteForShell(StringRef Word) {
+  auto IsPlain = [](char C) {
+    return llvm::isAlnum(C) || StringRef("_-+=/.,:@%").contains(C);
+  };
+  if (!Word.empty() && llvm::all_of(Word, IsPlain))
+    return Word.str();
+  StringRef Option = Word.take_front(Word.find('=') + 1);
+  if (!Word.starts_with("-") || !llvm::all_of(Option, IsPlain))
+    Option = "";
+  return fmt::format(
+      "{}'{}'", Option,
+      llvm::join(llvm::split(Word.substr(Option.size()), '\''), R"('\'')"));
+}
+
+/// Leaves out -j, -o and -emit, so that a report does not depend on them.
+static std::string describeCommand(ArrayRef<char *> Arguments) {
+  std::string Command = "wrightc";
+  for (size_t I = 1; I < Arguments.size(); ++I) {
+    StringRef Word = Arguments[I];
+    StringRef Name = Word.ltrim('-').split('=').first;
+    if (Word.starts_with("-") &&
+        (Name == "o" || Name == "emit" || Name.rtrim("0123456789") == "j"))
+      I += !Word.contains('=') && !llvm::isDigit(Word.back());
+    else
+      Command += " " + quoteForShell(Word);
+  }
+  return Command;
+}
+
 namespace {
 struct CommandLine {
   using Order = ReadingChoices::Order;
@@ -96,8 +125,9 @@ Examples:
   wrightc app.jar -passes=eord,order,levels
 )"};
 
-  Invocation invocation() {
+  Invocation invocation(ArrayRef<char *> Arguments) {
     Invocation Job;
+    Job.Command = describeCommand(Arguments);
     Job.Inputs = Inputs;
     Job.Baselines = Baselines;
     for (unsigned I = 0; I < InputKinds.size(); ++I) {
@@ -176,7 +206,8 @@ int wright::wrightcMain(int Argc, char **Argv, Registry &Known) {
     else if (Flags.PrintPipeline)
       printPipeline(Flags.Passes, Known, S.Diags);
     else
-      return static_cast<int>(run(Flags.invocation(), Known));
+      return static_cast<int>(
+          run(Flags.invocation(ArrayRef(Argv, Argc)), Known));
   }
   S.Diags.flush(llvm::errs());
   return S.Diags.numErrors() ? static_cast<int>(ExitCode::BadInput) : 0;

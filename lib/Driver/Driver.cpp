@@ -27,7 +27,9 @@ private:
   bool prepare();
   bool runOn(ArrayRef<Input> Files);
   bool checkUnitFilter(const Module &M);
-  RunFacts describeRun(const Module &M, const Pipeline &Steps) const;
+  RunFacts describeRun(const Module *M, const Pipeline &Steps) const;
+  void writeReports(bool Stopped);
+  ExitCode exitCode() const;
 
   const Invocation &Job;
   const Registry &Known;
@@ -86,15 +88,15 @@ bool Driver::checkUnitFilter(const Module &M) {
   return AllKnown;
 }
 
-RunFacts Driver::describeRun(const Module &M, const Pipeline &Steps) const {
-  RunFacts Run{&M,         {Job.Show}, Job.Inputs,      Job.Baselines,
-               Job.Passes, {},         &Watch.printed()};
+RunFacts Driver::describeRun(const Module *M, const Pipeline &Steps) const {
+  RunFacts Run{M, {Job.Show}, Job.Inputs, Job.Command, {}, {}};
   if (Job.PictureLimit)
     Run.Pictures.Limit = Run.Pictures.Summary = *Job.PictureLimit;
   for (const PipelineStep &Step : Steps) {
     if (Step.Info->Role == PassRole::Transform)
       Run.Standing.clear();
     Run.Standing.push_back(Step.Info->Name);
+    Run.Summaries[Step.Info->Name] = Step.Info->Summary;
   }
   return Run;
 }
@@ -125,7 +127,7 @@ bool Driver::runOn(ArrayRef<Input> Files) {
     Emitters.push_back(Out.Format->Create(Out.File->stream(), S));
     Sinks.push_back(Emitters.back().get());
     if (auto *Shows = dynamic_cast<Presenter *>(Emitters.back().get()))
-      Shows->Run = describeRun(Current, *Steps);
+      Shows->Run = describeRun(&Current, *Steps);
   }
   Report Results(Sinks);
   PassManager Manager(Known, S, Current);
@@ -167,12 +169,54 @@ bool Driver::runOn(ArrayRef<Input> Files) {
     Whole = HasNoErrors() && !IsRefused && S.Diags.numLimits() == LimitsBefore;
   }
   Manager.reportIncomplete();
+  for (auto [Out, E] : llvm::zip(Outputs, Emitters))
+    if (isReport(Out))
+      Out.Pages.push_back(std::move(E));
   return Whole;
 }
 
+/// A report is written however the run ended, so that no older one passes for
+/// this run's.
+void Driver::writeReports(bool Stopped) {
+  if (Outputs.empty() && !Job.VerifyDiagnostics) {
+    Diagnostics Unheard(S.Sources);
+    Outputs = planOutputs(Job, Known, Unheard);
+  }
+  if (llvm::none_of(Outputs, isReport))
+    return;
+  static constexpr StringRef Troubles[] = {"", "error", "fail", "unknown"};
+  Ending End{Troubles[static_cast<size_t>(exitCode())], Stopped,
+             Watch.printed()};
+  llvm::append_range(End.Messages, Diagnostics(S.Diags).take());
+  for (Output &Out : llvm::make_filter_range(Outputs, isReport)) {
+    if (Out.Pages.empty()) {
+      if (!holdsReport(Out.Path) || S.Sources.hasLoaded(Out.Path))
+        continue;
+      if (!Out.File && !(Out.File = OutputFile::open(Out.Path, S.Diags)))
+        continue;
+      Out.Pages.push_back(Out.Format->Create(Out.File->stream(), S));
+      static_cast<Presenter &>(*Out.Pages.back()).Run =
+          describeRun(nullptr, {});
+    }
+    for (const std::unique_ptr<Emitter> &Page : Out.Pages)
+      static_cast<Presenter &>(*Page).conclude(End);
+    Out.File->commit(S.Diags);
+  }
+}
+
+ExitCode Driver::exitCode() const {
+  if (S.Diags.numErrors())
+    return ExitCode::BadInput;
+  if (Worst == Verdict::Fail)
+    return ExitCode::VerdictFailed;
+  if (S.Diags.reachedLimit() || Worst == Verdict::Unknown)
+    return ExitCode::LimitReached;
+  return ExitCode::Done;
+}
+
 ExitCode Driver::run() {
-  if (prepare()) {
-    bool Whole = true;
+  bool Whole = prepare();
+  if (Whole) {
     if (Job.SplitInputFile) {
       std::vector<Input> Files = Inputs;
       for (const Input &Piece : splitInput(Inputs.front())) {
@@ -185,6 +229,7 @@ ExitCode Driver::run() {
     if (Whole)
       commitOutputs(Outputs, S.Diags);
   }
+  writeReports(!Whole);
   Outputs.clear();
   if (Job.VerifyDiagnostics) {
     std::vector<Source> Files;
@@ -194,14 +239,7 @@ ExitCode Driver::run() {
   }
   S.Diags.flush(llvm::errs());
   Watch.print(llvm::errs());
-
-  if (S.Diags.numErrors())
-    return ExitCode::BadInput;
-  if (Worst == Verdict::Fail)
-    return ExitCode::VerdictFailed;
-  if (S.Diags.reachedLimit() || Worst == Verdict::Unknown)
-    return ExitCode::LimitReached;
-  return ExitCode::Done;
+  return exitCode();
 }
 
 ExitCode wright::run(const Invocation &Job, const Registry &Known) {

@@ -14,6 +14,8 @@ enum class ExitCode : uint8_t { Done, BadInput, VerdictFailed, LimitReached };
 
 /// One run, as the command line describes it.
 struct Invocation {
+  /// As a shell would take it, less the options that cannot change a result.
+  std::string Command;
   std::vector<std::string> Inputs, Baselines;
   /// Each -x: the number of inputs before it, and the reader that it names.
   std::vector<std::pair<size_t, std::string>> InputKinds;

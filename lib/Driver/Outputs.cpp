@@ -3,13 +3,15 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace wright;
 namespace fs = llvm::sys::fs;
 
-static std::vector<Output>
-planOutputs(const Invocation &Job, const Registry &Known, Diagnostics &Diags) {
+std::vector<Output> wright::planOutputs(const Invocation &Job,
+                                        const Registry &Known,
+                                        Diagnostics &Diags) {
   std::vector<Output> Outputs;
   std::string Main = Job.Output.empty() ? "-" : Job.Output;
   bool MainIsTaken = false;
@@ -33,6 +35,17 @@ planOutputs(const Invocation &Job, const Registry &Known, Diagnostics &Diags) {
 bool wright::showsVerdicts(const Output &Out) {
   return llvm::is_contained({"text", "json", "html", "junit-xml"},
                             Out.Format->Name);
+}
+
+bool wright::isReport(const Output &Out) { return Out.Format->Name == "html"; }
+
+bool wright::holdsReport(StringRef Path) {
+  constexpr size_t HeadSize = 1024;
+  if (Path == "-" || !fs::is_regular_file(Path))
+    return false;
+  auto Page = llvm::MemoryBuffer::getFile(Path, false, false);
+  return Page && (*Page)->getBuffer().take_front(HeadSize).contains(
+                     R"(<meta name="generator" content="wrightc )");
 }
 
 static bool isSameFile(StringRef A, StringRef B) {
@@ -97,10 +110,12 @@ bool wright::protectSuite(ArrayRef<Output> Outputs, StringRef Path,
 
 void wright::commitOutputs(MutableArrayRef<Output> Outputs,
                            Diagnostics &Diags) {
-  for (Output &Out : Outputs)
+  auto Others = llvm::make_filter_range(
+      Outputs, [](const Output &Out) { return !isReport(Out); });
+  for (Output &Out : Others)
     if (!Out.File->close(Diags))
       return;
-  for (Output &Out : Outputs) {
+  for (Output &Out : Others) {
     if (Diags.reachedLimit() && !showsVerdicts(Out) && Out.Path != "-" &&
         fs::is_regular_file(Out.Path))
       Diags.report(

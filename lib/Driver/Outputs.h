@@ -14,11 +14,21 @@ struct Output {
   const EmitterInfo *Format;
   std::string Path;
   std::unique_ptr<OutputFile> File;
+  /// For a report, the emitters that wait for the end of the run.
+  std::vector<std::unique_ptr<Emitter>> Pages = {};
 };
 
 /// Whether it holds what passes report, and not the IR or a suite.
 bool showsVerdicts(const Output &Out);
 
+/// Whether it is the HTML report, which is written last.
+bool isReport(const Output &Out);
+/// Whether \p Path is a file that holds a report of an earlier run.
+bool holdsReport(StringRef Path);
+
+/// What -emit and -o ask for, with no file opened.
+std::vector<Output> planOutputs(const Invocation &Job, const Registry &Known,
+                                Diagnostics &Diags);
 /// Opens what -emit and -o ask for.
 std::vector<Output> openOutputs(const Invocation &Job, const Registry &Known,
                                 Diagnostics &Diags);
@@ -34,7 +44,7 @@ bool protectSuite(ArrayRef<Output> Outputs, StringRef Path, const Module &M,
                   Diagnostics &Diags);
 
 /// Puts the files in place, unless one of them could not be written. After a
-/// limit, only results that say so replace a file.
+/// limit, only results that say so replace a file. Reports are left open.
 void commitOutputs(MutableArrayRef<Output> Outputs, Diagnostics &Diags);
 
 } // namespace wright

@@ -20,18 +20,31 @@ struct PictureOptions {
 struct RunFacts {
   const Module *Current = nullptr;
   PictureOptions Pictures;
-  ArrayRef<std::string> Inputs, Baselines;
-  StringRef Pipeline;
+  ArrayRef<std::string> Inputs;
+  /// The command line, less what cannot change a result.
+  StringRef Command;
+  /// What each pass of the pipeline does, by its name.
+  llvm::StringMap<StringRef> Summaries;
   /// The last pass that transforms and those after it: the passes whose results
   /// are about the IR as the pipeline leaves it.
   std::vector<StringRef> Standing;
-  /// The warnings and limits that were printed so far.
-  const std::vector<Diagnostic> *Messages = nullptr;
+};
+
+/// How a run ended.
+struct Ending {
+  /// "error", "fail" or "unknown", or empty if it exits 0.
+  StringRef Trouble;
+  /// Whether some pass or output was left unfinished.
+  bool Stopped = false;
+  std::vector<Diagnostic> Messages;
 };
 
 /// The driver fills in Run before the first result arrives.
 class Presenter : public Emitter {
 public:
+  /// Called last on a report, however the run ended, and even if no pass ran.
+  virtual void conclude(const Ending & /*End*/) {}
+
   RunFacts Run;
 };
 

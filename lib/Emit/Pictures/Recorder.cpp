@@ -2,15 +2,19 @@
 
 #include "Labels.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace wright;
 using namespace wright::pictures;
 
-/// What one run of a pass keeps. Rows that fail or are always drawn get ten
-/// times the room, so that they are seldom lost among the others.
+/// What one run of a pass keeps. Rows that matter get ten times the room, so
+/// that they are seldom lost among the others.
 static constexpr size_t MaxRows = 2000, MaxSpent = 100'000, Privilege = 10;
-static constexpr size_t MaxListItems = 400, MaxTextLength = 4000;
+/// A page has more room, and abridges rows before it drops any.
+static constexpr size_t PageScale = 5, MaxPageSteps = 5000;
+static constexpr size_t MaxListItems = 50'000, AbridgedListItems = 8;
+static constexpr size_t MaxTextLength = 4000;
 
 static StringRef textOf(ArrayRef<Cell> Cells, StringRef Name) {
   const Cell *Found = findCell(Cells, Name);
@@ -63,7 +67,7 @@ void Recorder::verdict(Verdict Outcome) {
 
 void Recorder::field(const Cell &Field, bool /*DataOnly*/) {
   KeptRow Row;
-  Row.Cells.push_back({intern(Field.Name), keep(Field.Content)});
+  Row.Cells.push_back({intern(Field.Name), keep(Field.Content, MaxListItems)});
   if (points(Field))
     addSpot(Field.Points, false, Row);
   if (const Cell *Events = findEvents(Field)) {
@@ -96,15 +100,33 @@ bool Recorder::matchesShow(ArrayRef<Cell> Cells, uint64_t Choice) const {
   });
 }
 
+void Recorder::tally(ArrayRef<Cell> Cells, StringRef Status, KeptTable &Into) {
+  std::string Criterion = textOf(Cells, "criterion").str();
+  if (!Status.empty())
+    ++Into.Counts[Criterion][Status.str()];
+  auto NumberOf = [&](StringRef Name) -> int64_t {
+    const Cell *C = findCell(Cells, Name);
+    return C && C->Content.get<int64_t>() ? *C->Content.get<int64_t>() : 0;
+  };
+  int64_t Left = NumberOf("total");
+  if (!Left || !findCell(Cells, "covered"))
+    return;
+  auto &Counts = Sections.back().Coverage[Criterion];
+  for (const char *Name : {"covered", "unknown"}) {
+    Counts[Name] += NumberOf(Name);
+    Left -= NumberOf(Name);
+  }
+  Counts["uncovered"] += std::max<int64_t>(Left, 0);
+}
+
 void Recorder::row(const TableInfo &Table, ArrayRef<Cell> Cells) {
   KeptTable &Into = tableCalled(Table.Name);
   KeptRow Row{++Into.Total};
-  StringRef State = textOf(Cells, "verdict");
-  if (State.empty())
-    State = textOf(Cells, "status");
-  if (!State.empty())
-    ++Into.Tallies[textOf(Cells, "criterion").str()][State.str()];
-  Row.Fails = State == verdictName(Verdict::Fail);
+  for (StringRef Name : {"verdict", "status", "_status", "_tone"})
+    if (Row.Status.empty())
+      Row.Status = textOf(Cells, Name);
+  tally(Cells, Row.Status, Into);
+  Row.Fails = Row.Status == verdictName(Verdict::Fail);
   Row.Tone = textOf(Cells, "_tone");
   Row.Group = textOf(Cells, "_group");
   const Cell *Events = findEvents(Cells);
@@ -113,34 +135,39 @@ void Recorder::row(const TableInfo &Table, ArrayRef<Cell> Cells) {
     Row.MatchesShow = matchesShow(Cells, Row.Choice);
   }
 
-  bool Matters = Row.Fails || Row.MatchesShow || Row.isAlwaysDrawn() ||
-                 State == verdictName(Verdict::Unknown) || Row.Number == 1;
-  size_t Scale = Matters ? Privilege : 1;
-  if (Into.Rows.size() >= MaxRows * Scale || Spent >= MaxSpent * Scale)
+  bool NeedsAction = needsAction(urgencyOf(Row.Status));
+  bool Matters =
+      NeedsAction || Row.MatchesShow || Row.isAlwaysDrawn() || Row.Number == 1;
+  size_t Scale = Matters ? Privilege : ForPage ? PageScale : 1;
+  Row.IsAbridged = Spent >= MaxSpent * Scale && !Row.MatchesShow;
+  if (!Row.MatchesShow && !(ForPage && NeedsAction) &&
+      (Into.Rows.size() >= MaxRows * Scale || (Row.IsAbridged && !ForPage)))
     return;
+  Row.Status = intern(Row.Status);
   Row.Tone = intern(Row.Tone);
   Row.Group = intern(Row.Group);
   for (const Cell &C : Cells) {
-    if (!C.Name.starts_with("_") || C.Content.get<Loc>())
-      Row.Cells.push_back({intern(C.Name), keep(C.Content)});
+    if (!C.Name.starts_with("_") || C.Name == "_steps" || C.Content.get<Loc>())
+      Row.Cells.push_back(
+          {intern(C.Name),
+           keep(C.Content, Row.IsAbridged ? AbridgedListItems : MaxListItems)});
     if (points(C))
       addSpot(C.Points, !Row.isAlwaysDrawn(), Row);
   }
-  if (Events)
+  if (Events && !Row.IsAbridged)
     addRun(Events->Content, Cells, Row);
   Into.Rows.push_back(std::move(Row));
 }
 
 /// A copy that owns its text and names, with long lists and texts cut short.
-Value Recorder::keep(const Value &V) {
+Value Recorder::keep(const Value &V, size_t MaxItems) {
   ++Spent;
   auto KeepList = [&](const auto &Items) {
     Value::List Kept;
-    for (const auto &Item : ArrayRef(Items).take_front(MaxListItems))
-      Kept.push_back(keep(Item));
-    if (Items.size() > MaxListItems)
-      Kept.emplace_back(
-          fmt::format("… and {} more", Items.size() - MaxListItems));
+    for (const auto &Item : ArrayRef(Items).take_front(MaxItems))
+      Kept.push_back(keep(Item, MaxItems));
+    if (Items.size() > MaxItems)
+      Kept.emplace_back(fmt::format("… and {} more", Items.size() - MaxItems));
     return Kept;
   };
   if (std::optional<StringRef> Text = V.text())
@@ -155,7 +182,7 @@ Value Recorder::keep(const Value &V) {
   Record Kept;
   for (const Cell &C : *Cells)
     if (!C.Name.starts_with("_"))
-      Kept.push_back({intern(C.Name), keep(C.Content)});
+      Kept.push_back({intern(C.Name), keep(C.Content, MaxItems)});
   return Kept;
 }
 
@@ -190,6 +217,10 @@ void Recorder::addSpot(Highlight Points, bool IsPath, KeptRow &Row) {
       if (auto E = Between->second.find({From, To}); E != Between->second.end())
         New.Edges.push_back(E->second);
   }
+  for (std::vector<uint32_t> *List : {&New.Nodes, &New.Edges}) {
+    llvm::SmallDenseSet<uint32_t, 32> Seen;
+    llvm::erase_if(*List, [&](uint32_t N) { return !Seen.insert(N).second; });
+  }
   Spent += New.Nodes.size();
   if (!New.Nodes.empty() || !New.Edges.empty())
     Row.Spots.push_back(std::move(New));
@@ -220,15 +251,17 @@ void Recorder::addRun(const Value &Events, ArrayRef<Cell> Cells, KeptRow &Row) {
       Words.push_back(Item.text().value_or("?"));
 
   Cast &Who = Parties ? *Parties : Parties.emplace(*Run.Current, CurrentUnit);
-  Sequence Drawn =
-      Who.draw(Words, textOf(Cells, "subject"), Run.Pictures.Limit);
+  unsigned Limit = Run.Pictures.Limit;
+  if (ForPage && Limit)
+    Limit = std::max<unsigned>(Limit, MaxPageSteps);
+  Sequence Drawn = Who.draw(Words, textOf(Cells, "subject"), Limit);
   Drawn.Name = titleOf(Cells);
   for (StringRef Name : {"reason", "_note"})
     if (!textOf(Cells, Name).empty())
       Drawn.Steps.push_back({Sequence::Sort::Note, textOf(Cells, Name).str()});
   Spent += Drawn.Steps.size();
   Row.Run = std::move(Drawn);
-  if (!FollowsRuns || !Row.Spots.empty() || Row.isAlwaysDrawn() || !Who.model())
+  if (!ForPage || !Row.Spots.empty() || Row.isAlwaysDrawn() || !Who.model())
     return;
   std::vector<uint32_t> Nodes, Edges;
   Who.follow(Words, Nodes, Edges);

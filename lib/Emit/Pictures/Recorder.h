@@ -7,6 +7,7 @@
 
 #include "Drawing.h"
 #include "Sequence.h"
+#include "Status.h"
 
 #include "Emit/Presenter.h"
 
@@ -30,22 +31,28 @@ struct KeptRow {
   /// Its `_tone` and `_group`. A row with either is always drawn; of the others
   /// one is chosen.
   StringRef Tone = "", Group = "";
+  /// Its `verdict`, `status` or `_status`, or else its tone.
+  StringRef Status = "";
   /// Its events, if it is a test or a trace.
   std::optional<Sequence> Run = {};
   /// Its number among the rows of its pass that can be chosen, or 0.
   uint64_t Choice = 0;
   bool Fails = false, MatchesShow = false;
+  /// Whether there was no room for its diagram and the whole of its lists.
+  bool IsAbridged = false;
 
   bool isAlwaysDrawn() const { return !Tone.empty() || !Group.empty(); }
 };
+
+/// For each `criterion`, a number for each status.
+using Tallies = std::map<std::string, std::map<std::string, uint64_t>>;
 
 struct KeptTable {
   std::string Name;
   std::vector<KeptRow> Rows = {};
   uint64_t Total = 0;
-  /// For each `criterion`, how many rows have each `verdict` or `status`. Rows
-  /// that were not kept count too.
-  std::map<std::string, std::map<std::string, uint64_t>> Tallies = {};
+  /// How many rows have each status. Rows that were not kept count too.
+  Tallies Counts = {};
 };
 
 /// What one pass said about one unit.
@@ -58,12 +65,15 @@ struct Section {
   uint64_t NumSentences = 0;
   std::vector<KeptRow> Fields = {};
   std::vector<KeptTable> Tables = {};
+  /// What its rows with `covered` and `total` say.
+  Tallies Coverage = {};
 };
 
 class Recorder : public Presenter {
 public:
-  /// \p FollowsRuns also finds each test on the picture of its model.
-  Recorder(Session &S, bool FollowsRuns) : S(S), FollowsRuns(FollowsRuns) {}
+  /// \p ForPage keeps more: every row that needs action, every step of a test,
+  /// and where each test goes on the picture of its model.
+  Recorder(Session &S, bool ForPage) : S(S), ForPage(ForPage) {}
 
   void beginEntry(StringRef Pass, bool SeveralUnits) override;
   void beginUnit(const Unit *About) override;
@@ -94,14 +104,15 @@ private:
   uint32_t figureOf(const Unit &U, bool Numbered);
   KeptTable &tableCalled(StringRef Name);
   bool matchesShow(ArrayRef<Cell> Cells, uint64_t Choice) const;
-  Value keep(const Value &V);
+  Value keep(const Value &V, size_t MaxItems);
+  void tally(ArrayRef<Cell> Cells, StringRef Status, KeptTable &Into);
   StringRef intern(StringRef Text) {
     return Names.insert(Text).first->getKey();
   }
   void addSpot(Highlight Points, bool IsPath, KeptRow &Row);
   void addRun(const Value &Events, ArrayRef<Cell> Cells, KeptRow &Row);
 
-  bool FollowsRuns;
+  bool ForPage;
   StringRef CurrentPass;
   const Unit *CurrentUnit = nullptr;
   std::optional<Cast> Parties;

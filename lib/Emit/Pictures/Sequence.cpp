@@ -231,12 +231,14 @@ Sequence Cast::draw(ArrayRef<StringRef> Events, StringRef Subject,
   Sequence Out;
   size_t Surplus = Limit && Events.size() > Limit ? Events.size() - Limit : 0;
   size_t Head = Surplus ? (Limit + 1) / 2 : Events.size();
-  for (StringRef Event : Events.take_front(Head))
+  auto Add = [&](StringRef Event) {
     add(Event, Subject, Out);
+    Out.Steps.back().Events = 1;
+  };
+  llvm::for_each(Events.take_front(Head), Add);
   if (Surplus)
-    Out.Steps.push_back(leftOut(Surplus));
-  for (StringRef Event : Events.drop_front(Head + Surplus))
-    add(Event, Subject, Out);
+    Out.Steps.emplace_back(leftOut(Surplus)).Events = Surplus;
+  llvm::for_each(Events.drop_front(Head + Surplus), Add);
   if (Out.Lifelines.empty())
     Out.lifeline(Subject.empty() ? StringRef(Name) : Subject);
   return Out;

@@ -31,6 +31,8 @@ struct Sequence {
     Loc Where = {};
     /// For Begin: "alt", "loop" and so on.
     StringRef Operator = "";
+    /// How many events of a test it stands for.
+    uint32_t Events = 0;
 
     bool isMessage() const { return What <= Sort::Meeting; }
   };
