@@ -6,7 +6,8 @@ endif()
 
 find_package(Python3 COMPONENTS Interpreter)
 find_package(GTest)
-find_file(WRIGHT_LIT lit.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit
+find_file(WRIGHT_LIT NAMES lit.py lit PATH_SUFFIXES bin
+  HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit
   DOC "LLVM's test runner")
 if(NOT Python3_FOUND OR NOT GTest_FOUND OR NOT WRIGHT_LIT)
   message(STATUS "The tests need Python, GoogleTest and lit; leaving them out")

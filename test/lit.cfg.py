@@ -18,6 +18,7 @@ config.test_exec_root = os.path.join(config.wright_build, "test")
 config.environment["PATH"] = os.pathsep.join([
     os.path.join(config.wright_build, "bin"),
     config.llvm_tools,
+    config.filecheck_dir,
     config.environment["PATH"],
 ])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -39,8 +40,11 @@ config.substitutions += [
 # What compiles and runs JUnit 5 tests; the default is Debian's.
 jars = ["junit-jupiter-api", "junit-jupiter-engine", "junit-platform-console",
         "junit-platform-reporting", "opentest4j", "apiguardian-api", "picocli"]
-config.substitutions.append(("%junit", os.environ.get("WRIGHT_JUNIT") or ":".join(
-    f"/usr/share/java/{jar}.jar" for jar in jars)))
+junit = os.environ.get("WRIGHT_JUNIT") or ":".join(
+    f"/usr/share/java/{jar}.jar" for jar in jars)
+config.substitutions.append(("%junit", junit))
+if "WRIGHT_JUNIT" in os.environ or all(map(os.path.exists, junit.split(":"))):
+    config.available_features.add("junit")
 
 corpus = os.environ.get("WRIGHT_CORPUS")
 if corpus:

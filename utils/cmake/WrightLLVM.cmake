@@ -1,5 +1,12 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
+# Debian keeps FileCheck with LLVM's other tools, and conda-forge apart from them.
+find_path(WRIGHT_FILECHECK_DIR FileCheck
+  HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
+if(NOT WRIGHT_FILECHECK_DIR)
+  set(WRIGHT_FILECHECK_DIR ${LLVM_TOOLS_BINARY_DIR})
+endif()
+
 # wrightc links LLVM's Support whole. One member of it wraps the Z3 solver,
 # whose library would take a fifth of a small run to load, so use a copy
 # without that member.

@@ -7,8 +7,9 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Wright)
 set(staged ${PROJECT_BINARY_DIR}/package)
 
+# A plugin that was written for 0.1 still builds.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/WrightConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 configure_file(${here}/WrightPlugin.cmake WrightPlugin.cmake COPYONLY)
 set(package_bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(package_includes
