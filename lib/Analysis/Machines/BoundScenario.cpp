@@ -12,8 +12,22 @@ using Fate = Message::Fate;
 using ItemKind = Scenario::ItemKind;
 
 bool BoundScenario::matches() const {
-  return llvm::any_of(Messages,
-                      [](const Message &M) { return M.What == Fate::Event; });
+  return llvm::any_of(Messages, [](const Message &M) {
+    return M.What == Fate::Event ||
+           (M.What == Fate::Forbidden && !M.Labels.empty());
+  });
+}
+
+BoundScenario BoundScenario::probe() const {
+  BoundScenario Probe = *this;
+  for (Prohibition &Neg : Probe.Prohibitions) {
+    for (uint32_t I = Neg.First; I < Neg.End; ++I)
+      if (Message &M = Probe.Messages[I]; M.What == Fate::Forbidden)
+        M.What = M.Labels.empty() ? Fate::Unknown : Fate::Event;
+    Neg.Marker = Probe.Messages.size();
+    Probe.Messages.push_back({Parts.back(), Neg.Begin, Fate::Unknown});
+  }
+  return Probe;
 }
 
 /// Lists \p Top and what it refers to in Parts, depth first.
@@ -78,27 +92,53 @@ static void matchMessage(Message &M, const Alphabet &Names) {
 
 /// Adds the messages of \p Part, each with the labels that its name matches.
 static void listMessages(const Scenario &Part, const Alphabet &Names,
-                         std::vector<Message> &Out) {
-  // For each open fragment, whether it is or lies in a `neg`.
-  std::vector<bool> Forbidden{false};
+                         BoundScenario &Out) {
+  // How many of the open fragments are, or lie in, a `neg`.
+  size_t Forbidden = 0;
   for (const Scenario::Item &Item : Part.Items) {
-    if (Item.What == ItemKind::Begin)
-      Forbidden.push_back(Forbidden.back() ||
-                          Item.Op == Scenario::Operator::Neg);
-    if (Item.What == ItemKind::End)
-      Forbidden.pop_back();
+    auto Next = static_cast<uint32_t>(Out.Messages.size());
+    if (Item.What == ItemKind::Begin &&
+        (Forbidden || Item.Op == Scenario::Operator::Neg) && Forbidden++ == 0)
+      Out.Prohibitions.push_back({&Item, Next, Next});
+    if (Item.What == ItemKind::End && Forbidden && --Forbidden == 0)
+      Out.Prohibitions.back().End = Next;
     if (Item.What != ItemKind::Message)
       continue;
-    Message &M = Out.emplace_back(Message{&Part, &Item});
-    if (Forbidden.back()) {
-      M.Reason = "it lies in a 'neg' fragment";
-    } else if (Item.isAutomatic()) {
+    Message &M = Out.Messages.emplace_back(Message{&Part, &Item});
+    if (Item.isAutomatic()) {
       M.What = Fate::Automatic;
     } else if (!Item.To) {
       M.Reason = "it has no receiver";
     } else {
       matchMessage(M, Names);
     }
+  }
+}
+
+/// Whether \p Typed is one of \p Names but for a slip of the hand: a letter in
+/// four, or letters that changed places.
+static bool isSlip(StringRef Typed, ArrayRef<StringRef> Names) {
+  std::optional<StringRef> Near = closestName(Typed, Names);
+  return Near && (4 * Typed.edit_distance_insensitive(*Near) <= Typed.size() ||
+                  std::ranges::is_permutation(Typed.lower(), Near->lower()));
+}
+
+/// Adds the lifelines that get a misspelt trigger, if they have the misspelt
+/// name of one of \p Own or there is none.
+static void addMisspelt(const BoundScenario &S, const Alphabet &Names,
+                        llvm::StringSet<> &Own) {
+  std::vector<StringRef> Lifelines(Own.keys().begin(), Own.keys().end());
+  std::vector<StringRef> Triggers = Names.namesFor("");
+  llvm::DenseSet<std::pair<StringRef, StringRef>> Asked;
+  for (const Message &M : S.Messages) {
+    StringRef To = M.receiver(), Name = messageName(M.Text->Text);
+    if (M.What == Fate::Skipped && M.Reason.empty() && M.Labels.empty() &&
+        M.Text->Sort == Scenario::MessageSort::Call &&
+        M.Text->Signature.empty() && !Own.contains(To) &&
+        Asked.insert({To, Name}).second &&
+        (Lifelines.empty() || closestName(To, Lifelines)) &&
+        isSlip(Name, Triggers))
+      Own.insert(To);
   }
 }
 
@@ -132,8 +172,6 @@ static StringRef findReasonToSkip(const Message &M, bool IsOwn,
   bool Known = !M.Labels.empty();
   if (M.Text->Sort == Sort::Reply && !(IsOwn && Known))
     return "it is a reply";
-  if (M.Text->Sort == Sort::Reply && !Options.Replies)
-    return "it is a reply; project<replies> matches those too";
   if (!IsOwn)
     return "it goes to another object";
   if (Known &&
@@ -148,6 +186,21 @@ static StringRef findReasonToSkip(const Message &M, bool IsOwn,
   return Options.SkipUnknown ? "it matches no trigger" : "";
 }
 
+static void forbid(Prohibition &Neg, BoundScenario &Bound,
+                   const llvm::StringSet<> &Own, BindOptions Options) {
+  for (Message &M :
+       MutableArrayRef(Bound.Messages).slice(Neg.First, Neg.End - Neg.First)) {
+    if (Options.SkipForbidden) {
+      M.What = Fate::Skipped;
+      M.Reason = "it lies in a 'neg' fragment";
+    } else if (M.What == Fate::Event || M.What == Fate::Unknown) {
+      M.What = Fate::Forbidden;
+    } else if (M.What == Fate::Skipped && M.Text->From) {
+      Neg.HasOutputs |= Own.contains(M.In->Lifelines[M.Text->From].label());
+    }
+  }
+}
+
 std::optional<BoundScenario> projection::bind(
     const Scenario &Top, const llvm::StringMap<const Scenario *> &Library,
     const Alphabet &Names, BindOptions Options, Diagnostics &Diags) {
@@ -155,8 +208,10 @@ std::optional<BoundScenario> projection::bind(
   if (!resolveReferences(Top, Library, Bound, Diags))
     return std::nullopt;
   for (const Scenario *Part : Bound.Parts)
-    listMessages(*Part, Names, Bound.Messages);
+    listMessages(*Part, Names, Bound);
   llvm::StringSet<> Own = findOwnLifelines(Bound, Names);
+  if (!Names.isConfiguration())
+    addMisspelt(Bound, Names, Own);
 
   Bound.Free.resize(Names.events().size(), Names.isConfiguration());
   Bound.Free.set(Tau);
@@ -170,8 +225,12 @@ std::optional<BoundScenario> projection::bind(
     if (!M.Reason.empty())
       continue;
     M.What = M.Labels.empty() ? Fate::Unknown : Fate::Event;
-    for (LabelId Label : M.Labels)
-      Bound.Free.reset(Label);
   }
+  for (Prohibition &Neg : Bound.Prohibitions)
+    forbid(Neg, Bound, Own, Options);
+  for (const Message &M : Bound.Messages)
+    if (M.What == Fate::Event)
+      for (LabelId Label : M.Labels)
+        Bound.Free.reset(Label);
   return Bound;
 }

@@ -11,8 +11,8 @@ namespace wright::projection {
 struct BindOptions {
   /// Skip a message that the machine receives and does not know.
   bool SkipUnknown = false;
-  /// Match replies to the machine like calls.
-  bool Replies = false;
+  /// Skip what lies in a `neg`.
+  bool SkipForbidden = false;
 };
 
 struct Message {
@@ -24,7 +24,9 @@ struct Message {
     /// It does not concern the machine, for Reason.
     Skipped,
     /// The machine receives it and has no such trigger.
-    Unknown
+    Unknown,
+    /// It would be an Event or Unknown, but lies in a `neg`.
+    Forbidden
   };
 
   const Scenario *In;
@@ -40,6 +42,17 @@ struct Message {
   }
 };
 
+/// A `neg` fragment that lies in no other.
+struct Prohibition {
+  const Scenario::Item *Begin;
+  /// Its messages are from First up to End, in BoundScenario::Messages.
+  uint32_t First, End;
+  /// Whether the machine sends one of them, which a projection cannot see.
+  bool HasOutputs = false;
+  /// In a probe(), the message that is due once the fragment has run.
+  uint32_t Marker = NoIndex;
+};
+
 struct BoundScenario {
   /// The scenario comes last, after all that it refers to.
   std::vector<const Scenario *> Parts;
@@ -50,10 +63,14 @@ struct BoundScenario {
   /// The labels that may happen at any time: Tau, and in a configuration those
   /// that no message mentions.
   llvm::BitVector Free;
+  std::vector<Prohibition> Prohibitions;
 
   const Scenario &scenario() const { return *Parts.back(); }
   /// Whether any message is an event of the machine.
   bool matches() const;
+  /// The scenario in which a run may also enter a `neg`, and then gets stuck at
+  /// that fragment's Marker.
+  BoundScenario probe() const;
 };
 
 /// Resolves the references of \p Top among \p Library, and decides the fate of

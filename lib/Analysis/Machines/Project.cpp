@@ -22,6 +22,7 @@ struct ProjectPass {
 
   std::vector<std::string> ScenarioNames;
   std::string MachineName, Start;
+  bool Replies = true;
   Mode How = Mode::Walk;
   BindOptions Binding;
   uint64_t Limit = 50'000'000;
@@ -34,8 +35,7 @@ struct ProjectPass {
     Options.add("start", Start, "where runs begin: a state, or 'any'", "STATE");
     Options.add("skip-unknown", Binding.SkipUnknown,
                 "skip messages to the machine that match no trigger");
-    Options.add("replies", Binding.Replies,
-                "match replies to the machine like calls");
+    Options.add("replies", Replies, "has no effect: replies always match");
     Options.add("limit", Limit, "the most steps to explore");
   }
 
@@ -61,6 +61,7 @@ std::vector<BoundScenario> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
                                                 Diagnostics &Diags) const {
   BindOptions Options = Binding;
   Options.SkipUnknown |= How == Mode::Set;
+  Options.SkipForbidden = How == Mode::Set;
   std::vector<BoundScenario> Scripts;
   for (const Scenario *S : Scenarios.Chosen) {
     std::optional<BoundScenario> Bound =
@@ -76,7 +77,8 @@ std::vector<BoundScenario> ProjectPass::bindAll(const ScenarioChoice &Scenarios,
     if (Bound.matches() || Scenarios.Parts.contains(&Bound.scenario()))
       continue;
     bool Speaks = llvm::any_of(Bound.Messages, [](const Message &M) {
-      return M.What == Message::Fate::Unknown;
+      return M.What == Message::Fate::Unknown ||
+             M.What == Message::Fate::Forbidden;
     });
     bool IsError =
         !Some || Speaks || Scenarios.Named.contains(&Bound.scenario());
@@ -184,6 +186,24 @@ static bool reportExcess(const Projection &Result, const BoundScenario &Bound,
   return true;
 }
 
+/// Refuses the scenario if the machine can do what one of its `neg`s forbids.
+static void enforceProhibitions(const BoundScenario &Bound, Projector &Steps,
+                                Projection &Result, Diagnostics &Diags) {
+  for (auto [Neg, States] : llvm::zip(
+           Bound.Prohibitions, Steps.findBreaches(Bound, Result.Starts))) {
+    if (States.empty())
+      continue;
+    if (!Neg.HasOutputs) {
+      Result = {};
+      Result.Refused = Refusal{Neg.First, States, {}, Neg.Begin};
+      return;
+    }
+    Diags.warning(Neg.Begin->Where,
+                  "the machine accepts what it is sent in this 'neg'; whether "
+                  "it answers as is forbidden is not checked");
+  }
+}
+
 Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
                            std::vector<BoundScenario> Candidates,
                            const ScenarioChoice &Scenarios,
@@ -215,6 +235,10 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
     Projection Result =
         How == Mode::Set ? Steps.intersect(Bound) : Steps.walk(Bound, Starts);
     if (reportExcess(Result, Bound, Ctx.diags()) || !IsWithinLimit())
+      return nullptr;
+    if (How == Mode::Walk && !Result.Refused)
+      enforceProhibitions(Bound, Steps, Result, Ctx.diags());
+    if (!IsWithinLimit())
       return nullptr;
     if (Result.Refused && Scenarios.Parts.contains(&Bound.scenario())) {
       OnlyParts.push_back(Bound.scenario().name());

@@ -37,6 +37,7 @@ public:
       : Machine(Machine), Bound(Bound), Rests(Bound, Machine.Work) {}
 
   Projection run(ArrayRef<StateId> Starts);
+  std::vector<std::vector<StateId>> findMarkers(ArrayRef<StateId> Starts);
 
 private:
   struct Node {
@@ -267,6 +268,27 @@ Projection Projector::Product::run(ArrayRef<StateId> Starts) {
 Projection Projector::walk(const BoundScenario &Bound,
                            ArrayRef<StateId> Starts) {
   return Product(*this, Bound).run(Starts);
+}
+
+std::vector<std::vector<StateId>>
+Projector::Product::findMarkers(ArrayRef<StateId> Starts) {
+  for (StateId Start : Starts)
+    nodeFor(Start, Rests.start(), 0);
+  for (uint32_t N = 0; N < Nodes.size() && !Machine.Work.exhausted(); ++N)
+    expand(N);
+  std::vector<std::vector<StateId>> Found;
+  for (const Prohibition &Neg : Bound.Prohibitions)
+    if (Machine.Work.spend(Nodes.size()))
+      Found.push_back(explain(Neg.Marker).States);
+  return Found;
+}
+
+std::vector<std::vector<StateId>>
+Projector::findBreaches(const BoundScenario &Bound, ArrayRef<StateId> Starts) {
+  if (Bound.Prohibitions.empty())
+    return {};
+  BoundScenario Probe = Bound.probe();
+  return Product(*this, Probe).findMarkers(Starts);
 }
 
 Projection Projector::intersect(const BoundScenario &Bound) {

@@ -18,6 +18,8 @@ struct Refusal {
   std::vector<StateId> States = {};
   /// The events that those states accept.
   std::vector<LabelId> Possible = {};
+  /// If set, the fault is rather that this `neg` can run, and end in States.
+  const Scenario::Item *Breached = nullptr;
 };
 
 struct Projection {
@@ -51,6 +53,10 @@ public:
   /// \p Starts; free events may come before, between and after the messages.
   /// Linear in the reachable part of the product of machine and scenario.
   Projection walk(const BoundScenario &Bound, ArrayRef<StateId> Starts);
+  /// For each of the Prohibitions of \p Bound, the states in which a run ends
+  /// that follows the scenario up to that fragment, and then through it.
+  std::vector<std::vector<StateId>> findBreaches(const BoundScenario &Bound,
+                                                 ArrayRef<StateId> Starts);
   /// Keeps every transition that a message names.
   Projection intersect(const BoundScenario &Bound);
 

@@ -101,7 +101,7 @@ static bool speaksTo(const ScenarioChoice &Scenarios, const Unit &Machine,
     if (Bound && Why && S == Scenarios.Chosen.front())
       noteVocabularies(*Bound, Names, Machine.name(), *Why);
     return Bound && llvm::any_of(Bound->Messages, [&](const Message &M) {
-             return M.What == Message::Fate::Event &&
+             return M.What != Message::Fate::Skipped && !M.Labels.empty() &&
                     (Loosely || M.Matched != Message::Via::Spelling);
            });
   });

@@ -44,6 +44,28 @@ static void noteGuessedLifelines(const BoundScenario &Bound,
           M->receiver(), messageName(M->Text->Text));
 }
 
+void ProjectionReport::breach(const BoundScenario &Bound, const Refusal &Why,
+                              Record &Row) const {
+  const Prohibition &Neg = *llvm::find_if(
+      Bound.Prohibitions, [&](auto &P) { return P.Begin == Why.Breached; });
+  std::vector<std::string> States = nameStates(Why.States), Forbidden;
+  for (uint32_t I = Neg.First; I < Neg.End; ++I)
+    if (Bound.Messages[I].What == Message::Fate::Forbidden)
+      Forbidden.push_back(triggerName(Bound.Messages[I].Text->Text).str());
+  std::string Reason = fmt::format(
+      "its 'neg'{} is accepted, and leads to state {}",
+      Forbidden.size() == 1 ? fmt::format(", '{}',", Forbidden.front()) : "",
+      listSome(States, MaxStatesShown));
+  Ctx.diags().warning(Why.Breached->Where,
+                      "'{}' allows what scenario '{}' forbids: {}",
+                      Machine.name(), Bound.scenario().name(), Reason);
+  Row.insert(Row.end(), {{"reason", Reason},
+                         {"forbidden", Forbidden},
+                         {"at", Why.Breached->Where},
+                         {"state", States.front()},
+                         {"states", States}});
+}
+
 void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
                                Record &Row) const {
   const Message &Stuck = Bound.Messages[Why.Message];
@@ -98,7 +120,9 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
     Record Row{{"name", Bound.scenario().name()},
                {"verdict", Result.Refused ? "fail" : "pass"},
                {"transitions", Result.Kept.size()}};
-    if (Result.Refused)
+    if (Result.Refused && Result.Refused->Breached)
+      breach(Bound, *Result.Refused, Row);
+    else if (Result.Refused)
       refusal(Bound, *Result.Refused, Row);
     else
       Row.push_back({"_size", counted(Result.Kept.size(), "transition")});
@@ -107,6 +131,13 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
     std::array<std::vector<uint32_t>, 2> Lists;
     Row.front().Points = highlight(Result, Lists);
     Verdicts.row(Row);
+    for (const Message &M : Bound.Messages)
+      if (M.What == Message::Fate::Forbidden && M.Labels.empty())
+        Ctx.diags()
+            .warning(M.Text->Where,
+                     "'{}' matches no trigger, so forbidding it checks nothing",
+                     messageName(M.Text->Text))
+            .suggest(messageName(M.Text->Text), Names.namesFor(M.receiver()));
     for (uint32_t Number : Result.Unused) {
       const Scenario::Item &Item = *Bound.Messages[Number].Text;
       Ctx.diags().warning(

@@ -30,6 +30,8 @@ public:
 
 private:
   std::vector<std::string> nameStates(ArrayRef<StateId> States) const;
+  void breach(const BoundScenario &Bound, const Refusal &Why,
+              Record &Row) const;
   void refusal(const BoundScenario &Bound, const Refusal &Why,
                Record &Row) const;
 

@@ -7,9 +7,13 @@ using namespace wright::projection;
 using ItemKind = Scenario::ItemKind;
 using Operator = Scenario::Operator;
 
-Terms::Terms(const BoundScenario &Bound, Budget &Work) : Bound(Bound), Work(Work) {
+Terms::Terms(const BoundScenario &Bound, Budget &Work)
+    : Bound(Bound), Work(Work) {
   make(Kind::Done, {});
   make(Kind::Never, {});
+  for (const Prohibition &Neg : Bound.Prohibitions)
+    if (Neg.Marker != NoIndex)
+      Markers[Neg.Begin] = Neg.Marker;
   Cursor At{{}, 0};
   for (const Scenario *Part : Bound.Parts) {
     At.Items = Part->Items;
@@ -151,7 +155,9 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
   Runs Body{Done, Never};
   for (auto [Whole, Broken] : llvm::reverse(Operands))
     Body = {seq(Whole, Body.Whole), alt({Broken, seq(Whole, Body.Broken)})};
-  if (Begin.Op == Operator::Neg || (Begin.Op == Operator::Loop && !Begin.Max))
+  if (Begin.Op == Operator::Neg)
+    return compileProbe(Begin, alt({Body.Whole, Body.Broken}));
+  if (Begin.Op == Operator::Loop && !Begin.Max)
     return Done;
   if (Begin.Op == Operator::Loop)
     return alt({loop(Body.Whole, Begin.Min, Begin.Max),
@@ -162,6 +168,17 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
   return Begin.Op == Operator::Critical && Once != Done
              ? make(Kind::Critical, Once)
              : Once;
+}
+
+/// Nothing or, in a probe, a run of \p Body that is not empty and its marker.
+TermId Terms::compileProbe(const Scenario::Item &Begin, TermId Body) {
+  auto Marker = Markers.find(&Begin);
+  if (Marker == Markers.end())
+    return Done;
+  SmallVector<TermId> Begun;
+  for (Move &M : moves(Body))
+    Begun.push_back(seq(make(Kind::Send, M.Message), follow(M)));
+  return alt({Done, seq(alt(Begun), make(Kind::Send, Marker->second))});
 }
 
 void Terms::addParMoves(TermId Par, TermId Rest, std::vector<Move> &Out) {

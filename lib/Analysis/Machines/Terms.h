@@ -97,6 +97,7 @@ private:
   TermId compileMessage(Cursor &At, const Scenario::Item &Item);
   Runs compileOperand(Cursor &At);
   TermId compileFragment(Cursor &At, const Scenario::Item &Begin);
+  TermId compileProbe(const Scenario::Item &Begin, TermId Body);
   MutableArrayRef<Move> findMoves(TermId T, TermId Then);
   MutableArrayRef<Move> moves(TermId T);
   void addParMoves(TermId Par, TermId Rest, std::vector<Move> &Out);
@@ -110,6 +111,7 @@ private:
   std::vector<TermId> Parts;
   std::vector<uint32_t> Alias;
   llvm::DenseMap<LabelId, uint32_t> FirstInPar;
+  llvm::DenseMap<const Scenario::Item *, uint32_t> Markers;
   TermId Start = Done;
   uint64_t Rounds = 0;
 };

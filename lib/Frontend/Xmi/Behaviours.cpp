@@ -2,6 +2,7 @@
 
 #include "Import.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace wright;
@@ -74,6 +75,33 @@ static std::string nameOfEvent(const Element &Event) {
                                            : fmt::format("{}({})", Word, Text);
 }
 
+/// The signals that specialise \p Signal, however indirectly.
+static std::vector<const Element *> findSubSignals(const Element *Signal,
+                                                   Model &From) {
+  auto FirstOf = [](const Element &E, ArrayRef<StringRef> Keys) {
+    const Element *Found = nullptr;
+    for (StringRef Key : Keys)
+      Found = Found ? Found : E.one(Key);
+    return Found;
+  };
+  if (!From.SubSignals) {
+    From.SubSignals.emplace();
+    for (const Element *Link : From.ofType({"Generalization"})) {
+      const Element *Child = FirstOf(*Link, {"specific", "child", "subtype"});
+      const Element *Base = FirstOf(*Link, {"general", "parent", "supertype"});
+      Child = Child ? Child : Link->Parent;
+      if (Base && Child && Child->is("Signal"))
+        (*From.SubSignals)[Base].push_back(Child);
+    }
+  }
+  llvm::SmallSetVector<const Element *, 4> Found;
+  Found.insert(Signal);
+  for (size_t I = 0; I < Found.size(); ++I)
+    for (const Element *Child : From.SubSignals->lookup(Found[I]))
+      Found.insert(Child);
+  return {Found.begin() + 1, Found.end()};
+}
+
 void xmi::addTriggers(const Element &E, StringRef Key,
                       Statechart::Transition &Into, Model &From) {
   Diagnostics &Diags = From.Diags;
@@ -106,6 +134,10 @@ void xmi::addTriggers(const Element &E, StringRef Key,
       Name = Trigger->name();
     if (!Name.empty()) {
       Add(std::move(Name));
+      if (const Element *Signal = Event ? Event->one("signal") : nullptr)
+        for (const Element *Special : findSubSignals(Signal, From))
+          if (!Special->name().empty())
+            Add(Special->name().str());
     } else if (!Event && !Trigger->get("event").empty()) {
       AddMissing(*Trigger, Trigger->get("event"));
     } else if (Event && !Event->get("signal").empty() &&

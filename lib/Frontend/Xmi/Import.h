@@ -49,6 +49,10 @@ struct Model {
 
   /// Many triggers share one event.
   llvm::DenseMap<const Element *, std::string> EventNames;
+  /// The signals that directly specialise each; see addTriggers().
+  std::optional<
+      llvm::DenseMap<const Element *, SmallVector<const Element *, 2>>>
+      SubSignals;
 
   /// Sorts the elements by metaclass, once the habits have added theirs.
   void index();
@@ -96,6 +100,7 @@ Statechart::Actions actionsOf(const Element &E, StringRef Key);
 /// `name = value` for each attribute that has one. An owner may be null.
 Statechart::Actions initialValuesOf(ArrayRef<const Element *> Owners);
 /// Adds the names of the events that \p E holds as \p Key, such as `trigger`.
+/// A signal brings those that specialise it.
 void addTriggers(const Element &E, StringRef Key, Statechart::Transition &Into,
                  Model &From);
 

@@ -68,6 +68,40 @@ static const Element *occurrenceOf(const Element &Message) {
   return nullptr;
 }
 
+/// Sorts \p Messages by the places that \p EndOf gives them in the list of
+/// fragments. A message between gates keeps to the one before it.
+static std::vector<Element *>
+sortByFragments(ArrayRef<Element *> Messages,
+                const Element *(*EndOf)(const Element &)) {
+  std::vector<std::pair<uint32_t, Element *>> Timed;
+  for (Element *Message : Messages) {
+    const Element *End = EndOf(*Message);
+    uint32_t Before = Timed.empty() ? 0 : Timed.back().first;
+    Timed.emplace_back(End ? End->Position : Before, Message);
+  }
+  llvm::stable_sort(Timed, llvm::less_first());
+  std::vector<Element *> Order;
+  llvm::append_range(Order, llvm::make_second_range(Timed));
+  return Order;
+}
+
+static const Element *arrivalOf(const Element &Message) {
+  const Element *End = Message.one("receiveEvent");
+  return End && End->Role == "fragment" ? End : occurrenceOf(Message);
+}
+
+/// \p Sent, or the order of arrival if a message overtakes another on the way
+/// to one lifeline.
+static std::vector<Element *> heedOvertaking(ArrayRef<Element *> Sent) {
+  llvm::DenseMap<const Element *, uint32_t> Latest;
+  for (const Element *Message : Sent) {
+    const Element *To = endOf(*Message, false), *End = arrivalOf(*Message);
+    if (To && End && std::exchange(Latest[To], End->Position) > End->Position)
+      return sortByFragments(Sent, arrivalOf);
+  }
+  return Sent;
+}
+
 /// How many replies answer no earlier call.
 static size_t countEarlyReplies(ArrayRef<Element *> Order) {
   llvm::DenseSet<std::pair<const Element *, const Element *>> Calls;
@@ -152,18 +186,10 @@ InteractionImporter::chooseOrder(ArrayRef<Element *> Messages) {
       (Choice == Order::Auto && llvm::any_of(Messages, IsRanked)))
     return orderMessages(Interaction, Out.name(), Messages, From);
 
-  // A message between gates keeps to the one that is listed before it.
-  std::vector<std::pair<uint32_t, Element *>> Timed;
-  for (Element *Message : Messages) {
-    const Element *End = occurrenceOf(*Message);
-    uint32_t Before = Timed.empty() ? 0 : Timed.back().first;
-    Timed.emplace_back(End ? End->Position : Before, Message);
-  }
-  llvm::stable_sort(Timed, llvm::less_first());
-  std::vector<Element *> ByFragments;
-  llvm::append_range(ByFragments, llvm::make_second_range(Timed));
+  std::vector<Element *> ByFragments = sortByFragments(Messages, occurrenceOf);
   if (Choice != Order::Auto)
-    return Choice == Order::Messages ? Messages.vec() : ByFragments;
+    return Choice == Order::Messages ? Messages.vec()
+                                     : heedOvertaking(ByFragments);
 
   std::vector<Element *> Best = ByFragments;
   StringRef Used = "fragments";
@@ -179,7 +205,7 @@ InteractionImporter::chooseOrder(ArrayRef<Element *> Messages) {
                   "the lists in '{}' disagree on the order of its messages; "
                   "that of the {} is used, unless -message-order chooses",
                   Out.name(), Used);
-  return Best;
+  return Used == "fragments" ? heedOvertaking(Best) : Best;
 }
 
 /// The operand, or the interaction, that \p E lies in: the one that lists it as
