@@ -94,14 +94,15 @@ private:
 
 Builder::Builder(Project &P, StringRef Recorder)
     : P(P), Recorder(readFile(Recorder)),
-      Configure{"cmake",
-                "-S",
-                P.Source,
-                "-B",
-                P.tree(),
-                "--no-warn-unused-cli",
-                "-DCMAKE_C_COMPILER=" WRIGHT_LLVM_TOOLS "/clang",
-                "-DCMAKE_CXX_COMPILER=" WRIGHT_LLVM_TOOLS "/clang++"} {
+      Configure{
+          "cmake",
+          "-S",
+          P.Source,
+          "-B",
+          P.tree(),
+          "--no-warn-unused-cli",
+          fmt::format("-DCMAKE_C_COMPILER={}/clang", WRIGHT_LLVM_TOOLS),
+          fmt::format("-DCMAKE_CXX_COMPILER={}/clang++", WRIGHT_LLVM_TOOLS)} {
   // Of two values for one variable, the later holds.
   std::string First = P.inState("instrument.cmake");
   for (StringRef Option : P.CMakeOptions) {
@@ -129,8 +130,8 @@ FileMap Builder::scan() {
 }
 
 bool Builder::startAfresh() {
-  fs::remove(P.inState("build"));
-  fs::remove_directories(P.tree());
+  removePath(P.inState("build"), P.S.Diags);
+  removePath(P.tree(), P.S.Diags);
   Now.IsConfigured = false;
   return writeFile(P.inState("instrument.cmake"), Instrumentation, P.S.Diags) &&
          writeFile(P.inState("recorder.so"), Recorder, P.S.Diags);

@@ -64,7 +64,7 @@ static void describe(Test &T, const json::Value &Entry) {
 }
 
 std::optional<std::vector<Test>> retest::listTests(Project &P) {
-  fs::remove(P.tree() + "/WrightRetest.cmake");
+  removePath(P.tree() + "/WrightRetest.cmake", P.S.Diags);
   std::optional<std::string> Text =
       runQuietly(ctestCommand(P, {"--show-only=json-v1"}), P);
   if (!Text)
@@ -256,7 +256,7 @@ static std::string bracketed(StringRef Text) {
 /// Gives each chosen test an empty folder, and tells it so through CTest.
 static bool prepareRecords(Project &P, ArrayRef<Test> Tests,
                            const llvm::BitVector &Chosen) {
-  fs::remove_directories(P.inState("records"));
+  removePath(P.inState("records"), P.S.Diags);
   std::error_code Error = fs::create_directories(P.inState(StrayFolder));
   std::string Script, Numbers = "0,0,0";
   for (unsigned I : Chosen.set_bits()) {
@@ -287,7 +287,7 @@ std::optional<TestRun> retest::runTests(Project &P, ArrayRef<Test> Tests,
                                         ArrayRef<std::string> Folders) {
   std::string Failures = P.tree() + "/Testing/Temporary/LastTestsFailed.log";
   std::string Report = P.inState("records/junit.xml");
-  fs::remove(Failures);
+  removePath(Failures, P.S.Diags);
   if (!prepareRecords(P, Tests, Chosen))
     return std::nullopt;
   // The chosen tests include their fixtures.
@@ -306,7 +306,7 @@ std::optional<TestRun> retest::runTests(Project &P, ArrayRef<Test> Tests,
   Watcher Watch(Tests, Folders, Run);
   int Status = runPiped(ctestCommand(P, Options), P,
                         [&](int Pipe) { Watch.follow(Pipe); });
-  fs::remove(P.tree() + "/WrightRetest.cmake");
+  removePath(P.tree() + "/WrightRetest.cmake", P.S.Diags);
   std::string Log = readFile(Failures);
   StringTable Failed;
   for (StringRef Line : llvm::split(Log, '\n'))

@@ -128,7 +128,7 @@ void CodeChooser::dropUnrelatedModules() {
   for (const auto &[Ids, In] : Modules) {
     if (Ids.first == Ids.second)
       continue;
-    for (auto [One, Other] : {Ids, Versions(Ids.second, Ids.first)}) {
+    for (const auto &[One, Other] : {Ids, Versions(Ids.second, Ids.first)}) {
       llvm::DenseMap<uint64_t, const ModuleIndex::Symbol *> Twins;
       for (const ModuleIndex::Symbol &Symbol : Store.index(Other).Symbols)
         Twins[Symbol.Name] = &Symbol;

@@ -86,7 +86,8 @@ static std::string extractModule(const std::string &Object, StringRef Tag) {
 }
 
 void ModuleStore::extract(const std::set<std::string> &Ids, const Build &Now) {
-  fs::create_directory(pathOf(""));
+  // If this fails, so does each write, and says why.
+  std::ignore = fs::create_directory(pathOf(""));
   std::set<std::string> Started;
   std::mutex Writing;
   llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(P.S.Threads));
@@ -143,5 +144,5 @@ void ModuleStore::keepOnly(const std::set<std::string> &Ids) {
   for (fs::directory_iterator It(pathOf(""), Error), End; It != End && !Error;
        It.increment(Error))
     if (!Ids.contains(llvm::sys::path::filename(It->path()).str()))
-      fs::remove(It->path());
+      removePath(It->path(), P.S.Diags);
 }

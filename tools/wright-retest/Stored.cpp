@@ -5,6 +5,8 @@
 
 #include "llvm/Support/xxhash.h"
 
+#include <filesystem>
+
 using namespace wright;
 
 std::string retest::readFile(const llvm::Twine &Path) {
@@ -19,6 +21,13 @@ bool retest::writeFile(StringRef Path, StringRef Bytes, Diagnostics &Diags) {
   if (Out)
     Out->stream() << Bytes;
   return Out && Out->commit(Diags);
+}
+
+void retest::removePath(StringRef Path, Diagnostics &Diags) {
+  std::error_code Error;
+  std::filesystem::remove_all(Path.str(), Error);
+  if (Error)
+    Diags.error({}, "cannot remove '{}': {}", Path, Error.message());
 }
 
 static std::string sealOf(StringRef Bytes) {

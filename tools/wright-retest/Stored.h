@@ -61,7 +61,7 @@ private:
   }
   template <typename T> void take(T &Item) {
     if constexpr (std::is_scalar_v<T>) {
-      std::memcpy(&Item, Rest.data(), sizeof Item);
+      std::memcpy(&Item, Rest.begin(), sizeof Item);
       Rest = Rest.drop_front(sizeof Item);
     } else if constexpr (std::is_same_v<T, std::string>) {
       auto Size = next<size_t>();
@@ -91,6 +91,8 @@ private:
 std::string readFile(const llvm::Twine &Path);
 /// Replaces the file whole, or reports why it cannot.
 bool writeFile(StringRef Path, StringRef Bytes, Diagnostics &Diags);
+/// Removes a file or a whole folder if it is there, or reports why it cannot.
+void removePath(StringRef Path, Diagnostics &Diags);
 /// \p Bytes after a line with our version and their checksum.
 std::string seal(StringRef Bytes);
 /// What was sealed, or nothing if that line does not fit.

@@ -141,7 +141,7 @@ static bool describeProject(Project &P, ArrayRef<char *> CMakeOptions) {
   P.Targets = MoreTargets;
   if (!JUnitFile.empty()) {
     llvm::SmallString<256> Whole(JUnitFile);
-    fs::make_absolute(Whole);
+    fs::make_absolute(resolve("."), Whole);
     P.JUnit =
         resolve(path::parent_path(Whole)) + "/" + path::filename(Whole).str();
     // Say now, and not after the tests, that it cannot be written.
@@ -168,7 +168,7 @@ static bool lockState(Project &P) {
 static std::string loadBaseline(Project &P, ModuleStore &Store, Baseline &Old) {
   std::string Path = P.inState("history");
   if (fs::exists(P.inState("running"))) {
-    fs::remove(Path);
+    removePath(Path, P.S.Diags);
     return "the last run was interrupted";
   }
   if (RunAll)
@@ -179,7 +179,7 @@ static std::string loadBaseline(Project &P, ModuleStore &Store, Baseline &Old) {
   if (!Loaded || !load<Build>(P.inState("build")) ||
       !llvm::all_of(Loaded->Graphs,
                     [&](const std::string &Id) { return Store.has(Id); })) {
-    fs::remove(Path);
+    removePath(Path, P.S.Diags);
     return "the history is damaged, or of another version";
   }
   Old = std::move(*Loaded);
@@ -228,7 +228,7 @@ static ExitCode update(Project &P, ModuleStore &Store, Baseline &Old,
         "<testsuite name=\"wright-retest\" tests=\"0\" failures=\"0\"/>\n",
         P.S.Diags);
   if (!Run) {
-    fs::remove(P.inState("history"));
+    removePath(P.inState("history"), P.S.Diags);
     return Broken;
   }
   if (Chosen.none() && differences(Old.Built.Files, Now->Files).empty())
@@ -240,7 +240,7 @@ static ExitCode update(Project &P, ModuleStore &Store, Baseline &Old,
         .note({}, "raise the limits in /proc/sys/fs/inotify");
   Baseline New =
       record(P, Store, std::move(*Now), *Tests, *Run, Old, Made.Kept);
-  fs::remove_directories(P.inState("records"));
+  removePath(P.inState("records"), P.S.Diags);
   if (save(P.inState("history"), New, P.S.Diags) &&
       save(P.inState("build"), New.Built, P.S.Diags))
     Store.keepOnly(New.Graphs);
@@ -263,7 +263,7 @@ static ExitCode runProject(Project &P, const char *Self,
   if (!writeFile(P.inState("running"), "", P.S.Diags))
     return Broken;
   ExitCode Code = update(P, Store, Old, NoBaseline, Recorder);
-  fs::remove(P.inState("running"));
+  removePath(P.inState("running"), P.S.Diags);
   return Code;
 }
 
