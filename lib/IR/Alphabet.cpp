@@ -239,7 +239,8 @@ std::string wright::looseKey(StringRef Name) {
         std::find_if_not(Letters.begin() + I, Letters.end(), IsSeparator) -
         Letters.begin();
     if (End == I) {
-      Key += llvm::sys::unicode::foldCharSimple(Letters[I++]);
+      Key += static_cast<wchar_t>(
+          llvm::sys::unicode::foldCharSimple(Letters[I++]));
       continue;
     }
     // Those of `-1`, `1.2`, `n > -1` and `n--` part no words.

@@ -17,6 +17,7 @@
 namespace wright::diagram {
 
 enum class Language : uint8_t { PlantUml, Mermaid };
+enum class DiagramKind : uint8_t { States, Sequence, Classes, Other };
 
 /// What is said of a line that only PlantUML's own preprocessor could settle,
 /// unless the line proves to be decoration.
@@ -96,7 +97,7 @@ void preprocessPlantUml(Diagram &D, llvm::StringSaver &Memory, Session &S);
 /// Removes front matter, directives and lines that are comments.
 void preprocessMermaid(Diagram &D);
 /// Cuts Mermaid's lines into statements, without the comments after them.
-void splitStatements(Diagram &D, bool IsSequence);
+void splitStatements(Diagram &D, DiagramKind Kind);
 /// Removes notes, titles and styling.
 void removeDecoration(Diagram &D, Diagnostics &Diags);
 

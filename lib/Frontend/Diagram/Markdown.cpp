@@ -107,6 +107,9 @@ std::vector<Block> diagram::findBlocks(const Source &File,
   std::vector<Block> Blocks;
   std::string Heading = File.stem();
   bool CommentsEnd = true;
+  size_t LastEnd = File.Text.contains("@enduml")
+                       ? File.Base + File.Text.rfind("@enduml")
+                       : 0;
   for (ArrayRef<Line> Rest = Lines; !Rest.empty();) {
     size_t Levels = SIZE_MAX;
     Line L = unquote(Rest.front(), Levels);
@@ -124,7 +127,10 @@ std::vector<Block> diagram::findBlocks(const Source &File,
     std::optional<Opener> Open = openFence(Text);
     if (!Open)
       Open = openTag(Text);
-    bool IsBare = !Open && Text.split(' ').first == "@startuml";
+    // Prose may also start with that word, but then more words, or no end,
+    // follow.
+    bool IsBare = !Open && Text.split(' ').first == "@startuml" &&
+                  Text.count(' ') < 2 && L.Where.Offset < LastEnd;
     if (IsBare)
       Open = Opener{Language::PlantUml, "@enduml", false, false, 0};
     if (!Open)

@@ -27,7 +27,7 @@ void diagram::preprocessMermaid(Diagram &D) {
       InDirective = !L.Text.contains("}%%");
       continue;
     }
-    if (!L.Text.starts_with("%%") && !L.Text.starts_with("#"))
+    if (!L.Text.starts_with("%%") && !(Kept.empty() && L.Text.starts_with("#")))
       Kept.push_back(L);
   }
   D.Lines = std::move(Kept);
@@ -80,11 +80,13 @@ static size_t findEnd(StringRef Text, bool IsSequence) {
   return StringRef::npos;
 }
 
-void diagram::splitStatements(Diagram &D, bool IsSequence) {
+void diagram::splitStatements(Diagram &D, DiagramKind Kind) {
+  bool IsSequence = Kind == DiagramKind::Sequence;
+  // These start a comment too; in a class, `#` starts a protected member.
+  StringRef Marks = IsSequence ? "#%" : Kind == DiagramKind::States ? "#" : "";
   std::vector<Line> Statements;
   for (Line Rest : D.Lines) {
-    while (!Rest.Text.empty() && !Rest.Text.starts_with("#") &&
-           !(IsSequence && Rest.Text.starts_with("%"))) {
+    while (!Rest.Text.empty() && !Marks.contains(Rest.Text.front())) {
       Line Whole =
           Rest.slice(Rest.Text.take_front(findEnd(Rest.Text, IsSequence)));
       Line Code = withoutComment(Whole, IsSequence);

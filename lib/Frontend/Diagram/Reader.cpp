@@ -12,8 +12,6 @@ using namespace wright;
 using namespace wright::diagram;
 
 namespace {
-enum class DiagramKind : uint8_t { States, Sequence, Classes, Other };
-
 class Reader {
 public:
   Reader(Module &M, Session &S) : M(M), S(S) {}
@@ -183,7 +181,7 @@ void Reader::addMermaid(std::vector<Line> Lines, StringRef Fallback) {
       : Word.equals_insensitive("classDiagram")    ? DiagramKind::Classes
                                                    : DiagramKind::Other;
   if (Kind != DiagramKind::Other) {
-    splitStatements(D, Kind == DiagramKind::Sequence);
+    splitStatements(D, Kind);
     removeDecoration(D, S.Diags);
   }
   add(D, Kind);

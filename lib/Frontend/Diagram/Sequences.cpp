@@ -361,7 +361,7 @@ std::unique_ptr<Scenario> SequenceReader::run() {
   // What PlantUML's macros alone draw is mostly of another kind.
   bool IsEmpty = Out->Items.empty() &&
                  (D.LeftOut.empty() || (!D.isMermaid() && D.Unread.empty() &&
-                                        Out->Lifelines.size() == 0));
+                                        Out->Lifelines.empty()));
   return IsEmpty ? nullptr : std::move(Out);
 }
 

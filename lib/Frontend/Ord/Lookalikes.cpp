@@ -16,7 +16,8 @@ static std::wstring looksOf(StringRef Name) {
   llvm::ConvertUTF8toWide(Name.rtrim('.'), Letters);
   for (wchar_t C : Letters) {
     bool IsWide = C >= L'！' && C <= L'～';
-    Looks += llvm::sys::unicode::foldCharSimple(IsWide ? C - L'！' + '!' : C);
+    Looks += static_cast<wchar_t>(
+        llvm::sys::unicode::foldCharSimple(IsWide ? C - L'！' + '!' : C));
   }
   return Looks;
 }

@@ -97,8 +97,8 @@ std::optional<Network> nets::toNetwork(const PetriNet &Net,
                             ? Net.Places[I]
                             : PetriNet::Place{Net.name().str()};
     std::shared_ptr<const Automaton> &Table = Tables[C];
-    if (!Table &&
-        (Arcs += (C.Bound + 1ULL) * (C.Effects.size() + 1)) > MaxArcs) {
+    Arcs += Table ? 0 : (C.Bound + 1ULL) * (C.Effects.size() + 1);
+    if (Arcs > MaxArcs) {
       Diags.report(Severity::Limit, P.Where,
                    fmt::format("counting up to {} tokens on place '{}' exceeds "
                                "the limit of {} steps for all places",
