@@ -33,6 +33,15 @@ public:
     if (std::string Subject = textOf(Cells, "subject"); !Subject.empty())
       Name += (Name.empty() ? "" : ": ") + Subject;
     std::optional<StringRef> Word = Outcome->Content.text();
+    if (Word == "waived") {
+      ++Own.Tests;
+      ++Total.Tests;
+      Cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n      "
+                           "<skipped message=\"{}\"/>\n    </testcase>\n",
+                           escapeXml(SuiteName), escapeXml(Name),
+                           escapeXml("waived: " + textOf(Cells, "waiver")));
+      return;
+    }
     Verdict V = Word == "pass"   ? Verdict::Pass
                 : Word == "fail" ? Verdict::Fail
                                  : Verdict::Unknown;

@@ -1,6 +1,7 @@
 // Which tests apply to what, and how their findings read.
 
 #include "Checks.h"
+#include "Observer.h"
 
 #include "Engine/Bodies.h"
 #include "Engine/Compose.h"
@@ -52,8 +53,15 @@ std::string Standing::describe() const {
   return CanStepAlone ? "is about to choose" : "has stopped";
 }
 
-Budget CheckSettings::budgetFor(const NetworkSpace &Space) const {
-  constexpr size_t SearchBytes = 48;
+void Finding::keepWorse(Finding Other) {
+  bool IsShorter = Outcome == Verdict::Fail && !Other.Parties.empty() &&
+                   (Parties.empty() || Other.Trace.size() < Trace.size());
+  if (Other.Outcome > Outcome || (Other.Outcome == Outcome && IsShorter))
+    *this = std::move(Other);
+}
+
+Budget CheckSettings::budgetFor(const NetworkSpace &Space,
+                                size_t SearchBytes) const {
   uint64_t Fits = memoryLimit() / (Space.bytesPerState() + SearchBytes);
   return Fits < StateLimit
              ? Budget(Fits, "states that fit in memory", "a larger machine")
@@ -71,24 +79,59 @@ enum class Test : uint8_t {
   StyleConstraints,
   AttachmentCompleteness,
   Deadlock,
-  Livelock
+  Livelock,
+  StuckPart,
+  Property
 };
-constexpr StringRef TestNames[] = {
-    "port-computation",  "connector-deadlock",      "role-deadlock",
-    "single-initiator",  "initiator-commits",       "compatibility",
-    "style-constraints", "attachment-completeness", "deadlock",
-    "livelock"};
+constexpr StringRef TestNames[] = {"port-computation",
+                                   "connector-deadlock",
+                                   "role-deadlock",
+                                   "single-initiator",
+                                   "initiator-commits",
+                                   "compatibility",
+                                   "style-constraints",
+                                   "attachment-completeness",
+                                   "deadlock",
+                                   "livelock",
+                                   "stuck",
+                                   "property"};
+/// For each test, what to change if its finding says nothing better.
+constexpr StringRef UsualAdvice[] = {
+    "make the Computation follow the port, or the port say what the "
+    "Computation does",
+    "let the Glue offer what the roles wait for here, and end when they do",
+    "give the role a way on from here, or end it with TICK",
+    "mark the event with '_' throughout the one process that starts it, and "
+    "nowhere else",
+    "join an event that it initiates to the other options with '|~|', or move "
+    "it to a parallel branch",
+    "make the port follow the role, or attach it to a role that allows what it "
+    "does",
+    "change the instances or attachments that it is false for, or use another "
+    "style",
+    "attach it, or write 'as Environment' after it if it is meant to face the "
+    "outside",
+    "let one of these parts offer what another waits for, or let all of them "
+    "offer TICK",
+    "put an event of a port or role on the cycle, or bound its rounds with an "
+    "index",
+    "let the part offer TICK here, or let its peers offer what it waits for",
+    "change the part that lets this run happen, or weaken the property if the "
+    "run is acceptable"};
+static_assert(std::size(UsualAdvice) == std::size(TestNames));
 
 class Checker {
 public:
   Checker(PassContext &Ctx, const CheckSettings &Settings,
-          ArrayRef<Test> Chosen)
-      : Ctx(Ctx), Settings(Settings), Chosen(Chosen),
+          ArrayRef<Test> Chosen, ArrayRef<Waiver> Waivers)
+      : Ctx(Ctx), Settings(Settings), Chosen(Chosen), Waivers(Waivers),
         Rows(Ctx.report().table(
             {"checks", "{_mark} {test}: {subject}{?reason|\n        {reason}}"
                        "{?_hasTrace|\n        {?trace|after: "
                        "{trace}}{?_atStart|at the start}}"
-                       "{parties|\n        {?at|{at}: }{name} {_does}}"})) {}
+                       "{parties|\n        {?at|{at}: }{name} {_does}}"
+                       "{?advice|\n        fix: {advice}}"
+                       "{?waiver|\n        waived: {waiver}}"})) {}
 
   void checkArchitecture(const Architecture &A) {
     for (const auto &Type : A.Types)
@@ -109,6 +152,8 @@ public:
           checkDeadlock(compose(A), Settings));
     if (wants(Test::Livelock))
       add(Test::Livelock, A.name(), A.loc(), checkLivelock(A, Settings));
+    if (wants(Test::StuckPart))
+      add(Test::StuckPart, A.name(), A.loc(), checkStuck(compose(A), Settings));
   }
 
   void checkGraph(const Unit &U, const Automaton &Graph) {
@@ -116,14 +161,36 @@ public:
       add(Test::Deadlock, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
     if (wants(Test::Livelock))
       add(Test::Livelock, U.name(), U.loc(), checkLivelock(U.name(), Graph));
+    // With one part, it would only repeat the first test.
+    if (llvm::is_contained(Chosen, Test::StuckPart))
+      add(Test::StuckPart, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
+  }
+
+  void checkProperties(ArrayRef<const Property *> All, const Lts &Model) {
+    for (const Property *P : All)
+      add(Test::Property, P->Name, P->Where,
+          checkProperty(*P, Model, Settings, Ctx.diags()));
+  }
+
+  /// A waiver of a style or of a lone type may serve other models.
+  void reportUnusedWaivers(const Architecture &A) const {
+    for (const Waiver &W : Waivers)
+      if ((W.Where > A.loc() || A.loc().Offset == NoIndex) &&
+          W.Where.File == A.loc().File && !A.IsLoneType && !Used.contains(&W) &&
+          wants(Test(llvm::find(TestNames, W.Test) - TestNames)))
+        Ctx.diags().warning(W.Where,
+                            "this waives nothing: no '{}' of '{}' fails",
+                            W.Test, W.Subject);
   }
 
   void finish() {
     auto [Passed, Unknown, Failed] = Counts;
-    Ctx.report().say(fmt::format("{}: {} passed, {} failed, {} unknown",
-                                 counted(Passed + Unknown + Failed, "check"),
-                                 Passed, Failed, Unknown));
-    Ctx.count("checks", Passed + Unknown + Failed);
+    size_t Total = Passed + Unknown + Failed + Waived;
+    Ctx.report().say(
+        fmt::format("{}: {} passed, {} failed, {} unknown{}",
+                    counted(Total, "check"), Passed, Failed, Unknown,
+                    Waived ? fmt::format(", {} waived", Waived) : ""));
+    Ctx.count("checks", Total);
   }
 
 private:
@@ -143,17 +210,36 @@ private:
     std::string Ending;
     for (const Standing &P : F.Parties)
       Ending += P.Name + " " + P.describe() + "\n";
-    Rows.row({{"test", Name},
-              {"subject", Subject},
-              {"verdict", verdictName(F.Outcome)},
-              {"trace", F.Trace},
-              {"reason", F.Reason},
-              {"at", Where},
-              {"parties", std::move(Parties)},
-              {"_note", T == Test::SingleInitiator ? "" : Ending},
-              {"_mark", Marks[static_cast<int>(F.Outcome)]},
-              {"_hasTrace", !F.Parties.empty() && T != Test::SingleInitiator},
-              {"_atStart", F.Trace.empty()}});
+    const Waiver *Excuse = nullptr;
+    for (const Waiver &W : Waivers)
+      if (F.Outcome != Verdict::Pass && W.Test == Name &&
+          matchesGlob(W.Subject, Subject))
+        Used.insert(Excuse = &W);
+    if (F.Outcome != Verdict::Fail)
+      Excuse = nullptr;
+    Record Cells{
+        {"test", Name},
+        {"subject", Subject},
+        {"verdict", Excuse ? "waived" : verdictName(F.Outcome)},
+        {"trace", F.Trace},
+        {"reason", F.Reason},
+        {"at", Where},
+        {"parties", std::move(Parties)},
+        {"_note", T == Test::SingleInitiator ? "" : Ending},
+        {"_mark", Excuse ? "waived " : Marks[static_cast<int>(F.Outcome)]},
+        {"_hasTrace", !F.Parties.empty() && T != Test::SingleInitiator},
+        {"_atStart", F.Trace.empty()}};
+    if (Excuse)
+      Cells.push_back({"waiver", Excuse->Reason});
+    else if (F.Outcome == Verdict::Fail)
+      Cells.push_back({"advice", F.Advice.empty()
+                                     ? UsualAdvice[static_cast<int>(T)]
+                                     : StringRef(F.Advice)});
+    Rows.row(Cells);
+    if (Excuse) {
+      ++Waived;
+      return Ctx.report().verdict(Verdict::Pass);
+    }
     ++Counts[static_cast<int>(F.Outcome)];
     Ctx.report().verdict(F.Outcome);
     if (F.Outcome == Verdict::Unknown)
@@ -272,9 +358,11 @@ private:
   PassContext &Ctx;
   const CheckSettings &Settings;
   ArrayRef<Test> Chosen;
+  ArrayRef<Waiver> Waivers;
+  llvm::DenseSet<const Waiver *> Used;
   Table Rows;
   Bodies Insides;
-  size_t Counts[3] = {};
+  size_t Counts[3] = {}, Waived = 0;
 };
 
 /// Checks each type, and each pair of a port and a role, once however many
@@ -283,7 +371,8 @@ private:
 struct CheckPass {
   static constexpr StringLiteral Name = "check";
   static constexpr StringLiteral Summary =
-      "run Wright's consistency tests, and look for deadlock and livelock";
+      "run Wright's consistency tests, look for deadlock, and decide "
+      "properties";
   using Accepts = Kinds<Architecture, Lts>;
 
   std::vector<Test> Chosen;
@@ -307,18 +396,41 @@ struct CheckPass {
       Ctx.diags()
           .error(U.loc(), "the test '{}' needs a Wright architecture",
                  TestNames[static_cast<int>(Chosen.front())])
-          .note({}, "'deadlock' and 'livelock' apply to '{}'", U.name());
+          .note({}, "'deadlock', 'livelock' and 'property' apply to '{}'",
+                U.name());
       return PassResult::failed();
     }
-    const Automaton *Graph =
-        A ? nullptr : explicitGraph(*U.as<Lts>(), Ctx.session());
-    if (!A && !Graph)
+    size_t ErrorsBefore = Ctx.diags().numErrors();
+    ArrayRef<Waiver> Waivers = A ? ArrayRef(A->Waivers) : std::nullopt;
+    for (const Waiver &W : Waivers)
+      if (!llvm::is_contained(TestNames, W.Test))
+        Ctx.diags()
+            .error(W.Where, "there is no test '{}'", W.Test)
+            .suggest(W.Test, TestNames);
+    std::vector<const Property *> Properties;
+    if (Chosen.empty() || llvm::is_contained(Chosen, Test::Property))
+      Properties = propertiesOf(U, Ctx.module());
+    Lts AsWritten(U.name().str(), U.loc());
+    if (A && !Properties.empty())
+      AsWritten.Net = compose(*A);
+    const Lts &Model = A ? AsWritten : *U.as<Lts>();
+    keepThoseAbout(Properties, Model, U, Ctx);
+    if (Ctx.diags().numErrors() != ErrorsBefore)
       return PassResult::failed();
-    Checker Checks(Ctx, Settings, Chosen);
+
+    bool NeedsGraph = !A && Chosen != std::vector{Test::Property};
+    const Automaton *Graph =
+        NeedsGraph ? explicitGraph(*U.as<Lts>(), Ctx.session()) : nullptr;
+    if (NeedsGraph && !Graph)
+      return PassResult::failed();
+    Checker Checks(Ctx, Settings, Chosen, Waivers);
     if (A)
       Checks.checkArchitecture(*A);
-    else
+    else if (Graph)
       Checks.checkGraph(U, *Graph);
+    Checks.checkProperties(Properties, Model);
+    if (A)
+      Checks.reportUnusedWaivers(*A);
     Checks.finish();
     return PassResult::unchanged();
   }

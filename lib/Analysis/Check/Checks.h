@@ -30,6 +30,11 @@ struct Finding {
   std::string Reason = {};
   std::vector<std::string> Trace = {};
   std::vector<Standing> Parties = {};
+  /// What to change, where that is more than the test's usual advice.
+  std::string Advice = {};
+
+  /// Of two failures, it keeps the one with the shorter trace.
+  void keepWorse(Finding Other);
 
   static Finding failure(std::string Reason) {
     return {Verdict::Fail, std::move(Reason)};
@@ -38,6 +43,13 @@ struct Finding {
     return {Verdict::Unknown, "it stopped at " + Limit.explain()};
   }
 };
+
+/// What a reason ends with if its trace is not known to be shortest, or
+/// missing.
+inline constexpr StringLiteral
+    MaybeLonger =
+        "; the system is too large to tell whether a shorter trace leads there",
+    NoTrace = "; this is proved, but the system is too large to find a trace";
 
 struct CheckSettings {
   uint64_t StateLimit = Lts::DefaultStateLimit;
@@ -49,8 +61,9 @@ struct CheckSettings {
   /// held to a port.
   uint64_t MaxListed = 1000;
 
-  /// The state limit, or as many states of \p Space as memory holds.
-  Budget budgetFor(const NetworkSpace &Space) const;
+  /// The state limit, or as many states of \p Space as memory holds if the
+  /// search keeps \p SearchBytes for each.
+  Budget budgetFor(const NetworkSpace &Space, size_t SearchBytes = 48) const;
   Budget budget() const { return {StateLimit, "states", "check<limit=N>"}; }
 };
 
@@ -81,6 +94,21 @@ Finding checkDeadlock(const Network &Net, const CheckSettings &Settings);
 Finding checkLivelock(const Architecture &A, const CheckSettings &Settings);
 Finding checkDeadlock(StringRef Name, const Automaton &Graph);
 Finding checkLivelock(StringRef Name, const Automaton &Graph);
+
+// Stuck.cpp
+
+/// Whether a part can reach a place where it does not offer TICK and will never
+/// move again.
+Finding checkStuck(const Network &Net, const CheckSettings &Settings);
+/// The same for the last part alone, which only watches. The trace ends where
+/// it gets stuck, and the reason is only what to say of the trace.
+Finding checkLastPartStuck(const Network &Net, const CheckSettings &Settings);
+
+// Properties.cpp
+
+/// Warns if \p P holds only because its trigger never happens.
+Finding checkProperty(const Property &P, const Lts &Model,
+                      const CheckSettings &Settings, Diagnostics &Diags);
 
 } // namespace wright
 

@@ -52,6 +52,14 @@ static Finding describeViolation(const Violation &V, StringRef Tested,
   else
     F.Reason = fmt::format("{} can go on forever without an event of {}",
                            Tested, SpecName);
+  if (V.Kind == Violation::Event)
+    F.Advice =
+        fmt::format("add this event to {} at that point, or take it out of {}",
+                    SpecName, Tested);
+  else if (V.Kind == Violation::Refusal)
+    F.Advice = fmt::format(
+        "let {} offer it there with '[]', or let {} choose with '|~|'", Tested,
+        SpecName);
   F.Parties.push_back(Standing::of(SpecName.str(), Spec, V.SpecStates));
   return F;
 }
@@ -309,6 +317,7 @@ Finding wright::checkUnattached(const Interface &Side, bool IsRole,
           : checkPlays("port " + Side.Name, Side.Protocol, "", *Skip, Settings);
   if (F.Outcome == Verdict::Fail) {
     llvm::erase_if(F.Parties, [](const Standing &P) { return P.Name.empty(); });
+    F.Advice.clear();
     F.Reason =
         IsRole ? "nothing is attached, and the role needs a port that does "
                  "more than end"

@@ -198,6 +198,8 @@ void Resolver::reportUnknownProcess(const Term &T, const Owner &Of,
   Known.insert(Known.end(), {"STOP", "SKIP", "TICK"});
   Diagnostic &D = Diags.error(Use.Name.Where, "unknown process '{}'", Name)
                       .suggest(Name, Known);
+  if (!closestName(Name, Known))
+    Names.suggestStandard(Name, D);
   if (!Of.Element)
     return;
   auto NoteOthers = [&](const ast::Process &Other) {

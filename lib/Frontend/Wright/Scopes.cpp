@@ -159,10 +159,16 @@ void Scopes::reportUnknownType(const ast::Frame &From, Identifier Name) const {
         E && F.Kind == ast::Frame::Style)
       D.note(E->Name.Where, "it is declared in a style; add 'Style {}'",
              F.Name.Text);
-  if (!Program.StandardFile &&
-      llvm::is_contained({"Call", "TimedCall", "Queue", "Topic", "Lossy"},
-                         Name.Text))
-    D.note({}, "it is a stock connector; add 'Style Standard'");
+  suggestStandard(Name.Text, D);
+}
+
+void Scopes::suggestStandard(StringRef Name, Diagnostic &D) const {
+  static constexpr StringRef Stock[] = {
+      "Call",   "TimedCall",   "Queue",  "Topic",    "Lossy",
+      "Caller", "TimedCaller", "Callee", "Producer", "Consumer"};
+  if (!Program.StandardFile && llvm::is_contained(Stock, Name))
+    D.Message = D.Message.substr(0, D.Message.find(';')) +
+                "; it is in the built-in style, so add 'Style Standard'";
 }
 
 void Scopes::bind(Scope &In, Identifier Name, bool IsProcess) const {

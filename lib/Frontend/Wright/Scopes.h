@@ -42,6 +42,8 @@ public:
   const ast::Event *findEvent(const ast::Frame &From, StringRef Name) const;
   std::vector<StringRef> protocolNames(const ast::Frame &From) const;
   void reportUnknownType(const ast::Frame &From, Identifier Name) const;
+  /// Says so in \p D if the unknown \p Name is that of a stock type.
+  void suggestStandard(StringRef Name, Diagnostic &D) const;
 
   /// Gives \p Name the next slot.
   void bind(Scope &In, Identifier Name, bool IsProcess = false) const;
