@@ -30,10 +30,12 @@ private:
 } // namespace
 
 void DecorationFilter::skipThrough(const Line &Opener, StringRef Closer) {
-  Rest =
-      Rest.drop_until([&](const Line &L) { return L.Text.contains(Closer); });
+  Rest = Rest.drop_until(
+      [&](const Line &L) { return L.Text.contains_insensitive(Closer); });
+  // All that follows would be lost.
   if (Rest.empty())
-    D.reportUnclosed(Opener.Where, Closer, Diags);
+    Diags.error(Opener.Where, "the diagram ends without the '{}' of this",
+                Closer);
   else
     Rest = Rest.drop_front();
 }
@@ -160,8 +162,8 @@ bool DecorationFilter::skipPlantUml(const Line &L, StringRef Word,
     auto [Setting, Value] = Tail.Text.split(' ');
     if (Setting.ends_with_insensitive("separator"))
       D.Separator = Value.trim().equals_insensitive("none") ? "" : Value.trim();
-  } else if (L.Text.starts_with("<style>")) {
-    if (!L.Text.contains("</style>"))
+  } else if (L.Text.starts_with_insensitive("<style>")) {
+    if (!L.Text.contains_insensitive("</style>"))
       skipThrough(L, "</style>");
   } else {
     return L.Text.ends_with_insensitive("to right direction") ||
