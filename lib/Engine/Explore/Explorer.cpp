@@ -8,10 +8,10 @@
 
 #include "Stepper.h"
 
-#include "wright/Engine/Explore.h"
-#include "wright/Support/Machine.h"
 #include "Engine/Minimize.h"
+#include "wright/Engine/Explore.h"
 #include "wright/IR/Fsm.h"
+#include "wright/Support/Machine.h"
 
 #include <array>
 
@@ -105,8 +105,7 @@ struct alignas(64) Block {
 
 template <size_t Fixed> class Explorer {
 public:
-  Explorer(const Stepper &Rules, const ExploreOptions &Options,
-           Automaton *Graph)
+  Explorer(Stepper &Rules, const ExploreOptions &Options, Automaton *Graph)
       : Rules(Rules), Options(Options), Graph(Graph),
         Stride(Rules.width() + (Graph ? 1 : 0)) {
     for (size_t I = 0; I < NumShards; ++I)
@@ -280,6 +279,7 @@ private:
     if (!Workers) {
       Workers = std::make_unique<Team>(Options.Threads);
       Scratch.resize(Workers->size());
+      Rules.tabulate();
     }
     Workers->forEach(NumBlocks, [&](size_t I, unsigned Worker) {
       expandBlock(Blocks[I], Count * I / NumBlocks, Count * (I + 1) / NumBlocks,
@@ -310,7 +310,7 @@ private:
     StepBuffer Steps;
   };
 
-  const Stepper &Rules;
+  Stepper &Rules;
   const ExploreOptions &Options;
   Automaton *Graph;
   const size_t Stride;
@@ -357,13 +357,14 @@ const Automaton *wright::explicitGraph(Lts &L, Session &S) {
   if (!L.Graph && L.Net) {
     Exploration Found = explore(*L.Net, {L.StateLimit, S.Threads, true, true});
     L.Graph = Found.Graph;
-    if (!L.Graph) reportLimit(L, Found.Result, S.Diags);
-} else if (!L.Graph) {
-  if (std::unique_ptr<Fsm> Flat = L.Machine->flatten()) {
-    L.Graph = Flat->Graph;
-    if (L.hidden().any())
-      hideInGraph(L);
+    if (!L.Graph)
+      reportLimit(L, Found.Result, S.Diags);
+  } else if (!L.Graph) {
+    if (std::unique_ptr<Fsm> Flat = L.Machine->flatten()) {
+      L.Graph = Flat->Graph;
+      if (L.hidden().any())
+        hideInGraph(L);
+    }
   }
-}
   return L.Graph.get();
 }

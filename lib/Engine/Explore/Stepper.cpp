@@ -139,6 +139,75 @@ Stepper::Stepper(const Network &Net) {
         llvm::any_of(Entry.second->Arcs, [](Arc A) { return A.Label == Tick; });
 }
 
+void Stepper::tabulate() {
+  constexpr size_t MaxFirings = 1024;
+  if (width() > 2)
+    return;
+  struct Pattern {
+    Firing Effect;
+    uint64_t Mask[2], Value[2];
+  };
+  auto With = [](Pattern P, Field Own, StateId From, StateId To) {
+    P.Mask[Own.Word] |= Own.Mask << Own.Shift;
+    P.Value[Own.Word] |= uint64_t(From) << Own.Shift;
+    P.Effect.Flip[Own.Word] |= uint64_t(From ^ To) << Own.Shift;
+    return P;
+  };
+  // A state that does not fit its field is never reached.
+  auto CountStates = [&](uint32_t Part) {
+    return std::min<size_t>(Tables[Part]->First.size() - 1,
+                            Fields[Part].Mask + 1);
+  };
+  std::vector<Pattern> All;
+  auto Add = [&](const Pattern &Led, ArrayRef<Network::Party> Others) {
+    std::vector<Pattern> Ways{Led};
+    for (auto [Part, Label] : Others) {
+      std::vector<Pattern> SoFar = std::exchange(Ways, {});
+      for (StateId S = 0; S < CountStates(Part); ++S)
+        for (Arc A : Tables[Part]->arcs(S, Label))
+          for (size_t I = 0; I < SoFar.size() && Ways.size() <= MaxFirings; ++I)
+            Ways.push_back(With(SoFar[I], Fields[Part], S, A.Target));
+    }
+    llvm::append_range(All, Ways);
+    return All.size() <= MaxFirings;
+  };
+  const uint32_t *RulesOf = RuleStarts.data();
+  for (uint32_t Part = 0; Part < Tables.size();
+       RulesOf += Tables[Part++]->NumLabels) {
+    const Table &T = *Tables[Part];
+    for (StateId S = 0; S < CountStates(Part); ++S) {
+      for (Arc A :
+           ArrayRef(T.Arcs).slice(T.First[S], T.First[S + 1] - T.First[S])) {
+        for (uint32_t I = RulesOf[A.Label]; I < RulesOf[A.Label + 1]; ++I) {
+          StepBuffer::Header Step = Rules[I].Step;
+          if (!Add(With({{{}, Step}, {}, {}}, Fields[Part], S, A.Target),
+                   A.Label == Tau ? ArrayRef<Network::Party>()
+                                  : ArrayRef(Followers[Step.Cause])))
+            return;
+        }
+      }
+    }
+  }
+
+  BytesOfWord[0] = 1;
+  for (const Field &Own : Fields)
+    BytesOfWord[Own.Word] =
+        std::max<uint32_t>(BytesOfWord[Own.Word],
+                           (llvm::bit_width(Own.Mask << Own.Shift) + 7) / 8);
+  const size_t NumBytes = BytesOfWord[0] + BytesOfWord[1];
+  Allowed.resize((All.size() + 63) / 64 * NumBytes * 256);
+  for (auto [I, P] : llvm::enumerate(All)) {
+    Firings.push_back(P.Effect);
+    uint64_t *Entry = &Allowed[I / 64 * NumBytes * 256];
+    for (size_t W = 0; W < 2; ++W)
+      for (size_t Shift = 0; Shift < size_t(8) * BytesOfWord[W]; Shift += 8)
+        for (uint64_t Byte = 0; Byte < 256; ++Byte)
+          *Entry++ |= uint64_t((Byte & P.Mask[W] >> Shift) ==
+                               (P.Value[W] >> Shift & 255))
+                      << I % 64;
+  }
+}
+
 /// Replaces the step at \p First, the last, by each way for the others to join
 /// it.
 void Stepper::join(size_t First, ArrayRef<Network::Party> Others,

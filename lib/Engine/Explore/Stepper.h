@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <array>
+
 namespace wright {
 
 /// Grows, but never shrinks or clears, so that filling it is only stores.
@@ -79,6 +81,10 @@ public:
                 ArrayRef<Network::Party> Parties, StepBuffer &Out) const;
   void addTick(const uint64_t *State, StepBuffer &Out) const;
 
+  /// Makes expand() quicker, if states are narrow and parts small. That is
+  /// worth its cost only before a long exploration.
+  void tabulate();
+
 private:
   struct Field {
     uint32_t Word, Shift;
@@ -122,6 +128,18 @@ private:
     const uint32_t *RulesOf;
   };
 
+  /// One combination of the parties' arcs. It is possible where their fields
+  /// hold those arcs' sources, and flips some bits of the state.
+  struct Firing {
+    uint64_t Flip[2];
+    StepBuffer::Header Step;
+  };
+
+  template <size_t Fixed>
+  void expandByRules(const uint64_t *State, StepBuffer &Out) const;
+  template <size_t Fixed>
+  void expandByTable(const uint64_t *State, StepBuffer &Out) const;
+
   Table &prepare(const Automaton &Source);
   void layOut(const Network &Net);
   void addRules(const Network &Net);
@@ -141,6 +159,13 @@ private:
   /// For each label, whether several rules give it, so that steps may repeat.
   std::vector<uint8_t> IsShared;
   bool CanTick = true, CanRepeat = false;
+
+  /// In the order in which the rules give them. Empty unless it is tabulated.
+  std::vector<Firing> Firings;
+  /// For each 64 firings, each byte of a state that is in use, and each value
+  /// of that byte: the firings that it allows.
+  std::vector<uint64_t> Allowed;
+  std::array<uint32_t, 2> BytesOfWord{};
 };
 
 template <size_t Fixed>
@@ -170,10 +195,33 @@ void Stepper::dropRepeats(size_t First, StepBuffer &Out) const {
 }
 
 template <size_t Fixed>
-void Stepper::expand(const uint64_t *State, StepBuffer &Out) const {
-  if (State[0] == Succeeded)
-    return;
-  const size_t Width = Fixed ? Fixed : width(), Before = Out.Size;
+void Stepper::expandByTable(const uint64_t *State, StepBuffer &Out) const {
+  Out.reserve(Firings.size(), Fixed);
+  uint64_t Source[Fixed], *Target = &Out.Words[Out.Size * Fixed];
+  copyState<Fixed>(State, Source, Fixed);
+  StepBuffer::Header *Header = &Out.Headers[Out.Size];
+  const uint64_t *Row = Allowed.data();
+  for (const Firing *First = Firings.data(), *End = First + Firings.size();
+       First < End; First += std::min<size_t>(64, End - First)) {
+    uint64_t Possible = ~uint64_t(0);
+    for (size_t W = 0; W < Fixed; ++W) {
+      uint64_t Word = Source[W];
+      for (uint32_t Left = BytesOfWord[W]; Left--; Word >>= 8, Row += 256)
+        Possible &= Row[Word & 255];
+    }
+    for (; Possible; Possible &= Possible - 1) {
+      const Firing &F = First[llvm::countr_zero(Possible)];
+      for (size_t W = 0; W < Fixed; ++W)
+        *Target++ = Source[W] ^ F.Flip[W];
+      *Header++ = F.Step;
+    }
+  }
+  Out.Size = Header - Out.Headers.data();
+}
+
+template <size_t Fixed>
+void Stepper::expandByRules(const uint64_t *State, StepBuffer &Out) const {
+  const size_t Width = Fixed ? Fixed : width();
   for (const Leader &L : Leaders) {
     StateId Local = L.Own.get(State);
     for (const Arc *A = L.Arcs + L.First[Local],
@@ -198,6 +246,17 @@ void Stepper::expand(const uint64_t *State, StepBuffer &Out) const {
       }
     }
   }
+}
+
+template <size_t Fixed>
+void Stepper::expand(const uint64_t *State, StepBuffer &Out) const {
+  if (State[0] == Succeeded)
+    return;
+  const size_t Before = Out.Size;
+  if (Fixed == 0 || Firings.empty())
+    expandByRules<Fixed>(State, Out);
+  else if constexpr (Fixed != 0)
+    expandByTable<Fixed>(State, Out);
   if (CanRepeat && Out.Size > Before + 1)
     dropRepeats<Fixed>(Before, Out);
   if (CanTick)
