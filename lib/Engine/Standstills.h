@@ -30,8 +30,12 @@ public:
   Standstills(const Network &Net, uint64_t StateLimit);
   ~Standstills();
 
-  /// Looks at more parts at once, around each that may yet be stuck.
-  void widen();
+  /// Looks at more parts at once, around each that may yet be stuck. Returns
+  /// whether that ruled anything out. It may be asked again, with more effort.
+  enum Effort : uint8_t { Brief, Thorough };
+  bool widen(Effort How);
+  /// Rules out more by the state equation, which loads Z3.
+  void count();
 
   /// The states that do not offer the Tick, and in which \p Part may stand
   /// still.
@@ -40,6 +44,8 @@ public:
   bool rulesOutStuck() const;
 
   Suspicion suspectDeadlock();
+  /// The same with the state equation.
+  Suspicion countDeadlock();
 
 private:
   class Prover;

@@ -18,7 +18,8 @@ class StubbornSets {
 public:
   /// \p Flat must outlive it.
   explicit StubbornSets(const FlatNetwork &Flat)
-      : Flat(Flat), PartRound(Flat.Net.Parts.size()), SyncRound(Flat.tick() + 1) {}
+      : Flat(Flat), PartRound(Flat.Net.Parts.size()),
+        SyncRound(Flat.tick() + 1), BlockerOf(Flat.tick()) {}
 
   /// Starts an empty set in state \p S.
   void begin(NetworkSpace &In, StateId S);
@@ -30,8 +31,9 @@ public:
   /// Grows the set until it is stubborn, and appends its steps. Only Syncs that
   /// \p MayTake count, and \p Taking hears of each possible one and may watch
   /// more. Parts beyond \p Radius Syncs stand still; returns whether any did.
-  bool close(function_ref<bool(uint32_t)> MayTake, function_ref<void(uint32_t)> Taking,
-             std::vector<Step> &Out, uint32_t Radius = NoIndex);
+  bool close(function_ref<bool(uint32_t)> MayTake,
+             function_ref<void(uint32_t)> Taking, std::vector<Step> &Out,
+             uint32_t Radius = NoIndex);
 
   /// The steps of the smallest stubborn set that has any. They reach every
   /// deadlock, by as few events as all steps do.
@@ -56,6 +58,8 @@ private:
   /// The round in which each part and Sync joined the set.
   std::vector<uint64_t> PartRound, SyncRound;
   uint64_t Round = 0;
+  /// For a Sync that countAll() has met, a party that refuses it, or NoIndex.
+  std::vector<uint32_t> BlockerOf;
   /// From each part to those that it waits on, and to its possible Causes.
   std::vector<Digraph::Edge> Waits, Possible;
 };

@@ -4,6 +4,7 @@
 #include "Spins.h"
 
 #include "Engine/Compose.h"
+#include "Engine/Guesses.h"
 #include "Engine/Minimize.h"
 #include "Engine/Refinement.h"
 #include "Engine/StubbornSets.h"
@@ -14,7 +15,6 @@
 
 #include <cmath>
 #include <map>
-#include <set>
 
 using namespace wright;
 
@@ -71,22 +71,18 @@ private:
 /// searches.
 class FaultSearch {
 public:
+  static constexpr uint64_t QuickWork = 1 << 20, GuessWork = 1 << 22,
+                            LongWork = 1 << 25;
+
   FaultSearch(const Network &Net, const CheckSettings &Settings)
-      : Space(Net), Settings(Settings) {}
+      : Space(Net), Flat(Net), Settings(Settings) {}
 
   /// \p Decide says whether there is a fault, or nothing at a limit. No trace
   /// to one has fewer than \p MinEvents events.
   Finding run(Expander IsFault, function_ref<std::optional<bool>()> Decide,
               ArrayRef<Ranking> Ranks, StringRef Reason,
               uint64_t MinEvents = 0) {
-    // States cost more, and have more steps, the more parts there are.
-    constexpr uint64_t QuickWork = 1 << 20, LongWork = 1 << 25;
-    uint64_t Cost = std::max<size_t>(Space.network().Parts.size(),
-                                     Space.bytesPerState() / 8);
     Budget Full = Settings.budgetFor(Space);
-    auto Share = [&](uint64_t Work) {
-      return Budget(std::min(Full.limit(), Work / Cost), "", "");
-    };
     Progress Meter(true);
     uint64_t Seen = 0;
     auto Expand = [&](StateId S, std::vector<Step> &Out) {
@@ -95,7 +91,7 @@ public:
       return IsFault(S, Out);
     };
 
-    Budget Quick = Share(QuickWork);
+    Budget Quick = share(QuickWork);
     Growth Layers;
     auto Measure = [&](StateId S, std::vector<Step> &Out) {
       bool IsGoal = Expand(S, Out);
@@ -108,21 +104,30 @@ public:
     if (!Quick.exhausted())
       return {};
     auto Guess = [&](uint64_t Work) -> std::optional<Run> {
-      for (Ranking Rank : Ranks) {
-        Budget Greedy = Share(Work);
-        if (auto Found = findGreedily(Space.initial(), Expand, Rank, Greedy))
+      for (Ranking Rank : Ranks)
+        if (std::optional<Run> Found = guess(Expand, Rank, Work))
           return Found;
-      }
       return std::nullopt;
     };
-    std::optional<Run> Some = Guess(4 * QuickWork);
-    if (Some && eventsOf(Some->Steps, Space.labels()).size() <= MinEvents)
+    std::optional<Run> Some = guess(Expand, Ranks.front(), GuessWork);
+    if (!Some)
+      Some = Guess(QuickWork);
+    if (!Some) {
+      Budget Walks = share(LongWork);
+      std::vector<Step> Unused;
+      Some = findByWalking(
+          Space, Flat, [&](StateId S) { return IsFault(S, Unused); }, Walks);
+    }
+    uint64_t Length = Some ? eventsOf(Some->Steps, Space.labels()).size() : 0;
+    if (Some && Length <= MinEvents)
       return failureAt(Space, *Some, Reason);
     std::optional<bool> Exists = Some ? true : Decide();
     if (Exists == false)
       return {};
-    if (Budget Long = Share(LongWork);
-        !Some || Layers.statesWithin(MinEvents) <= double(Long.limit())) {
+    // A guess is seldom more than twice as long as it need be.
+    if (Budget Long = share(LongWork);
+        !Some || Layers.statesWithin(std::max(MinEvents, Length / 2)) <=
+                     double(Long.limit())) {
       if (!Exists)
         Some = Guess(LongWork);
       if (!Exists && !Some)
@@ -146,6 +151,11 @@ public:
                   : Finding::unknown(Full);
   }
 
+  std::optional<Run> guess(Expander IsFault, Ranking Rank, uint64_t Work) {
+    Budget Greedy = share(Work);
+    return findGreedily(Space.initial(), IsFault, Rank, Greedy);
+  }
+
   /// \p Net reduced, keeping its divergences. Null at a limit.
   std::shared_ptr<Automaton> reduce(const Network &Net) const {
     return minimize(Net, Equivalence::DivergentBranching,
@@ -154,68 +164,31 @@ public:
   }
 
   NetworkSpace Space;
+  FlatNetwork Flat;
 
 private:
+  /// States cost more, and have more steps, the more parts there are.
+  Budget share(uint64_t Work) const {
+    uint64_t Cost = std::max<size_t>(Space.network().Parts.size(),
+                                     Space.bytesPerState() / 8);
+    return Settings.budgetFor(Space).share(Work / Cost);
+  }
+
   const CheckSettings &Settings;
 };
 } // namespace
-
-/// For each state of \p Table, the fewest arcs that lead to \p Goal.
-static std::vector<uint32_t> distancesTo(const Automaton &Table, StateId Goal) {
-  Digraph Before = Table.shape().reversed();
-  std::vector<uint32_t> Distance(Table.numStates(), 2 * Table.numStates()),
-      Queue{Goal};
-  Distance[Goal] = 0;
-  for (size_t I = 0; I < Queue.size(); ++I) {
-    for (StateId S : Before[Queue[I]]) {
-      if (Distance[S] > Distance[Queue[I]] + 1) {
-        Distance[S] = Distance[Queue[I]] + 1;
-        Queue.push_back(S);
-      }
-    }
-  }
-  return Distance;
-}
-
-/// No run with fewer events brings each part to one of \p Goals. The parties to
-/// an event share its cost.
-static uint64_t countFewestEvents(const FlatNetwork &Flat,
-                                  const PartStates &Goals) {
-  const Network &Net = Flat.Net;
-  double Sum = 0;
-  for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
-    std::set<std::pair<double, StateId>> Open{{0, P.Table->Initial}};
-    llvm::BitVector Done(P.Table->numStates());
-    while (!Open.empty() && !Goals[Part][Open.begin()->second]) {
-      auto [Cost, S] = Open.extract(Open.begin()).value();
-      if (Done[S])
-        continue;
-      Done.set(S);
-      for (Arc A : P.Table->arcs(S)) {
-        double Least = A.Label == Tau ? 0 : 1;
-        for (uint32_t Sync : Flat.SyncsOf[Flat.FirstLabel[Part] + A.Label])
-          Least = std::min(Least,
-                           Sync < Flat.tick() && Net.isSilent(Net.Syncs[Sync])
-                               ? 0
-                               : 1 / double(Flat.parties(Sync).size()));
-        Open.emplace(Cost + Least, A.Target);
-      }
-    }
-    Sum += Open.empty() ? 0 : Open.begin()->first;
-  }
-  return uint64_t(std::ceil(Sum - 1e-3));
-}
 
 Finding wright::checkDeadlock(const Network &Net,
                               const CheckSettings &Settings) {
   Standstills Proof(Net, Settings.StateLimit);
   Standstills::Suspicion Suspect = Proof.suspectDeadlock();
+  if (!Suspect.IsRuledOut && Proof.widen(Standstills::Brief))
+    Suspect = Proof.suspectDeadlock();
   if (Suspect.IsRuledOut)
     return {};
 
   FaultSearch Search(Net, Settings);
-  FlatNetwork Flat(Net);
-  StubbornSets Needed(Flat);
+  StubbornSets Needed(Search.Flat);
   auto IsStuck = [&](StateId S, std::vector<Step> &Out) {
     Out.clear();
     if (Search.Space.isFinal(S))
@@ -223,10 +196,17 @@ Finding wright::checkDeadlock(const Network &Net,
     Needed.findFewest(Search.Space, S, Out);
     return Out.empty();
   };
+  std::optional<DistanceTo> NearestCandidate;
   auto Decide = [&]() -> std::optional<bool> {
-    Proof.widen();
-    if (Proof.suspectDeadlock().IsRuledOut)
+    Proof.widen(Standstills::Thorough);
+    Standstills::Suspicion Counted = Proof.countDeadlock();
+    if (Counted.IsRuledOut)
       return false;
+    if (!Counted.Candidate.empty()) {
+      NearestCandidate.emplace(Search.Space, Counted.Candidate);
+      if (Search.guess(IsStuck, *NearestCandidate, FaultSearch::GuessWork))
+        return true;
+    }
     Network Silent = Net;
     Silent.Hidden.set(FirstEvent, Silent.Hidden.size());
     std::shared_ptr<Automaton> Reduced = Search.reduce(Silent);
@@ -245,21 +225,11 @@ Finding wright::checkDeadlock(const Network &Net,
                              [](Arc A) { return A.Label == Tick; });
     return Ending << 32 | FewestSteps(S);
   };
-  std::vector<std::vector<uint32_t>> Distances;
-  for (auto [P, Goal] : llvm::zip(Net.Parts, Suspect.Candidate))
-    Distances.push_back(distancesTo(*P.Table, Goal));
-  auto NearestCandidate = [&](StateId S) -> uint64_t {
-    if (Search.Space.isFinal(S))
-      return UINT64_MAX;
-    uint64_t Sum = 0;
-    for (auto [Part, Own] : llvm::enumerate(Distances))
-      Sum += Own[Search.Space.localState(S, Part)];
-    return Sum;
-  };
-  Ranking Ranks[] = {NearestCandidate, FewestSteps, FewestEnds};
-  return Search.run(IsStuck, Decide,
-                    ArrayRef(Ranks).drop_front(Distances.empty()), Stuck,
-                    countFewestEvents(Flat, Suspect.Within));
+  NearestCandidate.emplace(Search.Space, Suspect.Candidate);
+  auto Nearest = [&](StateId S) { return (*NearestCandidate)(S); };
+  Ranking Ranks[] = {Nearest, FewestSteps, FewestEnds};
+  return Search.run(IsStuck, Decide, Ranks, Stuck,
+                    countFewestEvents(Search.Flat, Suspect.Within));
 }
 
 /// Branches that may spin together are multiplied out. Then a part takes its

@@ -16,7 +16,8 @@ void StubbornSets::begin(NetworkSpace &In, StateId S) {
 uint32_t StubbornSets::findBlocker(uint32_t Sync, uint32_t Offering) const {
   uint32_t Blocker = NoIndex;
   for (Network::Party P : Flat.parties(Sync)) {
-    if (P.Part == Offering || llvm::any_of(arcsOf(P.Part), [&](Arc A) { return A.Label == P.Label; }))
+    if (P.Part == Offering ||
+        llvm::any_of(arcsOf(P.Part), [&](Arc A) { return A.Label == P.Label; }))
       continue;
     if (PartRound[P.Part] == Round || Chosen.empty())
       return P.Part;
@@ -32,7 +33,9 @@ void StubbornSets::add(uint32_t Part) {
 
 void StubbornSets::watch(uint32_t Sync) {
   ArrayRef<Network::Party> Parties = Flat.parties(Sync);
-  if (Parties.empty() || llvm::any_of(Parties, [&](Network::Party P) { return PartRound[P.Part] == Round; }))
+  if (Parties.empty() || llvm::any_of(Parties, [&](Network::Party P) {
+        return PartRound[P.Part] == Round;
+      }))
     return;
   uint32_t Blocker = findBlocker(Sync);
   add(Blocker == NoIndex ? Parties.front().Part : Blocker);
@@ -48,7 +51,8 @@ bool StubbornSets::await(uint32_t Sync) {
   return true;
 }
 
-bool StubbornSets::close(function_ref<bool(uint32_t)> MayTake, function_ref<void(uint32_t)> Taking,
+bool StubbornSets::close(function_ref<bool(uint32_t)> MayTake,
+                         function_ref<void(uint32_t)> Taking,
                          std::vector<Step> &Out, uint32_t Radius) {
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t I = 0; I < Chosen.size(); ++I) {
@@ -60,7 +64,8 @@ bool StubbornSets::close(function_ref<bool(uint32_t)> MayTake, function_ref<void
     for (const Arc &A : arcsOf(Part)) {
       CanStepAlone |= A.Label == Tau;
       for (uint32_t Sync : Flat.SyncsOf[Flat.labelOf({Part, A.Label})]) {
-        if (!MayTake(Sync) || std::exchange(SyncRound[Sync], Round) == Round || !await(Sync))
+        if (!MayTake(Sync) || std::exchange(SyncRound[Sync], Round) == Round ||
+            !await(Sync))
           continue;
         if (Taking)
           Taking(Sync);
@@ -77,27 +82,32 @@ uint64_t StubbornSets::countAll(NetworkSpace &In, StateId S) {
   begin(In, S);
   Waits.clear();
   Possible.clear();
-  for (uint32_t Part = 0; !In.isFinal(S) && Part < Flat.Net.Parts.size(); ++Part) {
+  for (uint32_t Part = 0; !In.isFinal(S) && Part < Flat.Net.Parts.size();
+       ++Part) {
     for (const Arc &A : arcsOf(Part)) {
       if (A.Label == Tau)
         Possible.emplace_back(Part, In.tauCause(Part));
       if (A.Label < FirstEvent) // No run gets stuck after the Tick.
         continue;
       for (uint32_t Sync : Flat.SyncsOf[Flat.labelOf({Part, A.Label})]) {
-        if (uint32_t Blocker = findBlocker(Sync, Part); Blocker != NoIndex) {
-          Waits.emplace_back(Part, Blocker);
+        if (std::exchange(SyncRound[Sync], Round) != Round)
+          BlockerOf[Sync] = findBlocker(Sync, Part);
+        if (BlockerOf[Sync] != NoIndex) {
+          Waits.emplace_back(Part, BlockerOf[Sync]);
           continue;
         }
+        // The parties all wait on each other, by way of the first.
+        uint32_t First = Flat.parties(Sync).front().Part;
         Possible.emplace_back(Part, Sync);
-        for (Network::Party P : Flat.parties(Sync))
-          Waits.emplace_back(Part, P.Part);
+        Waits.insert(Waits.end(), {{Part, First}, {First, Part}});
       }
     }
   }
   return Possible.size();
 }
 
-void StubbornSets::findFewest(NetworkSpace &In, StateId S, std::vector<Step> &Out) {
+void StubbornSets::findFewest(NetworkSpace &In, StateId S,
+                              std::vector<Step> &Out) {
   Out.clear();
   if (countAll(In, S) == 0) {
     In.appendSteps(S, NoIndex, Out);

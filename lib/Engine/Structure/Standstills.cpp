@@ -13,6 +13,7 @@
 
 #include "Engine/Standstills.h"
 
+#include "StateEquation.h"
 #include "Views.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -23,15 +24,23 @@
 
 using namespace wright;
 
-static constexpr uint64_t PairWork = 1 << 26, WideWork = 1 << 24,
-                          SearchWork = 1 << 23;
+static constexpr uint64_t PairWork = 1 << 28, BriefWork = 1 << 22,
+                          ThoroughWork = 1 << 27, SearchWork = 1 << 23;
 
 class Standstills::Prover {
 public:
   Prover(const Network &Net, uint64_t StateLimit);
 
-  void widen();
+  void widen(uint64_t Amount);
+  void count();
   Suspicion suspectDeadlock();
+  Suspicion countDeadlock();
+  size_t countStill() const {
+    size_t Count = 0;
+    for (const llvm::BitVector &Own : Still)
+      Count += Own.count();
+    return Count;
+  }
   llvm::BitVector unfinished(uint32_t Part) const {
     return llvm::BitVector(Still[Part]).reset(Ends[Part]);
   }
@@ -46,7 +55,7 @@ private:
   using Task = std::pair<uint32_t, uint32_t>;
 
   const Automaton &table(uint32_t Part) const { return *Net.Parts[Part].Table; }
-  bool addView(SmallVector<uint32_t, View::MaxWidth> Parts);
+  void addView(SmallVector<uint32_t, View::MaxWidth> Parts);
   bool grow(SmallVectorImpl<uint32_t> &Parts) const;
 
   std::vector<uint32_t> findResting(const View &V, uint32_t Member);
@@ -54,6 +63,7 @@ private:
                    std::vector<uint32_t> &Nodes);
   llvm::BitVector holdToWideSyncs(uint32_t Part);
   void schedule(Task T);
+  void scheduleAll();
   void narrow(uint32_t Part, const llvm::BitVector &Allowed);
   bool propagate();
   void undo(size_t Mark);
@@ -69,12 +79,13 @@ private:
   /// than two parties decide.
   PartStates Ends;
   std::vector<std::vector<std::pair<uint32_t, LabelId>>> WideSyncs;
-  bool IsWidened = false;
 
   PartStates Still;
   /// Whether all parts are taken to stand still. Changes then go on the Trail.
   bool InDeadlock = false, HasConflict = false;
   std::vector<std::pair<uint32_t, llvm::BitVector>> Trail;
+  /// Whether tasks were dropped because the work ran out.
+  bool WasCutShort = false;
   std::deque<Task> Tasks;
   llvm::DenseSet<Task> Scheduled;
   /// For a node of the view at hand, its place among those that are left.
@@ -104,15 +115,17 @@ Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
   propagate();
 }
 
-/// Returns whether there is such a view.
-bool Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
+void Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
   llvm::sort(Parts);
   auto [Entry, IsNew] = ViewNumbers.try_emplace(Parts, NoIndex);
   if (!IsNew)
-    return Entry->second != NoIndex;
+    return;
   View V = Cutter.make(Parts, Work);
-  if (!V.Graph)
-    return false;
+  if (!V.Graph) {
+    if (Work.exhausted())
+      ViewNumbers.erase(Entry);
+    return;
+  }
   Entry->second = All.size();
   Place.resize(std::max<size_t>(Place.size(), V.Graph->size()), NoIndex);
   All.push_back(std::move(V));
@@ -120,7 +133,6 @@ bool Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
     ViewsOf[Part].push_back(Entry->second);
     schedule({Part, Entry->second});
   }
-  return true;
 }
 
 /// The nodes that may show in a bottom component in which \p Member rests.
@@ -229,6 +241,12 @@ void Standstills::Prover::schedule(Task T) {
     Tasks.push_back(Wide);
 }
 
+void Standstills::Prover::scheduleAll() {
+  for (auto [Index, V] : llvm::enumerate(All))
+    for (uint32_t Part : V.Parts)
+      schedule({Part, Index});
+}
+
 void Standstills::Prover::narrow(uint32_t Part,
                                  const llvm::BitVector &Allowed) {
   if (!Still[Part].test(Allowed))
@@ -262,6 +280,7 @@ bool Standstills::Prover::propagate() {
       Allowed.set(V.Graph->at(Node, Member));
     narrow(Part, Allowed);
   }
+  WasCutShort |= !InDeadlock && Work.exhausted();
   return !std::exchange(HasConflict, false);
 }
 
@@ -285,10 +304,12 @@ bool Standstills::Prover::grow(SmallVectorImpl<uint32_t> &Parts) const {
   return true;
 }
 
-void Standstills::Prover::widen() {
-  if (std::exchange(IsWidened, true))
-    return;
-  Work = Budget(WideWork, "", "");
+void Standstills::Prover::widen(uint64_t Amount) {
+  Work = Budget(Amount, "", "");
+  if (std::exchange(WasCutShort, false)) {
+    scheduleAll();
+    propagate();
+  }
   auto WaitsFor = [&](uint32_t Part) {
     llvm::BitVector Offered(table(Part).Labels.size()),
         States = unfinished(Part);
@@ -311,11 +332,11 @@ void Standstills::Prover::widen() {
                Work.spend(Cutter.neighbours(Parts.back()).size()) &&
                grow(Parts)) {
         }
-        if (Work.exhausted())
-          return;
         addView(Parts);
       }
       propagate();
+      if (Work.exhausted())
+        return;
     }
   }
 }
@@ -367,9 +388,7 @@ Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
     undo(0);
     InDeadlock = false;
   });
-  for (auto [Index, V] : llvm::enumerate(All))
-    for (uint32_t Part : V.Parts)
-      schedule({Part, Index});
+  scheduleAll();
   if (!propagate())
     return {true};
 
@@ -393,11 +412,62 @@ Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
   return {true};
 }
 
+/// Strikes out the states in which a part always finds some partner ready, as a
+/// server does that owes a reply to one of many. Such parts meet many others,
+/// so those come first.
+void Standstills::Prover::count() {
+  constexpr unsigned MaxQueries = 512, CostOfMiss = 16;
+  auto Equation = rulesOutStuck() ? nullptr : StateEquation::of(Net);
+  if (!Equation)
+    return;
+  auto Order = llvm::to_vector(llvm::seq<uint32_t>(Still.size()));
+  llvm::stable_sort(Order, [&](uint32_t A, uint32_t B) {
+    return Cutter.neighbours(A).size() > Cutter.neighbours(B).size();
+  });
+  Work = Budget(ThoroughWork, "", "");
+  Budget Queries(MaxQueries, "", "");
+  for (uint32_t Part : Order) {
+    for (StateId S = 0; S < Still[Part].size(); ++S) {
+      if (!Still[Part][S] || Ends[Part][S])
+        continue;
+      std::optional<bool> MayWait = Equation->mayWait(Part, S);
+      if (MayWait == false) {
+        narrow(Part, llvm::BitVector(Still[Part]).reset(S));
+        propagate();
+      }
+      if (!MayWait || !Queries.spend(*MayWait ? CostOfMiss : 1))
+        return;
+    }
+  }
+}
+
+Standstills::Suspicion Standstills::Prover::countDeadlock() {
+  Suspicion Found = suspectDeadlock();
+  auto Equation = Found.IsRuledOut ? nullptr : StateEquation::of(Net);
+  if (!Equation)
+    return Found;
+  std::vector<const View *> Pairs;
+  for (const View &V : All)
+    if (V.Parts.size() == 2)
+      Pairs.push_back(&V);
+  if (Equation->mayDeadlock(Found.Within, Pairs, Found.Candidate) == false)
+    return {true};
+  return Found;
+}
+
 Standstills::Standstills(const Network &Net, uint64_t StateLimit)
     : Impl(std::make_unique<Prover>(Net, StateLimit)) {}
 Standstills::~Standstills() = default;
 
-void Standstills::widen() { Impl->widen(); }
+bool Standstills::widen(Effort How) {
+  size_t Before = Impl->countStill();
+  Impl->widen(How == Brief ? BriefWork : ThoroughWork);
+  return Impl->countStill() < Before;
+}
+void Standstills::count() { Impl->count(); }
+Standstills::Suspicion Standstills::countDeadlock() {
+  return Impl->countDeadlock();
+}
 llvm::BitVector Standstills::mayBeStuck(uint32_t Part) const {
   return Impl->unfinished(Part);
 }

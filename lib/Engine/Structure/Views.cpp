@@ -83,6 +83,8 @@ void Views::dropImplied(uint32_t Sync, ArrayRef<Network::Party> Hubs,
 View Views::make(ArrayRef<uint32_t> Parts, Budget &Work) {
   assert(Parts.size() <= View::MaxWidth && llvm::is_sorted(Parts));
   View Made{SmallVector<uint32_t, 2>(Parts)};
+  if (Work.exhausted())
+    return Made;
   // The members' Syncs are merged by number, and then those alike become one.
   std::vector<std::pair<Side, bool>> All;
   SmallVector<ArrayRef<std::pair<uint32_t, LabelId>>, View::MaxWidth> Rest;
@@ -131,6 +133,8 @@ View Views::make(ArrayRef<uint32_t> Parts, Budget &Work) {
   if (IsNew)
     Entry->second = explore(Parts, Sides, Work);
   Made.Graph = Entry->second.get();
+  if (!Made.Graph && Work.exhausted())
+    Graphs.erase(Entry);
   return Made;
 }
 

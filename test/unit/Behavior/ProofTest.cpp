@@ -5,6 +5,8 @@
 #include "Analysis/Check/Checks.h"
 #include "Engine/Bodies.h"
 #include "Engine/Compose.h"
+#include "Engine/Explore/Stepper.h"
+#include "Engine/Guesses.h"
 #include "Engine/Minimize.h"
 #include "Engine/Standstills.h"
 
@@ -16,6 +18,7 @@ namespace {
 /// Where parts really stand still, from all states of a network.
 struct Stillness {
   std::set<std::pair<uint32_t, StateId>> Stuck;
+  std::set<std::pair<uint32_t, std::vector<uint64_t>>> StuckAt;
   std::vector<std::vector<StateId>> Deadlocks;
 
   explicit Stillness(const Network &Net) {
@@ -46,24 +49,70 @@ struct Stillness {
       llvm::BitVector CanMove = findReachable(Before, MovesAt[Part]);
       for (StateId S = 0; S < Space.numStates(); ++S)
         if (!CanMove[S] && !Space.isFinal(S) &&
-            !P.Table->offers(Space.localState(S, Part), Tick))
+            !P.Table->offers(Space.localState(S, Part), Tick)) {
           Stuck.emplace(Part, Space.localState(S, Part));
+          StuckAt.emplace(Part, Space.pack(S).vec());
+        }
     }
   }
 };
 
 struct ProofTally {
   unsigned Stuck = 0, Free = 0, ProvedFree = 0, ProvedByWidening = 0;
-  unsigned Deadlocks = 0, OnlyDeadlockRuledOut = 0;
+  unsigned Deadlocks = 0, OnlyDeadlockRuledOut = 0, Guessed = 0;
+  unsigned Counted = 0, NarrowedByCounting = 0;
+
+  void holdGuess(const Network &Net, const Stillness &Truth) {
+    PartStates Content;
+    for (const Network::Part &P : Net.Parts) {
+      Content.emplace_back();
+      for (StateId S = 0; S < P.Table->numStates(); ++S)
+        Content.back().push_back(P.Table->offers(S, Tick));
+    }
+    NetworkSpace Space(Net);
+    FlatNetwork Flat(Net);
+    StuckGuesser Guesser(Space, Flat, Content);
+    Budget States(500, "", "");
+    std::optional<Run> Found = Guesser.walk(States);
+    if (!Found)
+      return;
+    ++Guessed;
+    Run Short = Guesser.shorten(*Found);
+    StateId At = Space.initial();
+    for (const Step &Taken : Short.Steps) {
+      std::vector<Step> Ways;
+      Space.appendSteps(std::exchange(At, Taken.Target), Taken.Cause, Ways);
+      ASSERT_TRUE(llvm::any_of(Ways, [&](Step S) { return S.Target == At; }));
+    }
+    uint32_t Culprit = Guesser.findCulprit(At);
+    ASSERT_NE(Culprit, NoIndex);
+    ASSERT_TRUE(Truth.StuckAt.contains({Culprit, Space.pack(At).vec()}));
+  }
 
   void hold(const Network &Net, uint64_t Limit = UINT64_MAX) {
     Stillness Truth(Net);
     Standstills Proof(Net, Limit);
     bool ByPairs = Proof.rulesOutStuck();
-    for (bool IsWide : {false, true}) {
-      if (IsWide)
-        Proof.widen();
-      Standstills::Suspicion Suspect = Proof.suspectDeadlock();
+    auto CountSuspect = [&] {
+      size_t Count = 0;
+      for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+        Count += Proof.mayBeStuck(Part).count();
+      return Count;
+    };
+    enum Stage : uint8_t { Pairs, Wide, Counting };
+    for (Stage Now : {Pairs, Wide, Counting}) {
+      if (Now == Wide)
+        Proof.widen(Standstills::Brief);
+      // The solver is slow to start, so it gets only some networks, and most of
+      // those have views that were cut short.
+      if (Now == Counting && ++Counted % (Limit == UINT64_MAX ? 40 : 3))
+        break;
+      if (size_t Before = CountSuspect(); Now == Counting) {
+        Proof.count();
+        NarrowedByCounting += CountSuspect() < Before;
+      }
+      Standstills::Suspicion Suspect =
+          Now == Counting ? Proof.countDeadlock() : Proof.suspectDeadlock();
       for (auto [Part, S] : Truth.Stuck)
         ASSERT_TRUE(Proof.mayBeStuck(Part)[S]);
       for (const std::vector<StateId> &Dead : Truth.Deadlocks) {
@@ -72,8 +121,9 @@ struct ProofTally {
           ASSERT_TRUE(Within[S]);
       }
       OnlyDeadlockRuledOut +=
-          IsWide && Suspect.IsRuledOut && !Truth.Stuck.empty();
+          Now == Wide && Suspect.IsRuledOut && !Truth.Stuck.empty();
     }
+    holdGuess(Net, Truth);
     ++(Truth.Stuck.empty() ? Free : Stuck);
     Deadlocks += !Truth.Deadlocks.empty();
     ProvedFree += Proof.rulesOutStuck();
@@ -154,6 +204,8 @@ TEST(Proofs, AllowEveryStandstillOfRandomNetworks) {
   EXPECT_GT(Tally.Deadlocks, 300u);
   EXPECT_GT(Tally.ProvedFree, Tally.Free * 3 / 4);
   EXPECT_GT(Tally.ProvedByWidening, 10u);
+  EXPECT_GT(Tally.NarrowedByCounting, 10u);
+  EXPECT_GT(Tally.Guessed, Tally.Stuck * 3 / 4);
   EXPECT_GT(Tally.OnlyDeadlockRuledOut, 100u);
 }
 
@@ -257,4 +309,37 @@ TEST(Proofs, NestedBodiesShowWhatTheWholeHierarchyDoes) {
     ASSERT_TRUE(naive::areBisimilar(*Whole, *Outside(*Bodies().of(Type)),
                                     naive::Relation::Divergent));
   }
+}
+
+TEST(Proofs, TabulatedStepsAreThoseOfTheRules) {
+  unsigned Wide = 0;
+  for (unsigned Seed = 0; Seed < 150; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = naive::randomNetwork(R, Seed % 2 ? 6 : 60, true);
+    Stepper Plain(Net), Quick(Net);
+    Quick.tabulate();
+    Wide += Plain.width() == 2;
+    std::vector<uint64_t> State(Plain.initial(),
+                                Plain.initial() + Plain.width());
+    for (unsigned Count = 0; Count < 50; ++Count) {
+      StepBuffer Expected, Found;
+      Plain.expand<0>(State.data(), Expected);
+      if (State.size() == 1)
+        Quick.expand<1>(State.data(), Found);
+      else
+        Quick.expand<2>(State.data(), Found);
+      ASSERT_EQ(Expected.Size, Found.Size);
+      if (Found.Size == 0)
+        break;
+      for (size_t I = 0; I < Found.Size; ++I)
+        ASSERT_EQ(Expected.Headers[I].Cause, Found.Headers[I].Cause);
+      ASSERT_TRUE(std::equal(Found.Words.data(),
+                             Found.Words.data() + Found.Size * State.size(),
+                             Expected.Words.data()));
+      std::copy_n(&Found.Words[R() % Found.Size * State.size()], State.size(),
+                  State.begin());
+    }
+  }
+  EXPECT_GT(Wide, 5u);
 }

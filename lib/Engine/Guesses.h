@@ -1,0 +1,68 @@
+// Quick ways to a standstill in a network that is too large to search. They may
+// miss one, but what they find is real.
+
+#ifndef WRIGHT_LIB_ENGINE_GUESSES_H
+#define WRIGHT_LIB_ENGINE_GUESSES_H
+
+#include "Engine/FlatNetwork.h"
+#include "Engine/Search.h"
+#include "Engine/Standstills.h"
+#include "wright/Engine/Explore.h"
+
+namespace wright {
+
+/// The parts that take \p Taken, which is not the Tick.
+SmallVector<uint32_t, 2> moversOf(const FlatNetwork &Flat, const Step &Taken);
+
+/// A Ranking by how many arcs the parts are from one state each.
+class DistanceTo {
+public:
+  DistanceTo(const NetworkSpace &Space, ArrayRef<StateId> Goal);
+  uint64_t operator()(StateId S) const;
+
+private:
+  const NetworkSpace &Space;
+  std::vector<std::vector<uint32_t>> Distances;
+};
+
+/// No run with fewer events brings each part to one of its \p Goals.
+uint64_t countFewestEvents(const FlatNetwork &Flat, const PartStates &Goals);
+
+/// Random walks of growing length, the same each time, until one ends in a
+/// state that \p IsGoal accepts. Spends a state for each step that it could
+/// take.
+std::optional<Run> findByWalking(NetworkSpace &Space, const FlatNetwork &Flat,
+                                 function_ref<bool(StateId)> IsGoal,
+                                 Budget &States);
+
+/// Looks for a run after which a part never moves again, in a state in which it
+/// is not content.
+class StuckGuesser {
+public:
+  StuckGuesser(NetworkSpace &Space, const FlatNetwork &Flat,
+               ArrayRef<llvm::BitVector> Content)
+      : Space(Space), Flat(Flat), Content(Content) {}
+
+  /// Parts that never move from \p S on, even if each other one could be in all
+  /// the states that it reaches at once. O(arcs + parties).
+  llvm::BitVector findFrozen(StateId S) const;
+  /// The first of those that is not content, or NoIndex.
+  uint32_t findCulprit(StateId S) const;
+
+  /// By random walks.
+  std::optional<Run> walk(Budget &States);
+  /// Leaves out of \p Found what has no part in the standstill at its end.
+  Run shorten(Run Found);
+
+private:
+  std::optional<Run> searchAmong(const llvm::BitVector &Parts);
+  std::optional<Run> replay(ArrayRef<Step> Steps);
+
+  NetworkSpace &Space;
+  const FlatNetwork &Flat;
+  ArrayRef<llvm::BitVector> Content;
+};
+
+} // namespace wright
+
+#endif

@@ -1,0 +1,150 @@
+// The counts are real numbers, which allows more than whole ones would and is
+// far quicker to solve.
+
+#include "StateEquation.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+using namespace wright;
+
+static constexpr unsigned SolverEffort = 5'000'000;
+
+std::unique_ptr<StateEquation> StateEquation::of(const Network &Net) {
+  constexpr size_t MaxArcs = 20'000;
+  size_t Size = Net.Syncs.size();
+  for (const Network::Part &P : Net.Parts)
+    Size += P.Table->numArcs();
+  return Size <= MaxArcs && z3::isAvailable()
+             ? std::make_unique<StateEquation>(Net)
+             : nullptr;
+}
+
+StateEquation::StateEquation(const Network &Net)
+    : Flat(Net), Context(SolverEffort),
+      Solver(Z3_CALL(mk_simple_solver)(Context)) {
+  Z3_CALL(solver_inc_ref)(Context, Solver);
+  Z3_sort Real = Z3_CALL(mk_real_sort)(Context);
+  Z3_ast Zero = Z3_CALL(mk_int)(Context, 0, Real),
+         One = Z3_CALL(mk_int)(Context, 1, Real);
+  auto Count = [&] {
+    Z3_ast Made = Z3_CALL(mk_fresh_const)(Context, "n", Real);
+    require(Z3_CALL(mk_ge)(Context, Made, Zero));
+    return Made;
+  };
+  using Sum = SmallVector<Z3_ast, 4>;
+  auto Balance = [&](Sum Left, Sum Right) {
+    Left.push_back(Zero);
+    Right.push_back(Zero);
+    require(Z3_CALL(mk_eq)(
+        Context, Z3_CALL(mk_add)(Context, Left.size(), Left.data()),
+        Z3_CALL(mk_add)(Context, Right.size(), Right.data())));
+  };
+
+  std::vector<Sum> Came(Flat.FirstState.back()), Went(Came.size()),
+      ByArcs(Flat.FirstLabel.back()), BySyncs(ByArcs.size());
+  for (uint32_t Arc = 0; Arc < Flat.Source.size(); ++Arc) {
+    if (Flat.own(Arc).Label == Tick)
+      continue;
+    Z3_ast Taken = Count();
+    Went[Flat.Source[Arc]].push_back(Taken);
+    Came[Flat.Target[Arc]].push_back(Taken);
+    if (Flat.own(Arc).Label != Tau)
+      ByArcs[Flat.Label[Arc]].push_back(Taken);
+  }
+  for (const Network::Sync &S : Net.Syncs)
+    for (Z3_ast Taken = Count(); Network::Party P : S.Parties)
+      BySyncs[Flat.labelOf(P)].push_back(Taken);
+  for (auto [Arcs, Syncs] : llvm::zip(ByArcs, BySyncs))
+    if (!Arcs.empty() || !Syncs.empty())
+      Balance(Arcs, Syncs);
+  for (auto [Part, P] : llvm::enumerate(Net.Parts))
+    Came[Flat.FirstState[Part] + P.Table->Initial].push_back(One);
+  for (auto [In, Out] : llvm::zip(Came, Went)) {
+    Out.push_back(Count());
+    At.push_back(Z3_CALL(mk_ge)(Context, Out.back(), One));
+    require(anyOf({At.back(), Z3_CALL(mk_le)(Context, Out.back(), Zero)}));
+    Balance(In, Out);
+  }
+}
+
+StateEquation::~StateEquation() { Z3_CALL(solver_dec_ref)(Context, Solver); }
+
+Z3_ast StateEquation::anyOf(ArrayRef<Z3_ast> Terms) const {
+  return Terms.empty() ? Z3_CALL(mk_false)(Context)
+                       : Z3_CALL(mk_or)(Context, Terms.size(), Terms.data());
+}
+
+Z3_ast StateEquation::isRefused(uint32_t Sync) const {
+  SmallVector<Z3_ast> Refusals;
+  for (Network::Party P : Flat.parties(Sync)) {
+    SmallVector<Z3_ast> Offering;
+    for (uint32_t Arc : Flat.ArcsOf[Flat.labelOf(P)])
+      Offering.push_back(At[Flat.Source[Arc]]);
+    Refusals.push_back(Z3_CALL(mk_not)(Context, anyOf(Offering)));
+  }
+  return anyOf(Refusals);
+}
+
+void StateEquation::require(Z3_ast Term) const {
+  Z3_CALL(solver_assert)(Context, Solver, Term);
+}
+
+/// The first part's state leaves the second only some.
+void StateEquation::require(const View &Pair, const PartStates &Within) const {
+  const uint32_t First = Pair.Parts[0], Second = Pair.Parts[1];
+  std::vector<SmallVector<Z3_ast, 4>> Beside(Within[First].size());
+  for (uint32_t Node = 0; Node < Pair.Graph->size(); ++Node)
+    if (StateId S = Pair.Graph->at(Node, 1); Within[Second][S])
+      Beside[Pair.Graph->at(Node, 0)].push_back(at(Second, S));
+  for (StateId S : Within[First].set_bits())
+    if (Beside[S].size() < Within[Second].count())
+      require(Z3_CALL(mk_implies)(Context, at(First, S), anyOf(Beside[S])));
+}
+
+std::optional<bool> StateEquation::solve() const {
+  Z3_lbool Answer = Z3_CALL(solver_check)(Context, Solver);
+  return Answer == Z3_L_UNDEF ? std::nullopt
+                              : std::optional(Answer == Z3_L_TRUE);
+}
+
+std::optional<bool> StateEquation::mayWait(uint32_t Part, StateId S) {
+  Z3_CALL(solver_push)(Context, Solver);
+  auto Pop =
+      llvm::make_scope_exit([&] { Z3_CALL(solver_pop)(Context, Solver, 1); });
+  require(at(Part, S));
+  for (Arc A : Flat.Net.Parts[Part].Table->arcs(S))
+    for (uint32_t Sync : Flat.SyncsOf[Flat.labelOf({Part, A.Label})])
+      require(isRefused(Sync));
+  return solve();
+}
+
+std::optional<bool>
+StateEquation::mayDeadlock(const PartStates &Within,
+                           ArrayRef<const View *> Pairs,
+                           std::vector<StateId> &Candidate) {
+  Z3_CALL(solver_push)(Context, Solver);
+  auto Pop =
+      llvm::make_scope_exit([&] { Z3_CALL(solver_pop)(Context, Solver, 1); });
+  for (auto [Part, Allowed] : llvm::enumerate(Within))
+    for (StateId S = 0; S < Allowed.size(); ++S)
+      if (!Allowed[S])
+        require(Z3_CALL(mk_not)(Context, at(Part, S)));
+  for (uint32_t Sync = 0; Sync <= Flat.tick(); ++Sync)
+    require(isRefused(Sync));
+  for (const View *Pair : Pairs)
+    require(*Pair, Within);
+  if (std::optional<bool> Answer = solve(); Answer != true)
+    return Answer;
+
+  Z3_model Model = Z3_CALL(solver_get_model)(Context, Solver);
+  Z3_CALL(model_inc_ref)(Context, Model);
+  Candidate.assign(Within.size(), 0);
+  for (auto [Part, Allowed] : llvm::enumerate(Within))
+    for (StateId S : Allowed.set_bits())
+      if (Z3_ast Value;
+          Z3_CALL(model_eval)(Context, Model, at(Part, S), true, &Value) &&
+          Z3_CALL(get_bool_value)(Context, Value) == Z3_L_TRUE)
+        Candidate[Part] = S;
+  Z3_CALL(model_dec_ref)(Context, Model);
+  return true;
+}

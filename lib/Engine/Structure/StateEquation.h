@@ -1,0 +1,53 @@
+// What counting says of a network: each part has left each state as often as it
+// came there, but for the one where it stands, and all parties to a Sync have
+// taken it equally often. That holds in every reachable state, however many
+// parts it ties together.
+
+#ifndef WRIGHT_LIB_ENGINE_STRUCTURE_STATEEQUATION_H
+#define WRIGHT_LIB_ENGINE_STRUCTURE_STATEEQUATION_H
+
+#include "Views.h"
+
+#include "Engine/FlatNetwork.h"
+#include "Engine/Standstills.h"
+#include "Solver/Z3.h"
+
+namespace wright {
+
+/// Each answer is nothing if the solver gave up.
+class StateEquation {
+public:
+  /// Null if \p Net, which must outlive it, is too large, or Z3 is missing.
+  static std::unique_ptr<StateEquation> of(const Network &Net);
+  explicit StateEquation(const Network &Net);
+  ~StateEquation();
+
+  /// Whether \p Part may be in \p S with none of its Syncs possible.
+  std::optional<bool> mayWait(uint32_t Part, StateId S);
+  /// Whether there may be a deadlock that has the parts \p Within those states,
+  /// and that each of \p Pairs shows. If so, it is the \p Candidate.
+  std::optional<bool> mayDeadlock(const PartStates &Within,
+                                  ArrayRef<const View *> Pairs,
+                                  std::vector<StateId> &Candidate);
+
+private:
+  Z3_ast at(uint32_t Part, StateId S) const {
+    return At[Flat.FirstState[Part] + S];
+  }
+  Z3_ast anyOf(ArrayRef<Z3_ast> Terms) const;
+  /// Some party does not offer the Sync, which may be the Tick.
+  Z3_ast isRefused(uint32_t Sync) const;
+  void require(Z3_ast Term) const;
+  void require(const View &Pair, const PartStates &Within) const;
+  std::optional<bool> solve() const;
+
+  FlatNetwork Flat;
+  z3::Context Context;
+  Z3_solver Solver;
+  /// For each flat state, whether its part stands there.
+  std::vector<Z3_ast> At;
+};
+
+} // namespace wright
+
+#endif
