@@ -6,9 +6,11 @@
 
 #include "Checks.h"
 
+#include "Engine/Guesses.h"
 #include "Engine/Minimize.h"
 #include "Engine/Search.h"
 #include "Engine/StubbornSets.h"
+#include "wright/Support/Machine.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
@@ -70,8 +72,9 @@ struct Island {
 class StuckSearch {
 public:
   StuckSearch(const Island &Own, const CheckSettings &Settings)
-      : Net(Own.Net), Content(Own.Content), Settings(Settings), Space(Net),
-        Flat(Net), Needed(Flat) {}
+      : Net(Own.Net), Content(Own.Content), Proof(Net, Settings.StateLimit),
+        Settings(Settings), Space(Net), Flat(Net), Needed(Flat),
+        Guesser(Space, Flat, Content) {}
 
   /// \p Explains says to go on until the parts wait, and to name them.
   Finding run(bool Explains);
@@ -83,12 +86,20 @@ private:
   ArrayRef<Arc> arcsOf(StateId S, uint32_t Part) const {
     return Net.Parts[Part].Table->arcs(Space.localState(S, Part));
   }
-  SmallVector<uint32_t, 2> moversOf(const Step &Taken) const;
   static void dropTick(std::vector<Step> &Steps) {
     llvm::erase_if(Steps, [](const Step &Next) { return Next.Label == Tick; });
   }
   bool precedesEnd(uint32_t Sync) const { return Sync != Flat.tick(); }
 
+  /// An amount of work that suits five parts, less for more: each state then
+  /// costs more, and has more parts to ask about.
+  uint64_t scaled(uint64_t Work) const {
+    uint64_t Parts = std::max<size_t>(Net.Parts.size(), 5);
+    return std::max(Work / 1024, Work * 25 / (Parts * Parts));
+  }
+
+  bool isProved();
+  std::optional<Run> guess(const Budget &Full);
   std::optional<Run> searchReduced(Budget &States);
   bool addIgnored(StateId Root, const llvm::BitVector &Moved,
                   std::vector<Step> &Out);
@@ -98,26 +109,20 @@ private:
   Finding explain(Run Found);
 
   const Network &Net;
-  ArrayRef<llvm::BitVector> Content;
+  /// It gains the states in which a part is proved not to stand still.
+  PartStates Content;
+  Standstills Proof;
   const CheckSettings &Settings;
   NetworkSpace Space;
   FlatNetwork Flat;
   StubbornSets Needed;
+  StuckGuesser Guesser;
   /// States from which a part is known to move again.
   llvm::DenseSet<std::pair<StateId, uint32_t>> Moves;
   /// The part that the last search found stuck.
   uint32_t Culprit = NoIndex;
 };
 } // namespace
-
-SmallVector<uint32_t, 2> StuckSearch::moversOf(const Step &Taken) const {
-  if (Taken.Cause >= Net.Syncs.size())
-    return {uint32_t(Taken.Cause - Net.Syncs.size())};
-  SmallVector<uint32_t, 2> Parts;
-  for (Network::Party P : Net.Syncs[Taken.Cause].Parties)
-    Parts.push_back(P.Part);
-  return Parts;
-}
 
 /// Appends a stubborn set with a step whose parties have not \p Moved, if any.
 bool StuckSearch::addIgnored(StateId Root, const llvm::BitVector &Moved,
@@ -167,6 +172,7 @@ std::optional<Run> StuckSearch::searchReduced(Budget &States) {
     Needed.findFewest(Space, S, N.Steps);
     dropTick(N.Steps);
   };
+  Progress Meter(true);
   Nodes.resize(Space.numStates());
   Enter(Space.initial());
   while (!Path.empty()) {
@@ -179,6 +185,8 @@ std::optional<Run> StuckSearch::searchReduced(Budget &States) {
       if (To.Place == NoIndex) {
         if (!States.spend())
           return std::nullopt;
+        if (States.spent() % 256 == 0)
+          Meter.show(States.spent(), "states");
         Enter(Target);
         continue;
       }
@@ -193,7 +201,7 @@ std::optional<Run> StuckSearch::searchReduced(Budget &States) {
         llvm::BitVector Moved(Net.Parts.size());
         for (StateId Member : Members)
           for (const Step &Taken : Nodes[Member].Steps)
-            for (uint32_t Part : moversOf(Taken))
+            for (uint32_t Part : moversOf(Flat, Taken))
               Moved.set(Part);
         if (addIgnored(S, Moved, N.Steps))
           continue;
@@ -300,7 +308,7 @@ bool StuckSearch::isStuck(StateId S, uint32_t Part, Budget &Work) {
 /// Goes on until those that the culprit waits on wait too, if they come to.
 Finding StuckSearch::explain(Run Found) {
   constexpr uint64_t Effort = 20'000;
-  Budget Settling(Effort, "", "");
+  Budget Settling(std::max<uint64_t>(scaled(Effort), 1000), "", "");
   auto AllWait = [&](StateId S, std::vector<Step> &Out) {
     return !stepsToward(S, Culprit, Out) && Out.empty();
   };
@@ -311,10 +319,11 @@ Finding StuckSearch::explain(Run Found) {
   const StateId End = Found.End;
   std::vector<Digraph::Edge> Waits;
   llvm::SetVector<uint32_t> Named;
-  llvm::BitVector Stuck(Net.Parts.size());
+  llvm::BitVector Stuck(Net.Parts.size()), Frozen = Guesser.findFrozen(End);
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
-    Budget Work(Effort, "", "");
-    if (Part != Culprit && !isStuck(End, Part, Work))
+    Budget Work(scaled(Effort), "", "");
+    if (Part != Culprit &&
+        (Frozen[Part] ? isContent(End, Part) : !isStuck(End, Part, Work)))
       continue;
     Stuck.set(Part);
     for (const Arc &A : arcsOf(End, Part))
@@ -377,21 +386,57 @@ Finding StuckSearch::explain(Run Found) {
   return F;
 }
 
+bool StuckSearch::isProved() {
+  for (auto [Part, Own] : llvm::enumerate(Content))
+    Own |= Proof.mayBeStuck(Part).flip();
+  return llvm::all_of(Content, [](const auto &Own) { return Own.all(); });
+}
+
+/// By chance, or by heading for what may be a deadlock.
+std::optional<Run> StuckSearch::guess(const Budget &Full) {
+  constexpr uint64_t WalkWork = 1 << 25, GreedyWork = 1 << 22;
+  Budget Walks = Full.share(WalkWork / (64 + Net.Parts.size()));
+  if (std::optional<Run> Found = Guesser.walk(Walks))
+    return Found;
+  std::vector<StateId> Candidate = Proof.suspectDeadlock().Candidate;
+  auto IsDead = [&](StateId S, std::vector<Step> &Out) {
+    Needed.findFewest(Space, S, Out);
+    dropTick(Out);
+    return Out.empty() && Guesser.findCulprit(S) != NoIndex;
+  };
+  Budget Greedy = Full.share(GreedyWork / Net.Parts.size());
+  return Candidate.empty() ? std::nullopt
+                           : findGreedily(Space.initial(), IsDead,
+                                          DistanceTo(Space, Candidate), Greedy);
+}
+
 Finding StuckSearch::run(bool Explains) {
+  if (isProved() || (Proof.widen(Standstills::Brief) && isProved()))
+    return {};
   // States cost more, and have more steps, the more parts there are.
   constexpr uint64_t QuickWork = 1 << 19, LongWork = 1 << 22,
                      BytesPerNode = 128;
   Budget Full = Settings.budgetFor(Space, BytesPerNode);
   Budget Quick = Full.share(QuickWork / Net.Parts.size());
   std::optional<Run> Some = searchReduced(Quick);
-  std::optional<bool> Exists = Some.has_value();
   if (Quick.exhausted())
-    Exists = decideByReduction();
+    Some = guess(Full);
+  std::optional<bool> Exists = Some.has_value();
+  if (!Some && Quick.exhausted()) {
+    Proof.widen(Standstills::Thorough);
+    if (!isProved())
+      Proof.count();
+    Exists = isProved() ? false : decideByReduction();
+  }
   if (Exists == false)
     return {};
 
+  if (Some && Guesser.findCulprit(Some->End) != NoIndex) {
+    Some = Guesser.shorten(*Some);
+    Culprit = Guesser.findCulprit(Some->End);
+  }
   uint32_t Known = Culprit;
-  Budget Work = Full.share(LongWork);
+  Budget Work = Full.share(scaled(LongWork));
   auto HasStuckPart = [&](StateId S, std::vector<Step> &Out) {
     for (Culprit = 0; Culprit < Net.Parts.size(); ++Culprit)
       if (isStuck(S, Culprit, Work))
@@ -435,7 +480,10 @@ Finding wright::checkStuck(const Network &Net, const CheckSettings &Settings) {
     Island &Own = Islands[IslandOf[Part]];
     Place.push_back(Own.Net.Parts.size());
     Own.Net.Parts.push_back(Net.Parts[Part]);
-    Own.Net.Parts.back().Parent = NoIndex;
+    uint32_t &Parent = Own.Net.Parts.back().Parent;
+    Parent = Parent != NoIndex && IslandOf[Parent] == IslandOf[Part]
+                 ? Place[Parent]
+                 : NoIndex;
     Own.Content.push_back(Content);
   }
   for (Network::Sync S : Net.Syncs) {

@@ -58,7 +58,8 @@ private:
   void addView(SmallVector<uint32_t, View::MaxWidth> Parts);
   bool grow(SmallVectorImpl<uint32_t> &Parts) const;
 
-  std::vector<uint32_t> findResting(const View &V, uint32_t Member);
+  std::vector<uint32_t> findResting(const View &V, uint32_t Member,
+                                    const llvm::BitVector &States);
   bool dropPassing(const View &V, uint32_t Member,
                    std::vector<uint32_t> &Nodes);
   llvm::BitVector holdToWideSyncs(uint32_t Part);
@@ -135,9 +136,11 @@ void Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
   }
 }
 
-/// The nodes that may show in a bottom component in which \p Member rests.
-std::vector<uint32_t> Standstills::Prover::findResting(const View &V,
-                                                       uint32_t Member) {
+/// The nodes that may show in a bottom component in which \p Member rests in
+/// one of \p States.
+std::vector<uint32_t>
+Standstills::Prover::findResting(const View &V, uint32_t Member,
+                                 const llvm::BitVector &States) {
   const ViewGraph &Graph = *V.Graph;
   const unsigned Resting = InDeadlock ? (1 << Graph.Width) - 1 : 1 << Member;
   auto CanRest = [&](uint32_t Node) {
@@ -152,7 +155,7 @@ std::vector<uint32_t> Standstills::Prover::findResting(const View &V,
   std::vector<uint32_t> Nodes;
   Work.spend(Graph.size());
   for (uint32_t Node = 0; Node < Graph.size(); ++Node)
-    if (CanRest(Node))
+    if (States[Graph.at(Node, Member)] && CanRest(Node))
       Nodes.push_back(Node);
   while (!InDeadlock && !Nodes.empty() && !Work.exhausted() &&
          dropPassing(V, Member, Nodes)) {
@@ -222,7 +225,7 @@ llvm::BitVector Standstills::Prover::holdToWideSyncs(uint32_t Part) {
       const uint32_t Member = V.memberOf(Part);
       auto [Entry, IsNew] = RestingIn.try_emplace(Other);
       if (IsNew)
-        Entry->second = findResting(V, Member);
+        Entry->second = findResting(V, Member, Still[Part]);
       Work.spend(Entry->second.size());
       for (uint32_t Node : Entry->second)
         if (!table(Other).offers(V.Graph->at(Node, 1 - Member), Theirs))
@@ -275,8 +278,13 @@ bool Standstills::Prover::propagate() {
     }
     const View &V = All[Index];
     const uint32_t Member = V.memberOf(Part);
-    llvm::BitVector Allowed(Still[Part].size());
-    for (uint32_t Node : findResting(V, Member))
+    // Most of a wide view has the part idle, where it may well rest.
+    llvm::BitVector Asked =
+        InDeadlock || V.Parts.size() <= 2 ? Still[Part] : unfinished(Part);
+    if (Asked.none())
+      continue;
+    llvm::BitVector Allowed = llvm::BitVector(Asked).flip();
+    for (uint32_t Node : findResting(V, Member, Asked))
       Allowed.set(V.Graph->at(Node, Member));
     narrow(Part, Allowed);
   }
@@ -412,11 +420,11 @@ Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
   return {true};
 }
 
-/// Strikes out the states in which a part always finds some partner ready, as a
-/// server does that owes a reply to one of many. Such parts meet many others,
-/// so those come first.
+/// Strikes out the states in which a part cannot wait with each neighbour where
+/// its view has it. So a server that owes a reply to one of many finds one that
+/// is ready. Such parts meet many others, and come first.
 void Standstills::Prover::count() {
-  constexpr unsigned MaxQueries = 512, CostOfMiss = 16;
+  constexpr unsigned MaxQueries = 1024, CostOfMiss = 32;
   auto Equation = rulesOutStuck() ? nullptr : StateEquation::of(Net);
   if (!Equation)
     return;
@@ -430,7 +438,18 @@ void Standstills::Prover::count() {
     for (StateId S = 0; S < Still[Part].size(); ++S) {
       if (!Still[Part][S] || Ends[Part][S])
         continue;
-      std::optional<bool> MayWait = Equation->mayWait(Part, S);
+      std::vector<StateEquation::Choice> Around;
+      llvm::BitVector Only(Still[Part].size());
+      Only.set(S);
+      for (uint32_t Index : ViewsOf[Part]) {
+        if (const View &V = All[Index]; V.Parts.size() == 2) {
+          const uint32_t Other = 1 - V.memberOf(Part);
+          Around.push_back({V.Parts[Other], {}});
+          for (uint32_t Node : findResting(V, 1 - Other, Only))
+            Around.back().States.push_back(V.Graph->at(Node, Other));
+        }
+      }
+      std::optional<bool> MayWait = Equation->mayWait(Part, S, Around);
       if (MayWait == false) {
         narrow(Part, llvm::BitVector(Still[Part]).reset(S));
         propagate();

@@ -107,11 +107,18 @@ std::optional<bool> StateEquation::solve() const {
                               : std::optional(Answer == Z3_L_TRUE);
 }
 
-std::optional<bool> StateEquation::mayWait(uint32_t Part, StateId S) {
+std::optional<bool> StateEquation::mayWait(uint32_t Part, StateId S,
+                                           ArrayRef<Choice> Others) {
   Z3_CALL(solver_push)(Context, Solver);
   auto Pop =
       llvm::make_scope_exit([&] { Z3_CALL(solver_pop)(Context, Solver, 1); });
   require(at(Part, S));
+  for (const Choice &Other : Others) {
+    SmallVector<Z3_ast> Places;
+    for (StateId Theirs : Other.States)
+      Places.push_back(at(Other.Part, Theirs));
+    require(anyOf(Places));
+  }
   for (Arc A : Flat.Net.Parts[Part].Table->arcs(S))
     for (uint32_t Sync : Flat.SyncsOf[Flat.labelOf({Part, A.Label})])
       require(isRefused(Sync));

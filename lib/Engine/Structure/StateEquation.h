@@ -22,8 +22,14 @@ public:
   explicit StateEquation(const Network &Net);
   ~StateEquation();
 
-  /// Whether \p Part may be in \p S with none of its Syncs possible.
-  std::optional<bool> mayWait(uint32_t Part, StateId S);
+  struct Choice {
+    uint32_t Part;
+    SmallVector<StateId, 4> States;
+  };
+  /// Whether \p Part may be in \p S with none of its Syncs possible, and each
+  /// of the \p Others in one of its states.
+  std::optional<bool> mayWait(uint32_t Part, StateId S,
+                              ArrayRef<Choice> Others);
   /// Whether there may be a deadlock that has the parts \p Within those states,
   /// and that each of \p Pairs shows. If so, it is the \p Candidate.
   std::optional<bool> mayDeadlock(const PartStates &Within,
