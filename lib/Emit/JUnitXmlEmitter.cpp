@@ -33,13 +33,15 @@ public:
     if (std::string Subject = textOf(Cells, "subject"); !Subject.empty())
       Name += (Name.empty() ? "" : ": ") + Subject;
     std::optional<StringRef> Word = Outcome->Content.text();
-    if (Word == "waived") {
+    if (Word == "waived" || Word == "incomplete") {
       ++Own.Tests;
       ++Total.Tests;
       Cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n      "
                            "<skipped message=\"{}\"/>\n    </testcase>\n",
                            escapeXml(SuiteName), escapeXml(Name),
-                           escapeXml("waived: " + textOf(Cells, "waiver")));
+                           escapeXml(Word == "waived"
+                                         ? "waived: " + textOf(Cells, "waiver")
+                                         : "spans are missing"));
       return;
     }
     Verdict V = Word == "pass"   ? Verdict::Pass

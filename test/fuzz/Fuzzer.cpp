@@ -28,6 +28,7 @@ static StringRef loweringOf(StringRef Kind) {
       .Case("architecture", "bg,icg,lts<limit=200>")
       .Case("statechart", "flatten<limit=2000>,lts<limit=200>")
       .Case("net", "lts<limit=200>,bpath<limit=20>")
+      .Case("spans", "learn,conform<limit=2000;reduce=2000;coverage=false>")
       .Case("fsm", "lts<limit=200>")
       .Case("bg", "bpath<limit=20>")
       .Case("lts", "minimize<limit=200>")

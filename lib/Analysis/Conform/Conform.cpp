@@ -2,6 +2,7 @@
 
 #include "Judge.h"
 
+#include "Analysis/Drift/Drift.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Budget.h"
 
@@ -109,6 +110,9 @@ struct ConformPass {
   }
 
   PassResult run(Module &M, PassContext &Ctx) {
+    if (hasSpans(M))
+      return conformSpans({Bounds, MeasuresCoverage, ListsMissed, Criteria},
+                          Ctx);
     std::vector<const Trace *> Files;
     llvm::append_range(Files, M.all<Trace>());
     if (Files.empty()) {

@@ -19,13 +19,25 @@ namespace {
 class ObligationCoverage final : public TraceCoverage {
 public:
   ObligationCoverage(Obligations Found, ArrayRef<Criterion> Criteria,
-                     const Network &Net, const Alphabet &Names)
-      : Wanted(std::move(Found)), Criteria(Criteria),
-        SyncsOf(Net.syncsByEvent()),
-        Watch(choose(Net, Names), Net.Syncs.size()) {}
+                     const Network &Net, const Alphabet &Names,
+                     bool KnowsConnectors)
+      : Wanted(std::move(Found)), Criteria(Criteria), Net(Net),
+        KnowsConnectors(KnowsConnectors), SyncsOf(Net.syncsByEvent()),
+        Watch(choose(Names), Net.Syncs.size()) {}
 
   void step(Position &At, LabelId Event) override {
     Watch.step(At.Monitors, SyncsOf[Event]);
+  }
+
+  void stepThrough(Position &At, LabelId Event, uint32_t Connector) override {
+    SmallVector<uint32_t> Syncs;
+    for (uint32_t Sync : SyncsOf[Event])
+      if (Connector == NoIndex || connectorOf(Sync) == Connector)
+        Syncs.push_back(Sync);
+    if (llvm::all_of(Syncs, [&](uint32_t Sync) {
+          return connectorOf(Sync) == connectorOf(Syncs.front());
+        }))
+      Watch.step(At.Monitors, Syncs);
   }
 
   void reset() override { Watch.forgetMatches(); }
@@ -62,6 +74,10 @@ public:
 private:
   enum Status : uint8_t { Covered, Uncovered, Unknown };
 
+  uint32_t connectorOf(uint32_t Sync) const {
+    return Net.Parts[Net.Syncs[Sync].Parties.back().Part].Owner;
+  }
+
   Status statusOf(size_t Index) const {
     if (Watched[Index] == NoIndex)
       return Unknown;
@@ -69,8 +85,7 @@ private:
   }
 
   /// Whether the events of a log tell all that \p Pattern watches for.
-  bool isTold(const Monitor &Pattern, const Network &Net,
-              const Alphabet &Names) const {
+  bool isTold(const Monitor &Pattern, const Alphabet &Names) const {
     for (auto [State, Arcs] : llvm::enumerate(Pattern.States)) {
       for (const Arc &A : Arcs) {
         if (A.Label == Net.Syncs.size())
@@ -79,7 +94,9 @@ private:
         if (Names.hidden()[Event])
           return false;
         for (uint32_t Other : SyncsOf[Event])
-          if (!llvm::is_contained(Pattern.arcs(State, Other),
+          if ((!KnowsConnectors ||
+               connectorOf(Other) == connectorOf(A.Label)) &&
+              !llvm::is_contained(Pattern.arcs(State, Other),
                                   Arc{Other, A.Target}))
             return false;
       }
@@ -87,12 +104,10 @@ private:
     return true;
   }
 
-  std::vector<const Monitor *> choose(const Network &Net,
-                                      const Alphabet &Names) {
+  std::vector<const Monitor *> choose(const Alphabet &Names) {
     std::vector<const Monitor *> Chosen;
     for (const Obligation &O : Wanted.All) {
-      Watched.push_back(isTold(O.Pattern, Net, Names) ? Chosen.size()
-                                                      : NoIndex);
+      Watched.push_back(isTold(O.Pattern, Names) ? Chosen.size() : NoIndex);
       if (Watched.back() != NoIndex)
         Chosen.push_back(&O.Pattern);
     }
@@ -101,6 +116,8 @@ private:
 
   Obligations Wanted;
   std::vector<Criterion> Criteria;
+  const Network &Net;
+  bool KnowsConnectors;
   Digraph SyncsOf;
   /// For each obligation, its monitor in Watch or NoIndex.
   std::vector<uint32_t> Watched;
@@ -110,7 +127,8 @@ private:
 
 std::unique_ptr<TraceCoverage>
 wright::coverArchitecture(const Lts &Model, ArrayRef<Criterion> Given,
-                          const Alphabet &Names, PassContext &Ctx) {
+                          const Alphabet &Names, PassContext &Ctx,
+                          bool KnowsConnectors) {
   std::vector<Criterion> Criteria;
   for (size_t I = 0, Count = criterionNames().size(); I < Count; ++I)
     if (auto C = static_cast<Criterion>(I); Given.empty()
@@ -120,6 +138,6 @@ wright::coverArchitecture(const Lts &Model, ArrayRef<Criterion> Given,
   std::optional<Obligations> Found = findObligations(Model, Criteria, Ctx);
   if (!Found)
     return nullptr;
-  return std::make_unique<ObligationCoverage>(std::move(*Found), Criteria,
-                                              *Model.Net, Names);
+  return std::make_unique<ObligationCoverage>(
+      std::move(*Found), Criteria, *Model.Net, Names, KnowsConnectors);
 }

@@ -22,6 +22,12 @@ public:
   virtual ~TraceCoverage() = default;
   /// The model must allow the event.
   virtual void step(Position &At, LabelId Event) = 0;
+  /// The same if it is known which instance of a connector took part, or with
+  /// NoIndex that this is not known.
+  virtual void stepThrough(Position &At, LabelId Event,
+                           uint32_t /*Connector*/) {
+    step(At, Event);
+  }
   virtual void finish(Position & /*At*/) {}
   /// Forgets all traces.
   virtual void reset() = 0;
@@ -36,7 +42,8 @@ protected:
 std::unique_ptr<TraceCoverage> coverArchitecture(const Lts &Model,
                                                  ArrayRef<Criterion> Criteria,
                                                  const Alphabet &Names,
-                                                 PassContext &Ctx);
+                                                 PassContext &Ctx,
+                                                 bool KnowsConnectors = false);
 
 /// The states and transitions of the source of \p Space, which is \p Model's.
 std::unique_ptr<TraceCoverage>

@@ -59,7 +59,9 @@ private:
     for (; Q < Queues.size() &&
            (Open.empty() || Queues[Q].Instant == Queues[Open[0]].Instant);
          ++Q)
-      if (!left(Q).empty())
+      if (!left(Q).empty() &&
+          llvm::all_of(Queues[Q].After,
+                       [&](uint32_t Before) { return left(Before).empty(); }))
         Open.push_back(Q);
     return !Open.empty();
   }
@@ -80,11 +82,16 @@ private:
       return E != Alphabet::Skipped && E != Alphabet::Unknown;
     };
     LabelId Own = left(Q).front();
-    return !Matters(Own) || llvm::all_of(Open, [&](uint32_t Other) {
-      return Other == Q || llvm::none_of(left(Other), [&](LabelId E) {
-               return Matters(E) && Player.mayInterfere(Own, E);
-             });
-    });
+    // Queues that are not open yet may come before it too.
+    for (uint32_t Other = Open.front();
+         Matters(Own) && Other < Queues.size() &&
+         Queues[Other].Instant == Queues[Q].Instant;
+         ++Other)
+      if (Other != Q && llvm::any_of(left(Other), [&](LabelId E) {
+            return Matters(E) && Player.mayInterfere(Own, E);
+          }))
+        return false;
+    return true;
   }
 
   /// Goes back to the last choice, and takes its next option if it has one.

@@ -12,6 +12,8 @@ namespace wright {
 struct Queue {
   uint64_t Instant;
   std::vector<LabelId> Events;
+  /// Earlier queues that must be used up before it starts.
+  SmallVector<uint32_t, 2> After = {};
 };
 
 /// The queues to take from in turn, so that the model allows as many of their

@@ -3,6 +3,7 @@
 #include "Parse.h"
 #include "Sema.h"
 
+#include "Spans/LearnedText.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;
@@ -80,6 +81,8 @@ std::vector<Property> wright::readProperties(ArrayRef<Source> Pieces,
 
 /// The text is parsed again, since resolving names rewrites it.
 static void writeWright(Unit &U, raw_ostream &OS, PassContext &Ctx) {
+  if (U.kind() != Architecture::Kind)
+    return U.print(OS);
   const auto &A = static_cast<const Architecture &>(U);
   if (A.Files.empty()) {
     Ctx.diags().error(A.loc(), "'{}' has no Wright text to print", A.name());
@@ -93,10 +96,21 @@ static void writeWright(Unit &U, raw_ostream &OS, PassContext &Ctx) {
   printWright(Program, Ctx.session().Sources, A.loc(), OS);
 }
 
+static std::unique_ptr<Architecture> compileLearned(const LearnedText &Text,
+                                                    PassContext &Ctx) {
+  Module Read;
+  readWright(Text.File, Read, Ctx.session());
+  std::vector<Architecture *> Found = Read.all<Architecture>();
+  return Found.empty()
+             ? nullptr
+             : std::make_unique<Architecture>(std::move(*Found.front()));
+}
+
 void registerWrightReader(Registry &R) {
+  R.addLowering(compileLearned);
   R.addReader(
       {"wright", {".wrt", ".wright"}, "a Wright architecture", readWright});
   R.addUnitEmitter("wright", {".wrt", ".wright"},
                    "a configuration and its types, in Wright",
-                   {Architecture::Kind}, writeWright);
+                   {LearnedText::Kind, Architecture::Kind}, writeWright);
 }
