@@ -200,6 +200,8 @@ private:
       for (; Next < Queue.size(); ++Next)
         walk(Next);
     }
+    for (Executions::Execution &E : llvm::drop_begin(Out.All, Base))
+      E.IsInIncomplete = Forest.NumLost != 0;
     Out.Traces.push_back({Base, uint32_t(Out.All.size()), Forest.NumLost != 0});
   }
 
@@ -387,6 +389,9 @@ private:
       if (Service == NoIndex) {
         uint32_t Word = A.Name.Peer ? A.Name.Peer : A.Name.Interface;
         std::string Name = Word ? nameService(Out.Words[Word]) : "outside";
+        // A database often has the name of the service that owns it.
+        if (Name == Out.Words[Out.Operations[A.By].Service])
+          Name += "_remote";
         auto Known = Spelled.find(looseName(Name));
         Service = Known != Spelled.end() && Known->second != NoIndex
                       ? Known->second

@@ -12,6 +12,10 @@ namespace wright::spans {
 /// The port at which a model has the steps of a service's own work.
 inline constexpr StringLiteral WorkPort = "Work";
 
+/// The start of the interface type of a port whose handler is known to lose the
+/// spans of its children, where no orphan shows that.
+inline constexpr StringLiteral PatchyType = "Patchy";
+
 struct Executions {
   /// The names are numbers in Words.
   struct Operation {
@@ -62,6 +66,8 @@ struct Executions {
     bool MayHaveGaps = false;
     /// Whether it has no parent span at all.
     bool IsRoot = false;
+    /// Whether its trace has orphans.
+    bool IsInIncomplete = false;
   };
 
   struct Tree {

@@ -7,8 +7,7 @@
 
 namespace wright {
 
-/// A model as text, since its comments and layout are part of the result. It is
-/// compiled only if a later pass needs that.
+/// A model as text, since its comments and layout are part of the result.
 class LearnedText : public Unit {
 public:
   static constexpr StringLiteral Kind = "wright-text";
@@ -17,11 +16,10 @@ public:
       : Unit(Kind, std::move(Name), File.wholeFile()), File(File) {}
 
   void print(raw_ostream &OS) const override { OS << File.Text; }
-  Record summarize() const override {
-    return {{"lines", File.Text.count('\n')}};
-  }
+  void draw(Picture &Out) const override { Compiled->draw(Out); }
 
   Source File;
+  const Unit *Compiled = nullptr;
 };
 
 } // namespace wright

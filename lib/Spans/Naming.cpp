@@ -83,18 +83,21 @@ static bool isPlaceholder(StringRef Segment) {
          (!Segment.empty() && StringRef("{[<:").contains(Segment.front()));
 }
 
+static bool isKeyword(StringRef Name) {
+  return isOneOf(
+      Name, "tick stop skip tau v and as attachments bindings by component "
+            "computation configuration connect connector const constraints "
+            "else end enum environment event exists forall glue if implies in "
+            "instances inter interface let mod not or port process properties "
+            "role style subset system then type union waive when where work");
+}
+
 /// Makes \p Words a name that Wright reads as one, wherever it stands.
 static std::string identifier(ArrayRef<StringRef> Words, StringRef Prefix) {
   std::string Name = llvm::join(Words, "_");
   if (Name.empty() || llvm::isDigit(Name.front()))
     return Prefix.str() + (Name.empty() ? "" : "_") + Name;
-  if (isOneOf(
-          Name,
-          "tick stop skip tau v and as attachments bindings by component "
-          "computation configuration connect connector const constraints "
-          "else end enum environment event exists forall glue if implies in "
-          "instances inter interface let mod not or port process properties "
-          "role style subset system then type union waive when where work"))
+  if (isKeyword(Name))
     return Name + "_" + Prefix.str();
   return Name;
 }
@@ -234,6 +237,9 @@ std::string spans::nameHost(StringRef Address) {
 }
 
 std::string spans::looseName(StringRef Name) {
+  if (auto [Stem, Added] = Name.rsplit('_');
+      isOneOf(Added, "op service topic") && isKeyword(Stem))
+    Name = Stem;
   std::string Loose;
   for (char C : Name)
     if (llvm::isAlnum(C) || !llvm::isASCII(C) || C == '*' || C == '?')

@@ -62,8 +62,9 @@ void Shapes::findBursts(const Executions::Execution &E, uint64_t &Reply) {
             });
 }
 
-uint32_t Shapes::numberOf(const Executions::Execution &E, uint32_t Handler) {
-  bool HasGaps = E.MayHaveGaps;
+uint32_t Shapes::numberOf(const Executions::Execution &E, uint32_t Handler,
+                          bool IsPatchy) {
+  bool HasGaps = E.MayHaveGaps || (IsPatchy && E.IsInIncomplete);
   Actions.clear();
   for (const Executions::Action &A : Seen.actionsOf(E)) {
     HasGaps |= PortOf[A.Activity] == Gap;

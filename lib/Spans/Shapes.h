@@ -44,7 +44,9 @@ public:
       : Seen(Seen), PortOf(PortOf) {}
 
   /// Shapes are numbered as they are first met.
-  uint32_t numberOf(const Executions::Execution &E, uint32_t Handler);
+  /// With \p IsPatchy, any execution of an incomplete trace has gaps.
+  uint32_t numberOf(const Executions::Execution &E, uint32_t Handler,
+                    bool IsPatchy = false);
   const RunShape &operator[](uint32_t Number) const { return All[Number]; }
   size_t size() const { return All.size(); }
   /// The actions of a burst of the execution that was numbered last.

@@ -23,7 +23,9 @@ struct HandlerCopy::Player {
 
 HandlerCopy::HandlerCopy(const Lts &Model, const Alphabet &Names,
                          const PortTie &Entry, Follower::Limits Bounds)
-    : Names(Names), Entry(Entry), Bounds(Bounds) {
+    : Names(Names), Entry(Entry), Bounds(Bounds),
+      IsPatchy(Model.System->System.interface(Entry.Port)
+                   .TypeName.starts_with(PatchyType)) {
   const Configuration &Config = Model.System->System;
   Where = Config.interface(Entry.Port).Where;
   for (const Network::Sync &S : Model.Net->Syncs)
@@ -331,7 +333,7 @@ HandlerCopy::Ruling HandlerCopy::judge(const RunShape &S,
   for (LabelId Label : Steps.expected(At))
     if (Label != Tick && Label != Done)
       R.Expected.push_back(Names.events()[Global[Label]]);
-  // The request is refused everywhere by now, so its objection tells the place.
+  // For an event that the copy lacks, the request stands in: it is refused too.
   LabelId Refused =
       R.Order.back().Event == Tick ? Done : LabelOf(R.Order.back().Event);
   for (const Follower::Objection &Party : Steps.objections(

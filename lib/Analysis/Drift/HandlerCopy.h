@@ -37,6 +37,7 @@ public:
 
   bool has(LabelId Event) const { return Own.contains(Event); }
   const PortTie &entry() const { return Entry; }
+  bool isPatchy() const { return IsPatchy; }
   /// Where the text takes the request.
   Loc loc() const { return Where; }
 
@@ -54,6 +55,7 @@ private:
   PortTie Entry;
   Follower::Limits Bounds;
   Loc Where;
+  bool IsPatchy;
   Network Net;
   /// The label in Net of each event of the model, and the other way round.
   llvm::DenseMap<LabelId, LabelId> Own;

@@ -196,7 +196,8 @@ SpanJudge::Result SpanJudge::judge(const Executions::Tree &Trace) {
       }
     if (!IsKnown)
       continue;
-    uint32_t Number = Distinct.numberOf(E, E.Operation);
+    uint32_t Number =
+        Distinct.numberOf(E, E.Operation, HandlerOf[E.Operation]->isPatchy());
     const RunShape &S = Distinct[Number];
     if (Number == Rulings.size())
       Rulings.push_back(judgeShape(S, E.Operation));

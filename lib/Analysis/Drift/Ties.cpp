@@ -260,7 +260,8 @@ Ties::used(InstanceId Own, const Executions::Activity &A) const {
   }
   // Without the server's span, the method's name may still tell the callee.
   if ((A.IsOneSided || A.Callee == NoIndex) && !A.Name.IsVague &&
-      (A.Name.Interface || !A.Name.Peer)) {
+      (A.Name.Interface || !A.Name.Peer ||
+       A.Name.Peer == Seen.Operations[A.By].Service)) {
     std::vector<PortTie> &Found = Lists.emplace_back();
     std::string Long = looseName(Seen.Words[A.Name.Interface].str() + Name);
     for (const Link &L : Links[Own.Index])

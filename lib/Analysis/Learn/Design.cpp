@@ -249,21 +249,43 @@ private:
           Callee.FailedCalls += A.Failed;
         }
       }
-      uint32_t Number = Distinct.numberOf(E, HandlerOf[E.Operation]);
+      uint32_t Number =
+          Distinct.numberOf(E, HandlerOf[E.Operation] * 2 + E.IsInIncomplete);
       Counts.resize(Distinct.size());
       ++Counts[Number];
     }
-    std::vector<std::vector<Observation>> Logs(D.Handlers.size());
+    // For each handler, those of the complete traces and those of the others.
+    std::vector<std::vector<Observation>> Logs(D.Handlers.size() * 2);
     for (auto [Number, Count] : llvm::enumerate(Counts)) {
       const RunShape &S = Distinct[Number];
-      const Design::Handler &H = D.Handlers[S.Handler];
+      const Design::Handler &H = D.Handlers[S.Handler / 2];
       // A handler that always fails does so at its end.
       Logs[S.Handler].push_back({S.Bursts, Count, S.Reply,
                                  S.Failed && H.Failures && H.Failures < H.Runs,
                                  S.HasGaps});
     }
-    for (auto [H, Log] : llvm::zip(D.Handlers, Logs))
-      H.Body = mine(std::move(Log));
+    for (auto [I, H] : llvm::enumerate(D.Handlers))
+      mineHandler(H, std::move(Logs[I * 2]), Logs[I * 2 + 1]);
+  }
+
+  /// A trace that has lost one span may have lost others without a sign. What
+  /// only such traces lack is no option, if enough complete ones have it.
+  static void mineHandler(Design::Handler &H, std::vector<Observation> Log,
+                          ArrayRef<Observation> Doubtful) {
+    constexpr uint64_t FewestWitnesses = 10;
+    uint64_t Witnesses = 0;
+    for (const Observation &O : Log)
+      Witnesses += O.HasGaps ? 0 : O.Count;
+    llvm::append_range(Log, Doubtful);
+    H.Body = mine(Log);
+    if (Doubtful.empty() || Witnesses < FewestWitnesses)
+      return;
+    for (Observation &O : MutableArrayRef(Log).take_back(Doubtful.size()))
+      O.HasGaps = true;
+    ProcessTree Wary = mine(std::move(Log));
+    H.IsPatchy = !Wary.isLike(H.Body);
+    if (H.IsPatchy)
+      H.Body = std::move(Wary);
   }
 
   const Executions &Seen;

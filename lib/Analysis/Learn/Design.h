@@ -18,6 +18,8 @@ struct Design {
     /// it is called while it waits for a call of its own.
     uint32_t Lane = 0;
     bool IsConnected = false;
+    /// Whether only traces with orphans lack some of what it does.
+    bool IsPatchy = false;
     /// How often it ran, failed, and had no parent span; how often it was
     /// called, and how often its callers saw it fail.
     uint64_t Runs = 0, Failures = 0, Roots = 0, Calls = 0, FailedCalls = 0;

@@ -19,7 +19,9 @@ static std::string typeNameOf(StringRef Service) {
       {"Call", "Caller", "Callee", "TimedCall", "TimedCaller", "Producer",
        "Consumer", "Queue", "Topic", "Lossy", "Standard", "Bool"},
       Name);
-  return IsTaken || Name == Service ? Name + "Service" : Name;
+  return IsTaken || Name.starts_with(PatchyType) || Name == Service
+             ? Name + "Service"
+             : Name;
 }
 
 namespace {
@@ -43,6 +45,14 @@ public:
         counted(Seen.Traces.size(), "trace"),
         Incomplete ? fmt::format(", {} with spans missing", Incomplete) : "",
         Name);
+    for (bool Consumes : {false, true})
+      if (llvm::any_of(D.Handlers, [&](const Design::Handler &H) {
+            return H.IsPatchy && H.Consumes == Consumes;
+          }))
+        add({{2, "// Where a trace has orphans, `conform` misses no call under "
+                 "such a port."},
+             {2, fmt::format("Interface Type {0}{1} = {1}", PatchyType,
+                             Consumes ? "Consumer" : "Callee")}});
     Namer Types;
     Types.take(Name);
     std::vector<TextLine> Instances{{2, "Instances"}};
@@ -81,7 +91,8 @@ private:
     Namer Names;
     std::map<uint32_t, std::vector<const Design::Handler *>> Lanes;
     for (const Design::Handler *H : HandlersOf[Index]) {
-      Lines.push_back({4, fmt::format("Port {} = {}", H->Port,
+      Lines.push_back({4, fmt::format("Port {} = {}{}", H->Port,
+                                      H->IsPatchy ? PatchyType : "",
                                       H->Consumes ? "Consumer" : "Callee")});
       Names.take(H->Port);
       Lanes[H->Lane].push_back(H);

@@ -42,7 +42,7 @@ public:
         H.Runs ? tally(H.Runs, H.Failures) : tally(H.Calls, H.FailedCalls);
     if (H.Runs && !H.Failures && H.FailedCalls)
       Count += fmt::format("; callers saw {} fail", H.FailedCalls);
-    if (Parts.empty() && Late.empty())
+    if (Parts.empty() && Late.empty() && Request.size() + End.size() < Width)
       return {{0, Request + " " + End, Count}};
 
     Definitions.push_back({{0, Request, Count}});
@@ -67,6 +67,8 @@ public:
 
 private:
   static constexpr StringLiteral Done = "TICK";
+  /// What is longer takes two lines.
+  static constexpr size_t Width = 84;
 
   static ArrayRef<ProcessTree> partsOf(const ProcessTree &T) {
     if (T.Is == ProcessTree::Sequence || T.Is == ProcessTree::Skip)
@@ -131,28 +133,34 @@ private:
       return line(Indent, Next.str());
     const ProcessTree &First = Parts.front();
     ArrayRef<ProcessTree> Rest = Parts.drop_front();
-    if (Rest.empty() || !First.mayEnd())
-      return writePart(First, Next, Indent);
     constexpr unsigned MostOpen = 12;
     if (std::string Head = headOf(First); !Head.empty() && Open < MostOpen) {
-      line(Indent, Head,
-           First.Is == ProcessTree::Use
-               ? tally(First.Times, First.Err.total())
-               : fmt::format("{} failed here", First.Children.back().Times));
-      ++Open;
-      write(Rest, Next, Indent);
-      --Open;
-      return append(")");
+      bool IsUse = First.Is == ProcessTree::Use;
+      std::vector<ProcessTree> Inside =
+          IsUse ? ArrayRef<ProcessTree>() : partsOf(First.Children.front());
+      llvm::append_range(Inside, Rest);
+      if (!Inside.empty()) {
+        line(Indent, Head,
+             IsUse
+                 ? tally(First.Times, First.Err.total())
+                 : fmt::format("{} failed here", First.Children.back().Times));
+        ++Open;
+        write(Inside, Next, Indent);
+        --Open;
+        return append(")");
+      }
     }
+    if (Rest.empty() || !First.mayEnd())
+      return writePart(First, Next, Indent);
     std::string Name = define(("After_" + firstPort(First)).str(),
                               [&](auto &) { write(Rest, Next, 2); });
     writePart(First, Name, Indent);
   }
 
-  /// The start of \p T if it goes on at one place only, which is then its end.
+  /// How \p T starts, if it fails at once or else goes on at one place only.
   std::string headOf(const ProcessTree &T) const {
     if (T.Is == ProcessTree::Choice && T.Children.size() == 2 &&
-        T.Children[0].Is == ProcessTree::Skip)
+        T.Children[1].Is == ProcessTree::Fail)
       return fmt::format("({} |~|", Failure);
     if (T.Is != ProcessTree::Use || T.Err.GoesOn || T.Err.Retries ||
         !T.Err.Fails || T.Ok.Fails)
@@ -231,11 +239,17 @@ private:
     // what followed the other, which a retry cannot be.
     ProcessTree::Sequels Ok =
         T.Ok.total() ? T.Ok : ProcessTree::Sequels{T.Err.GoesOn, T.Err.Fails};
-    line(Indent,
-         fmt::format("_{}.call -> ({} [] {})", Out.Name,
-                     After(Out.Name + ".ok", Ok),
-                     After(Out.Name + ".err", T.Err.total() ? T.Err : T.Ok)),
-         Count);
+    std::string Call = fmt::format("_{}.call ->", Out.Name),
+                IfOk = After(Out.Name + ".ok", Ok),
+                IfErr = After(Out.Name + ".err", T.Err.total() ? T.Err : T.Ok);
+    std::string Both = fmt::format("({} [] {})", IfOk, IfErr);
+    if (Call.size() + Both.size() < Width)
+      return line(Indent, Call + " " + Both, Count);
+    line(Indent, Call, Count);
+    if (Both.size() < Width)
+      return line(Indent + 2, Both);
+    line(Indent + 2, "(  " + IfOk);
+    line(Indent + 2, "[] " + IfErr + " )");
   }
 
   const Design &D;

@@ -3,6 +3,7 @@
 #include "Design.h"
 
 #include "Spans/LearnedText.h"
+#include "wright/IR/Architecture.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;
@@ -50,14 +51,24 @@ struct LearnPass {
       return PassResult::failed();
     }
     Ctx.count("spans", Input.All.size());
-    M.add(std::make_unique<LearnedText>(
+    LearnedText &Text = M.add(std::make_unique<LearnedText>(
         Title,
         Ctx.session().Sources.add("<learned>", writeDesign(D, Seen, Title))));
-    if (Ctx.isLast()) {
-      M.remove(Input);
-      for (const Mapping *Map : M.all<Mapping>())
-        M.remove(*Map);
+    Architecture *Compiled = Ctx.lower<Architecture>(Text);
+    if (!Compiled)
+      return PassResult::failed();
+    Text.Compiled = Compiled;
+    if (!Ctx.isLast()) {
+      // Later passes get a configuration like one that was read from a file.
+      M.remove(Text);
+      M.add(std::make_unique<Architecture>(*Compiled));
+      return PassResult::changed();
     }
+    // The text is all that is left to print.
+    M.remove(*Compiled);
+    M.remove(Input);
+    for (const Mapping *Map : M.all<Mapping>())
+      M.remove(*Map);
     return PassResult::changed();
   }
 };

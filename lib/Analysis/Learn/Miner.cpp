@@ -19,20 +19,6 @@
 using namespace wright;
 using namespace wright::spans;
 
-bool ProcessTree::mayFail() const {
-  return Is == Fail || Ok.Fails || Err.Fails ||
-         llvm::any_of(Children, std::mem_fn(&ProcessTree::mayFail));
-}
-
-bool ProcessTree::mayEnd() const {
-  if (Is == Use)
-    return Ok.GoesOn || Err.GoesOn;
-  if (Is == Choice)
-    return llvm::any_of(Children, std::mem_fn(&ProcessTree::mayEnd));
-  return Is != Fail &&
-         llvm::all_of(Children, std::mem_fn(&ProcessTree::mayEnd));
-}
-
 using Sample = std::vector<Observation>;
 
 static uint64_t timesOf(const Sample &Log) {
@@ -40,21 +26,6 @@ static uint64_t timesOf(const Sample &Log) {
   for (const Observation &O : Log)
     Times += O.Count;
   return Times;
-}
-
-/// A node of \p Children, with those that are of its own form taken apart.
-static ProcessTree combine(ProcessTree::Form Is, uint64_t Times,
-                           std::vector<ProcessTree> Children) {
-  ProcessTree Node{Is, Times};
-  for (ProcessTree &Child : Children)
-    if (Child.Is == Is)
-      llvm::move(Child.Children, std::back_inserter(Node.Children));
-    else if (Is == ProcessTree::Choice || Child.Is != ProcessTree::Skip)
-      Node.Children.push_back(std::move(Child));
-  if (Node.Children.size() > 1)
-    return Node;
-  return Node.Children.empty() ? ProcessTree{ProcessTree::Skip, Times}
-                               : std::move(Node.Children.front());
 }
 
 /// The bursts from \p Begin up to \p End. Only the last part of it can fail.
@@ -441,12 +412,14 @@ private:
     constexpr size_t FewestWitnesses = 10, MostRounds = 20;
     ProcessTree Loop{ProcessTree::Loop, Times};
     if (Whole.size() == 1 && *Whole.begin() <= MostRounds &&
-        Times >= FewestWitnesses && !Body.mayFail() &&
+        Times >= FewestWitnesses && !Body.mayBeEmpty() && !Body.mayFail() &&
         (Partial.empty() || *Partial.rbegin() <= *Whole.begin())) {
       Loop.Is = ProcessTree::Repeat;
       Loop.Rounds = *Whole.begin();
     }
-    Loop.Children.push_back(std::move(Body));
+    // Wright refuses a loop whose round may have no event.
+    Loop.Children.push_back(
+        withoutEmptyRun(std::move(Body), /*IsRepeated=*/true));
     return Loop;
   }
 
