@@ -57,7 +57,8 @@ class Span:
 
 def spans_of(trace: Json) -> list[Span]:
     if "spans" in trace:
-        return [Span(s, trace["spans"], trace["processes"][s["processID"]]["serviceName"])
+        processes = trace["processes"]
+        return [Span(s, trace["spans"], processes[s["processID"]]["serviceName"])
                 for s in trace["spans"]]
     return [Span(s, scope["spans"], str(resource["resource"]))
             for resource in trace["resourceSpans"] for scope in resource["scopeSpans"]
@@ -111,7 +112,8 @@ class Habits:
         calls = [(p, c) for p, own in everyone for c in own]
         if how == "drop":
             calls = [(p, c) for p, c in calls if (p.label, c.label) in self.always]
-        pairs = [(a, b) for p, own in everyone for a, b in itertools.permutations(own, 2)
+        pairs = [(a, b) for p, own in everyone
+                 for a, b in itertools.permutations(own, 2)
                  if self.ordered.get((p.label, a.label, b.label))]
         if not (pairs if how == "swap" else calls):
             return None
@@ -151,7 +153,7 @@ def accuracy(name: str, traces: list[Json], folder: Path) -> None:
     cells, habits = [f"{len(accepted)} of {len(others)}"], Habits(known)
     for how in ("drop", "swap", "add"):
         changed = [t for t in (habits.mutate(t, how, rng) for t in accepted) if t]
-        cells.append(f"{sum(refused(changed))} of {len(changed)}" if changed else "none")
+        cells.append(f"{sum(refused(changed)) if changed else 0} of {len(changed)}")
     row(name, f"{model.stat().st_size / 1000:.1f}", *cells)
 
 
@@ -177,7 +179,8 @@ def speed(name: str, traces: list[Json], wanted: int, folder: Path) -> None:
     cells = [f"{count:,}", f"{big.stat().st_size / 2**20:.0f}", f"{peer.cpu:.2f}"]
     for words in (["-passes=learn", "-o", str(model)], [str(model), "-passes=conform"]):
         took = measure([WRIGHTC, big, *words])
-        cells += [f"{took.cpu:.2f} ({peer.cpu / took.cpu:.1f}x)", f"{took.mebibytes:.0f}"]
+        cells += [f"{took.cpu:.2f} ({peer.cpu / took.cpu:.1f}x)",
+                  f"{took.mebibytes:.0f}"]
     row(name, *cells)
 
 

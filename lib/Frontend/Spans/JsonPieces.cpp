@@ -2,11 +2,17 @@
 
 #include "wright/Support/Text.h"
 
+#include <bit>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 using namespace wright;
 using namespace wright::spans;
 
-/// The largest piece. Its parsed form stays in the processor's cache.
-static constexpr size_t MostInPiece = 1 << 17;
+/// Values and lines up to these sizes are parsed whole.
+static constexpr size_t MostInPiece = 1 << 15, LongestLine = 1 << 20;
 
 char JsonPieces::peek() {
   At = std::min(File.Text.find_first_not_of(" \t\r\n", At), File.Text.size());
@@ -21,27 +27,80 @@ void JsonPieces::expected(StringRef What) {
            : fmt::format("this is not valid JSON: expected {}", What));
 }
 
+namespace {
+/// A bit for each of 64 bytes that is one of these.
+struct Marks {
+  uint64_t Quotes = 0, Openers = 0, Closers = 0, Backslashes = 0;
+};
+} // namespace
+
+static Marks findMarks(const char *Block) {
+  Marks Found;
+#ifdef __SSE2__
+  for (unsigned I = 0; I < 64; I += 16) {
+    __m128i Bytes =
+        _mm_loadu_si128(reinterpret_cast<const __m128i *>(Block + I));
+    // This makes each bracket a brace.
+    __m128i Folded = _mm_or_si128(Bytes, _mm_set1_epi8(0x20));
+    auto Where = [I](__m128i In, char C) {
+      return uint64_t(_mm_movemask_epi8(_mm_cmpeq_epi8(In, _mm_set1_epi8(C))))
+             << I;
+    };
+    Found.Quotes |= Where(Bytes, '"');
+    Found.Backslashes |= Where(Bytes, '\\');
+    Found.Openers |= Where(Folded, '{');
+    Found.Closers |= Where(Folded, '}');
+  }
+#else
+  for (unsigned I = 0; I < 64; ++I) {
+    Found.Quotes |= uint64_t(Block[I] == '"') << I;
+    Found.Backslashes |= uint64_t(Block[I] == '\\') << I;
+    Found.Openers |= uint64_t((Block[I] | 0x20) == '{') << I;
+    Found.Closers |= uint64_t((Block[I] | 0x20) == '}') << I;
+  }
+#endif
+  return Found;
+}
+
 /// The end of the list, object or string at hand, or 0 if it is further than
-/// \p Most bytes. The loop has no branch that is often taken.
+/// about \p Most bytes. As in simdjson, the bytes inside strings are those
+/// after an odd number of quotes.
 size_t JsonPieces::findEnd(size_t Most) const {
-  static constexpr auto Nesting = [] {
-    std::array<int8_t, 256> Change = {};
-    Change['{'] = Change['['] = 1;
-    Change['}'] = Change[']'] = -1;
-    return Change;
-  }();
-  const unsigned char *Text = File.Text.bytes_begin();
-  size_t Stop = At + std::min(Most, File.Text.size() - At);
-  // Outside is all ones, or 0 in a string.
-  int64_t Open = 0, Outside = -1;
-  for (size_t I = At; I < Stop; ++I) {
-    unsigned char C = Text[I];
-    Outside ^= -int64_t(C == '"');
-    Open += Nesting[C] & Outside;
-    if (LLVM_UNLIKELY(C == '\\'))
-      ++I;
-    else if (LLVM_UNLIKELY(Open == 0) && Outside)
-      return I + 1;
+  StringRef Text = File.Text;
+  bool IsString = Text[At] == '"';
+  uint64_t WasInside = 0, NextIsEscaped = 0;
+  int64_t Open = 0;
+  for (size_t I = At; I < Text.size() && I - At < Most; I += 64) {
+    const char *Block = Text.data() + I;
+    std::array<char, 64> Last;
+    if (Text.size() - I < 64) {
+      Last.fill(' ');
+      llvm::copy(Text.substr(I), Last.begin());
+      Block = Last.data();
+    }
+    Marks Found = findMarks(Block);
+    uint64_t Escaped = std::exchange(NextIsEscaped, 0);
+    for (uint64_t Rest = Found.Backslashes & ~Escaped; Rest;) {
+      uint64_t First = Rest & -Rest;
+      Escaped |= First << 1;
+      NextIsEscaped = First >> 63;
+      Rest &= ~(First | First << 1);
+    }
+    uint64_t Inside = Found.Quotes & ~Escaped;
+#pragma GCC unroll 6
+    for (unsigned Shift = 1; Shift < 64; Shift *= 2)
+      Inside ^= Inside << Shift;
+    Inside ^= WasInside;
+    WasInside = -(Inside >> 63);
+    if (IsString && ~Inside)
+      return I + std::countr_one(Inside) + 1;
+    for (uint64_t Rest = (Found.Openers | Found.Closers) & ~Inside; Rest;
+         Rest &= Rest - 1) {
+      unsigned Bit = std::countr_zero(Rest);
+      Open += int64_t(Found.Openers >> Bit & 1) * 2 - 1;
+      if (Open == 0)
+        return I + Bit + 1;
+    }
   }
   return 0;
 }
@@ -112,16 +171,22 @@ void JsonPieces::visitNext(function_ref<void(Value)> Visit) {
 }
 
 void JsonPieces::forEachDocument(function_ref<void(Value)> Visit) {
-  while (peek(), At < File.Text.size()) {
+  for (bool AreLines = true; peek(), At < File.Text.size();) {
     // Most often a line is a document, and a line's end is the quicker to find.
-    size_t Length = At < FineFrom
-                        ? File.Text.substr(At, MostInPiece * 8).find('\n')
+    size_t Length = At < FineFrom && AreLines
+                        ? File.Text.substr(At, LongestLine).find('\n')
                         : StringRef::npos;
     Piece = At;
-    if (Value V; Length != StringRef::npos && !parse(At + Length, V.Parsed))
+    Value V;
+    size_t Begin = At;
+    if (Length != StringRef::npos && !parse(At + Length, V.Parsed)) {
       Visit(V);
-    else
-      visitNext(Visit);
+      continue;
+    }
+    visitNext(Visit);
+    // Many short documents on one line must not each search all of it.
+    AreLines =
+        At - Begin > MostInPiece || File.Text.substr(At, 2).contains('\n');
   }
 }
 

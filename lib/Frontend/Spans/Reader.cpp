@@ -361,8 +361,13 @@ private:
   uint64_t time(Element E, StringRef Key, uint64_t Unit) {
     uint64_t Number = 0;
     if (std::string_view Text; !E.get(Text)) {
-      auto [End, Error] = std::from_chars(Text.begin(), Text.end(), Number);
-      if (Error == std::errc() && End == Text.end())
+      // Nineteen digits cannot overflow, and last until the year 2286.
+      bool IsNumber = !Text.empty() && Text.size() <= 19;
+      for (char C : Text) {
+        IsNumber &= llvm::isDigit(C);
+        Number = Number * 10 + (C - '0');
+      }
+      if (IsNumber)
         return Number * Unit;
     } else if (!E.get(Number) || E.is_null()) {
       return Number * Unit;

@@ -7,7 +7,7 @@ import sys
 FORBIDDEN = re.compile(r"(?<=[.>])(root|source)\(\)|\b(lineageOf|compose)\("
                        r"|lower<(Architecture|Statechart)>")
 ABOUT_THE_TEXT = ("Analysis/Check/", "Analysis/Regression/DiffArchitectures.cpp",
-                  "Analysis/Summary.cpp")
+                  "Analysis/Learn/Learn.cpp", "Analysis/Summary.cpp")
 
 lib = pathlib.Path(sys.argv[1], "lib")
 faults = 0

@@ -6,7 +6,7 @@ import re
 import sys
 
 TIERS = [["Support"], ["IR"], ["Solver"],
-         ["Engine", "Chart", "Ordering", "Logs", "Frontend", "Pass", "Emit"],
+         ["Engine", "Chart", "Ordering", "Logs", "Spans", "Frontend", "Pass", "Emit"],
          ["Lowering", "Transforms", "Analysis"], ["Driver"]]
 tier = {layer: number for number, group in enumerate(TIERS) for layer in group}
 
