@@ -194,8 +194,7 @@ static void addTransition(const Table &Rows, StringRef From, StringRef Event,
             {"precondition", Text(Guard)},
             {"action", Text(Action)},
             {"at", Where},
-            {"_tone", Tone},
-            {"_status", Tone.empty() ? "uncovered" : Tone}});
+            {"_tone", Tone}});
 }
 
 static constexpr StringLiteral TransitionLayout =

@@ -128,7 +128,7 @@ function showDetail(row, close) {
     make("h2", {}, badge(row), row.heading.tag && make("small", {}, row.heading.tag),
       make("a", { href: row.link, title: "The link to this row" }, row.heading.title),
       button("×", close, { ariaLabel: "Close" })),
-    row.cells.has("reason") && make("p", {}, brief(row.cells.get("reason"))),
+    row.cells.has("reason") && !row.heading.used.has("reason") && make("p", {}, brief(row.cells.get("reason"))),
     showCells(otherCells(row).filter((cell) => !isShownBelow(cell))),
     row.stored.abridged && make("p.note", {},
       "The page had no room for the whole of this row. -show includes it, and so does -emit=json."),

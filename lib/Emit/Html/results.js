@@ -97,10 +97,13 @@ class Row {
     return (this.decoded ??= new Map([...decode(this.stored)].filter(([name, value]) =>
       !isBlank(value) && !(value === this.status && ["status", "verdict", "change"].includes(name)))));
   }
-  // The row of the test that this one names.
+  // The row of the test that this one names: in its own pass, or else in the nearest before.
   get test() {
     const id = this.cells.get("test");
-    return id && this.table.tests().get(id);
+    for (let number = this.table.section; id && number >= 0; --number)
+      for (const table of sections[number].tables)
+        if (table.ids().has(id)) return table.ids().get(id);
+    return undefined;
   }
   get heading() {
     return (this.worded ??= headingOf(this));
@@ -116,7 +119,7 @@ function headingOf(row) {
     return name ? brief(row.cells.get(name)) : "";
   };
   const tag = take("criterion", "kind", !row.test && "test");
-  let title = take("name", "subject", "id");
+  let title = take("name", "subject", "id", "description");
   if (row.cells.has("from") && row.cells.has("to")) {
     const [step, event] = [`${take("from")} → ${take("to")}`, take("event", "message")];
     title += (title && ": ") + step + (event && " : " + event);
@@ -154,11 +157,10 @@ class Table {
     this.rows = rows.map((row) => new Row(row, this)).sort((a, b) => a.urgency - b.urgency);
     this.urgency = Math.min(this.rows[0]?.urgency ?? NONE, NONE);
   }
-  // The tests of this table's section, by id.
-  tests() {
-    const section = sections[this.section];
-    return (section.tests ??= new Map(section.tables.flatMap((table) => table.rows)
-      .filter((row) => row.cells.has("id")).map((row) => [row.cells.get("id"), row])));
+  // The rows that have an id, by that id.
+  ids() {
+    const hasId = ({ stored }) => stored.cells.some((item, i) => i % 2 === 0 && texts[item] === "id");
+    return (this.byId ??= new Map(this.rows.filter(hasId).map((row) => [row.cells.get("id"), row])));
   }
 }
 

@@ -125,6 +125,8 @@ void Recorder::row(const TableInfo &Table, ArrayRef<Cell> Cells) {
   for (StringRef Name : {"verdict", "status", "_status", "_tone"})
     if (Row.Status.empty())
       Row.Status = textOf(Cells, Name);
+  if (Row.Status.empty() && urgencyOf(Table.Name) != Urgency::None)
+    Row.Status = Table.Name;
   tally(Cells, Row.Status, Into);
   Row.Fails = Row.Status == verdictName(Verdict::Fail);
   Row.Tone = textOf(Cells, "_tone");

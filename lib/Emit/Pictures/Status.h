@@ -17,7 +17,7 @@ inline Urgency urgencyOf(StringRef Status) {
       .Cases("error", "fail", "survived", Urgency::Failure)
       .Cases("unknown", "limit", "incomplete", "uncovered", Urgency::Doubt)
       .Cases("retest", "new", "stubbed", Urgency::Work)
-      .Cases("obsolete", "warning", "cut", Urgency::Notice)
+      .Cases("obsolete", "warning", "waived", "cut", Urgency::Notice)
       .Cases("added", "removed", "changed", "dependent", Urgency::Notice)
       .Cases("pass", "covered", "unaffected", "caught", "kept",
              Urgency::Success)
