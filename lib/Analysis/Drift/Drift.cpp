@@ -68,7 +68,8 @@ public:
            {"line", Why.Where},
            {"expected", Why.Expected},
            {"_mark", Why.Outcome == Verdict::Fail ? "FAIL   " : "UNKNOWN"},
-           {"_count", counted(T.Count, "trace")}});
+           {"_count", counted(T.Count, "trace")},
+           {"_status", verdictName(Why.Outcome)}});
     }
     Out.say(fmt::format("{}: {} passed, {} failed{}{}",
                         counted(Input.TraceIds.size(), "trace"), Passed, Failed,

@@ -182,7 +182,9 @@ function readSection(stored, number) {
   // What a pass gives as a field is its answer, and so precedes its other tables.
   tables.unshift(...tables.splice(stored.tables.length));
   const rank = (table) => table.urgency <= WORK ? table.urgency : WORK + 1;
-  return { facts, tables: tables.sort((a, b) => rank(a) - rank(b)) };
+  // Of two tables of failures, the shorter sums the other up.
+  const size = (table) => table.urgency === FAILURE ? table.total : 0;
+  return { facts, tables: tables.sort((a, b) => rank(a) - rank(b) || size(a) - size(b)) };
 }
 
 const sections = data.sections.map(readSection);
