@@ -232,6 +232,8 @@ static bool checkTokens(ArrayRef<antlr4::Token *> Tokens,
                                     Tokens[I - 2]->getType()))
       continue;
     StringRef Word = Input.text(Tokens[I - 1]);
+    if (Open.size() == 1 && Word.equals_insensitive("where")) // In a property.
+      continue;
     Diags.error(Input.loc(Tokens[I - 1]), "unknown keyword '{}'", Word)
         .suggest(Word, {"alt", "else", "opt", "loop", "par", "and", "break",
                         "critical", "neg", "seq"});

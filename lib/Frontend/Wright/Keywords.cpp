@@ -129,7 +129,7 @@ size_t KeywordMarker::markProperty(size_t I) {
   while (type(I) != Token::EOF && !(startsLine(I) && startsProperty(I)) &&
          !(startsLine(I) && startsKeywordClause(I))) {
     // A glob is a run of tokens with no blank between them, but in brackets.
-    while (type(I) != Token::EOF && type(I) != Grammar::COMMA) {
+    while (type(I) != Token::EOF && !is(I, {Grammar::COMMA, Grammar::SEMI})) {
       I = std::max(I + 1, afterIndices(I));
       if (!touchesNext(I - 1))
         break;
@@ -144,6 +144,8 @@ size_t KeywordMarker::markProperty(size_t I) {
              !Mark("with", Grammar::WITH) && !Mark("without", Grammar::WITHOUT))
       break;
   }
+  if (type(I) == Grammar::SEMI)
+    retype(I++, Token::INVALID_TYPE);
   return I - 1;
 }
 

@@ -82,6 +82,12 @@ struct StrayText {
       Nest.dropLastInstance();
       return true;
     }
+    if (In == Nester::Section::Properties && Type == Grammar::COLON &&
+        Start > 1 && startsLine(Start - 1)) {
+      Diags.error(Input.loc(Tokens[Start - 2]), "expected an event after {}",
+                  Errors.describe(Tokens[Start - 2]));
+      return true;
+    }
     if (In == Nester::Section::Properties && !startsLine(Start) && Start > 0) {
       Diags
           .error(Input.loc(First), "did not expect {} after a whole property",
@@ -129,6 +135,23 @@ static bool checkRuns(ArrayRef<Token *> Tokens, const AntlrInput &Input,
     }
   }
   return true;
+}
+
+/// Adds the keyword that one of the last two words of a property is a slip for.
+static void suggestForm(Diagnostic &D, ArrayRef<Token *> Tokens,
+                        const AntlrInput &Input) {
+  for (Token *Word : llvm::reverse(Tokens.take_back(2))) {
+    auto Meant =
+        closestName(Input.text(Word),
+                    {"never", "after", "until", "with", "without", "precedes",
+                     "each", "leads", "possibly", "follows", "always"});
+    if (Word->getType() == Grammar::WORD && Meant &&
+        *Meant != Input.text(Word)) {
+      D.Message += fmt::format("; did you mean '{}' for '{}'?", *Meant,
+                               Input.text(Word));
+      return;
+    }
+  }
 }
 
 /// Only blanks and comments lie between tokens.
@@ -228,6 +251,9 @@ void wright::parseWright(const Source &File, ast::Program &Program,
                !StrayText{Tokens, *Input, Errors, Program, Nest, Diags}.explain(
                    Start, At)) {
       Diagnostic &Found = Errors.report(Error);
+      if (Nest.section() == Nester::Section::Properties)
+        suggestForm(Found, ArrayRef(Tokens).slice(Start, At + 1 - Start),
+                    *Input);
       Token *Opener = static_cast<ParserRuleContext *>(Error.getCtx())->start;
       if (Opener->getType() == Grammar::LPAREN &&
           StringRef(Found.Message).contains("')'"))

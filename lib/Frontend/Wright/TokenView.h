@@ -95,8 +95,8 @@ private:
 };
 
 /// Gives each word that is a keyword only where it stands its token type, so
-/// that it stays a name everywhere else. With \p InProperties, the tokens start
-/// within a Properties section.
+/// that it stays a name everywhere else. A `;` between properties gets no type.
+/// With \p InProperties, the tokens start within a Properties section.
 void markKeywords(ArrayRef<antlr4::Token *> Tokens, const AntlrInput &Input,
                   bool InProperties);
 

@@ -18,6 +18,8 @@ public:
     bool InConstraints = false;
     int64_t Depth = 0;
     for (size_t I = 0; I < Owned.size(); ++I) {
+      if (type(I) == Token::INVALID_TYPE)
+        continue;
       if (type(I) == Grammar::PROPERTIES)
         InConstraints = false;
       if (startsKeywordClause(I) && type(I) != Grammar::WHERE)
