@@ -14,7 +14,7 @@ class ValueTable {
 public:
   enum Form : uint8_t { Number, Literal, Set, Sequence };
   /// The most items that all sets and sequences may hold together.
-  static constexpr uint64_t MaxItems = 50'000'000;
+  static constexpr uint64_t MaxItems = 20'000'000;
 
   int64_t literal(StringRef Name);
   int64_t set(std::vector<int64_t> Items);

@@ -39,6 +39,12 @@ public:
   }
 
 private:
+  /// A machine ends in a final state, and takes no step for that.
+  void addEnd(StateId S, std::vector<Step> &Out) const {
+    if (Space.isFinal(S))
+      Out.push_back({Tick, S, NoIndex});
+  }
+
   bool expand(StateId S, StateId At, std::vector<Step> &Out) {
     if (At == Observer::Matched ||
         (Watcher.NeedsAnswer && At == Observer::Pending && isHopeless(S)))
@@ -47,6 +53,7 @@ private:
       Space.successors(S, Out);
     else
       Toward(S, [&](LabelId L) { return Watcher.after(At, L) != At; }, Out);
+    addEnd(S, Out);
     llvm::erase_if(Out, [&](const Step &Taken) {
       StateId Next = Watcher.after(At, Taken.Label);
       return Next == NoIndex ||
@@ -70,6 +77,7 @@ private:
       bool IsKnown = Hopeful.contains(Reached[I]);
       if (uint32_t Before = Space.numStates(); !IsKnown) {
         Toward(Reached[I], IsAnswer, Steps);
+        addEnd(Reached[I], Steps);
         if (!States.spend(Space.numStates() - Before) || Space.isCutShort())
           return false;
       }

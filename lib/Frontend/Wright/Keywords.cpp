@@ -172,7 +172,7 @@ void KeywordMarker::markIf(size_t I) {
     return;
   // The `then`s of conditionals within the condition come first.
   size_t Inner = 0, J = I + 1;
-  for (; type(J) != Token::EOF &&
+  for (; type(J) != Token::EOF && Inner <= SyntaxErrors::MaxNesting &&
          !is(J, {Grammar::ARROW, Grammar::EXTERNAL, Grammar::INTERNAL,
                  Grammar::PARALLEL, Grammar::INTERLEAVE});
        ++J) {
