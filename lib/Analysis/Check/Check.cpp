@@ -96,6 +96,7 @@ constexpr StringRef TestNames[] = {"port-computation",
                                    "stuck",
                                    "property"};
 /// For each test, what to change if its finding says nothing better.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the count is asserted.
 constexpr StringRef UsualAdvice[] = {
     "make the Computation follow the port, or the port say what the "
     "Computation does",
@@ -118,6 +119,7 @@ constexpr StringRef UsualAdvice[] = {
     "let the part offer TICK here, or let its peers offer what it waits for",
     "change the part that lets this run happen, or weaken the property if the "
     "run is acceptable"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 static_assert(std::size(UsualAdvice) == std::size(TestNames));
 
 class Checker {

@@ -18,6 +18,8 @@ public:
 
   /// Returns false after a reported limit.
   bool add(Criterion Kind);
+  /// Adds the properties that ask for a run. Returns false after an error.
+  bool addPossibly(const Network &Whole);
   Obligations Result;
 
 private:

@@ -4,7 +4,7 @@ using namespace wright;
 
 std::vector<StringRef> wright::criterionNames() {
   return {"transfer",  "sequencing", "attachment", "direct", "indirect",
-          "connected", "bpath",      "cpath",      "ipath"};
+          "connected", "bpath",      "cpath",      "ipath",  "possibly"};
 }
 
 bool CriteriaBuilder::emit(Criterion Kind, std::string Name, Loc Where,
@@ -76,6 +76,8 @@ void CriteriaBuilder::addAttachments() {
 }
 
 bool CriteriaBuilder::add(Criterion Kind) {
+  if (Kind == Criterion::Possibly)
+    return true; // It needs the network; see addPossibly().
   Count = 0;
   if (Kind >= Criterion::BPath) {
     const auto *BG = Ctx.lower<BehaviorGraph>(A);
@@ -113,6 +115,9 @@ std::optional<Obligations> wright::findObligations(const Lts &Model,
     if (IsWanted && !Builder.add(Kind))
       return std::nullopt;
   }
+  if ((Criteria.empty() || llvm::is_contained(Criteria, Criterion::Possibly)) &&
+      !Builder.addPossibly(*Model.Net))
+    return std::nullopt;
   Ctx.module().bringForward(Newest);
   return std::move(Builder.Result);
 }

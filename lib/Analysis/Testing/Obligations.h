@@ -20,7 +20,8 @@ enum class Criterion : uint8_t {
   Connected,
   BPath,
   CPath,
-  IPath
+  IPath,
+  Possibly
 };
 /// In the order of the enumerators.
 std::vector<StringRef> criterionNames();

@@ -104,9 +104,11 @@ private:
 /// Returns its last token that is no part of a process.
 size_t KeywordMarker::markProperty(size_t I) {
   I = afterName(I) + 1;
-  while (is(I, {Grammar::FORALL, Grammar::FORALL_SIGN}))
-    while (type(I) != Token::EOF && type(I++) != Grammar::AT && !startsLine(I))
-      continue;
+  while (is(I, {Grammar::FORALL, Grammar::FORALL_SIGN})) {
+    do
+      ++I;
+    while (type(I - 1) != Grammar::AT && !startsLine(I));
+  }
   auto Mark = [&](StringRef Word, size_t Type) {
     bool Fits = says(I, Word) && (!touchesNext(I) ||
                                   is(I + 1, {Grammar::LPAREN, Grammar::BANG}));
