@@ -61,7 +61,9 @@ static void appendPlaceholder(std::string &Out, StringRef Inside,
   if (!Found)
     return;
   const Value &V = Found->Content;
-  if (!Rest.consume_front("|")) {
+  if (Rest == ":\n") {
+    appendSteps(Out, *Found, Cells, Sources);
+  } else if (!Rest.consume_front("|")) {
     appendText(Out, V, Sources, Rest.empty() ? " " : Rest.drop_front());
   } else if (IsCondition) {
     if (!V.isBlank())

@@ -11,6 +11,12 @@ namespace wright {
 void appendText(std::string &Out, const Value &V, const SourceManager &Sources,
                 StringRef Separator = " ");
 
+/// Appends the events of a trace: on one line if they are few, and else a step
+/// to a line. The rest of its \p Row says which steps are to the point. A
+/// layout asks for this with a line break as the separator.
+void appendSteps(std::string &Out, const Cell &Trace, ArrayRef<Cell> Row,
+                 const SourceManager &Sources);
+
 /// Appends a row as TableInfo::Layout describes.
 void appendLaidOut(std::string &Out, StringRef Layout, ArrayRef<Cell> Cells,
                    const SourceManager &Sources);

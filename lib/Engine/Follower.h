@@ -3,6 +3,7 @@
 #ifndef WRIGHT_LIB_ENGINE_REPLAY_H
 #define WRIGHT_LIB_ENGINE_REPLAY_H
 
+#include "Engine/Follow/HiddenSearch.h"
 #include "wright/IR/Alphabet.h"
 
 namespace wright {
@@ -17,7 +18,7 @@ class Follower {
 public:
   struct Limits {
     /// The states of any product while a cluster is reduced.
-    uint64_t Reduction = 50'000;
+    uint64_t Reduction = 20'000;
     /// The states that the search for one event may meet.
     uint64_t Search = 200'000;
   };
@@ -30,6 +31,8 @@ public:
     /// Without this, a search keeps only the ways with the fewest hidden steps.
     bool IsThorough = false;
     bool HasDroppedWays = false;
+    /// For each searched cluster, what it takes to find a dropped way again.
+    std::vector<HiddenSearch::Past> Recent = {};
   };
 
   enum Outcome : uint8_t {
@@ -56,9 +59,9 @@ public:
   MachineSpace *machine() const;
 
   Position start(bool Thorough) const;
-  /// Changes \p At only if the event is taken.
+  /// Moves \p At only if the event is taken.
   Outcome step(Position &At, LabelId Event);
-  /// What step() would say.
+  /// What step() would say, but it is sooner Unsure.
   Outcome probe(const Position &At, LabelId Event);
   /// The position of the first of \p Events that the model cannot make after
   /// the

@@ -9,17 +9,17 @@
 
 namespace wright {
 
-/// Works on networks that are far too large to list, by four means.
+/// Works on networks that are far too large to list, by five means.
 ///
 /// - It is guided by an estimate that lets each part stay in every state that
-/// it
-///   has reached. Where even that never meets the goal, there is none.
+///   it has reached. Where even that never meets the goal, there is none.
+/// - Where that misleads, it first keeps each part of the goal to the shortest
+///   way by which that part alone could meet it.
 /// - It moves only the parts that the goal is waiting on (a stubborn set), so
 ///   independent parts are not interleaved.
 /// - It searches the parts around the goal with all others left free. That
-/// allows
-///   more than the network does, so a goal that is out of reach there is proved
-///   so.
+///   allows more than the network does, so a goal that is out of reach there is
+///   proved so.
 /// - At last, it reduces the network and the monitor part by part.
 class GoalSearch {
 public:
@@ -32,6 +32,8 @@ public:
     /// If impossible: parts that rule it out on their own; empty for all of
     /// them.
     std::vector<uint32_t> Parts = {};
+    /// If found, and the run has no Tick: where it leaves each part.
+    std::vector<StateId> End = {};
   };
 
   /// \p Net must outlive it.
@@ -40,20 +42,43 @@ public:
 
   /// No one search makes more than \p StateLimit states.
   Answer find(const Monitor &Goal, uint64_t StateLimit);
+  /// A brief search, without proofs, for a run that takes none of the flat arcs
+  /// in \p Avoided.
+  Answer findAvoiding(const Monitor &Goal, const llvm::BitVector &Avoided,
+                      uint64_t StateLimit);
+  /// Whether a part could do its share of the goal without those arcs, if all
+  /// others allowed anything.
+  bool canSpare(const Monitor &Goal, uint32_t Part,
+                const llvm::BitVector &Avoided) const;
   /// A run with the fewest events if that is found within the limit, else any.
   Answer findShortest(const Monitor &Goal, uint64_t StateLimit);
 
 private:
   std::vector<uint32_t> partsAround(const Monitor &Goal, unsigned Radius) const;
 
+  /// Only follows plans, with and without a focus.
+  Answer dash(const Monitor &Goal, const llvm::BitVector *Avoided,
+              uint64_t StateLimit);
+  /// Whether \p Parts rule out the goal, with all others left free.
+  bool isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
+                    uint64_t StateLimit);
+  /// Even a straight run may need a few states for each part.
+  uint64_t firstAllowance() const { return 200 + 8 * Net.Parts.size(); }
+
   const Network &Net;
   Digraph SyncsOfPart;
   std::unique_ptr<class Planner> Whole;
+  /// The pieces of the last proofs, since goals that are alike come in a row.
+  struct Piece;
+  std::vector<std::unique_ptr<Piece>> Pieces;
 };
 
 /// \p Net with only \p Parts, which are in ascending order. Syncs keep their
 /// numbers, and lose the parties that are gone.
 Network restrictTo(const Network &Net, ArrayRef<uint32_t> Parts);
+
+/// \p Net with each part starting at its entry of \p Locals.
+Network startingAt(Network Net, ArrayRef<StateId> Locals);
 
 } // namespace wright
 

@@ -21,6 +21,15 @@ struct Monitor {
   /// For the pattern that every run matches.
   bool IsTrivial = false;
 
+  /// One arc of one part, which no Sync tells from the part's other arcs.
+  struct Passage {
+    uint32_t Part, Arc;
+    /// Where the monitor may go from its start when the arc is taken.
+    StateId Opens;
+  };
+  /// Only GoalSearch heeds it. The start of such a monitor has no arcs.
+  std::optional<Passage> Gate;
+
   StateId addState() {
     States.emplace_back();
     return States.size() - 1;

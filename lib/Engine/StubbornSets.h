@@ -23,6 +23,7 @@ public:
 
   /// Starts an empty set in state \p S.
   void begin(NetworkSpace &In, StateId S);
+  void add(uint32_t Part);
   /// Makes sure that the Sync cannot happen unless the set takes part.
   void watch(uint32_t Sync);
   /// Adds a party that refuses the Sync or, if none does, all parties.
@@ -47,7 +48,6 @@ private:
   }
   /// A party that does not offer the Sync, at best one in the set, or NoIndex.
   uint32_t findBlocker(uint32_t Sync, uint32_t Offering = NoIndex) const;
-  void add(uint32_t Part);
 
   const FlatNetwork &Flat;
   NetworkSpace *Space = nullptr;

@@ -229,7 +229,8 @@ TEST(Projection, WalkAgreesWithBruteForce) {
     Session S;
     Budget Work(UINT32_MAX, "", "");
     ExplicitSpace Space(Graph);
-    Projector Steps(Space, Work);
+    // Half of the seeds try bounds on a product of any size.
+    Projector Steps(Space, Work, Seed / 2 % 2 ? 0 : UINT32_MAX);
     Lts Model("", {});
     Model.Graph = std::make_shared<Automaton>(Graph);
     std::optional<BoundScenario> Bound =

@@ -123,7 +123,7 @@ def main() -> None:
 
     if any(caught.pop(0)):
         sys.exit("the example fails without a fault")
-    heading("Fault", *criteria, "all six", "conform")
+    heading("Fault", *criteria, "default", "conform")
     for (name, _, _), verdicts in zip(FAULTS, caught):
         row(name, *("yes" if verdict else "-" for verdict in verdicts))
     row(f"**caught, of {len(FAULTS)}**", *map(sum, zip(*caught)))

@@ -63,7 +63,8 @@ public:
   static Record describe(const TestCase &Test, ArrayRef<StringRef> Names);
   /// A layout for those cells.
   static constexpr StringLiteral Layout =
-      "{id}: {events}{notes|\n    step {step}{?guard| needs [{guard}]}"
+      "{?name|# {name}\n}{id}: {events:\n}"
+      "{notes|\n    step {step}{?guard| needs [{guard}]}"
       "{?action| does {action}}}";
 
   /// Writes the table `tests`, and the number of steps.

@@ -130,7 +130,7 @@ public:
         Rows(Ctx.report().table(
             {"checks", "{_mark} {test}: {subject}{?reason|\n        {reason}}"
                        "{?_hasTrace|\n        {?trace|after: "
-                       "{trace}}{?_atStart|at the start}}"
+                       "{trace:\n}}{?_atStart|at the start}}"
                        "{parties|\n        {?at|{at}: }{name} {_does}}"
                        "{?advice|\n        fix: {advice}}"
                        "{?waiver|\n        waived: {waiver}}"})) {}

@@ -11,7 +11,7 @@ using namespace wright;
 static constexpr StringLiteral Layout =
     "{_mark} {name}{_size}"
     "{?reason|\n        {?line|{line}: }event {at}: {reason}}"
-    "{?after|\n        after: {?_cut|... }{after}}"
+    "{?after|\n        after: {?_cut|... }{after:\n}}"
     "{?_expected|\n        expected: {_expected}}"
     "{parties|\n        {?at|{at}: }{?name|{name}}{?_isWhole|the model} "
     "{?offers|{_verb} {_offers}}{?_hasStopped|cannot go on}}";

@@ -86,6 +86,8 @@ private:
 
   /// Whether the events of a log tell all that \p Pattern watches for.
   bool isTold(const Monitor &Pattern, const Alphabet &Names) const {
+    if (Pattern.Gate)
+      return false;
     for (auto [State, Arcs] : llvm::enumerate(Pattern.States)) {
       for (const Arc &A : Arcs) {
         if (A.Label == Net.Syncs.size())

@@ -1,5 +1,6 @@
 #include "Narrowing.h"
 
+#include "Engine/GoalSearch.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Fsm.h"
 
@@ -20,13 +21,7 @@ static void startAt(Network &Net, const NetworkSpace &Space, StateId Start) {
       llvm::map_to_vector(llvm::seq(Net.Parts.size()), [&](uint32_t Part) {
         return Space.localState(Start, Part);
       });
-  for (auto [P, Local] : llvm::zip(Net.Parts, Locals)) {
-    if (P.Table->Initial == Local)
-      continue;
-    auto Moved = std::make_shared<Automaton>(*P.Table);
-    Moved->Initial = Local;
-    P.Table = Moved;
-  }
+  Net = startingAt(std::move(Net), Locals);
 }
 
 Unit &projection::narrowTo(Automaton Reduced, ArrayRef<StateId> States,

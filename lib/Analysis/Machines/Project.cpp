@@ -1,5 +1,6 @@
 // Reduces a machine to the part that scenarios exercise.
 
+#include "Bystanders.h"
 #include "ProjectionInputs.h"
 #include "ProjectionReport.h"
 
@@ -25,6 +26,7 @@ struct ProjectPass {
   bool Replies = true;
   Mode How = Mode::Walk;
   BindOptions Binding;
+  bool Everyone = false;
   uint64_t Limit = 50'000'000;
 
   void options(OptionSet &Options) {
@@ -36,6 +38,8 @@ struct ProjectPass {
     Options.add("skip-unknown", Binding.SkipUnknown,
                 "skip messages to the machine that match no trigger");
     Options.add("replies", Replies, "has no effect: replies always match");
+    Options.add("everyone", Everyone,
+                "let parts that the scenarios do not need start things too");
     Options.add("limit", Limit, "the most steps to explore");
   }
 
@@ -208,6 +212,9 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
                            std::vector<BoundScenario> Candidates,
                            const ScenarioChoice &Scenarios,
                            PassContext &Ctx) const {
+  std::vector<std::string> Idle;
+  if (!Everyone && How == Mode::Walk && Start.empty())
+    Idle = stillBystanders(Machine, Candidates, Limit);
   std::unique_ptr<StateSpace> Opened = openSpace(Machine);
   StateSpace &Space = *Opened;
   const auto *Source = Machine.Net && !Machine.IsReduced
@@ -266,6 +273,7 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
 
   Ctx.report().field("machine", Machine.name());
   Ctx.report().data("mode", How == Mode::Set ? "set" : "walk");
+  reportBystanders(Idle, Ctx.report());
   ProjectionReport Findings(Machine, Names, Space, Source, Steps, Scripts,
                             Projections, Ctx);
   Findings.scenarios(Starts.size() > 1);

@@ -2,6 +2,7 @@
 
 #include "Terms.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace wright;
@@ -33,8 +34,9 @@ void Projector::exploreAll() {
 /// The pairs of a state and a rest of the scenario that runs can reach.
 class Projector::Product {
 public:
-  Product(Projector &Machine, const BoundScenario &Bound)
-      : Machine(Machine), Bound(Bound), Rests(Bound, Machine.Work) {}
+  Product(Projector &Machine, const BoundScenario &Bound, bool IsLoose = false)
+      : Machine(Machine), Bound(Bound), Rests(Bound, Machine.Work, IsLoose),
+        MayBound(!IsLoose && Rests.depth() > 0) {}
 
   Projection run(ArrayRef<StateId> Starts);
   std::vector<std::vector<StateId>> findMarkers(ArrayRef<StateId> Starts);
@@ -45,10 +47,12 @@ private:
     TermId Rest;
     /// How many messages the first run to get here had sent.
     uint32_t Sent;
+    /// Its edges, once it is expanded.
+    uint32_t Begin = NoIndex, End = NoIndex;
   };
   /// Step and Message are NoIndex where the machine or the scenario stays.
   struct Edge {
-    uint32_t From, Step, Message;
+    uint32_t From, To, Step, Message;
     /// The next edge with the same target.
     uint32_t Next;
   };
@@ -56,13 +60,18 @@ private:
   uint32_t nodeFor(StateId State, TermId Rest, uint32_t Sent);
   void addEdge(uint32_t From, uint32_t Step, uint32_t Message, TermId Rest);
   void expand(uint32_t N);
-  void keepLive(size_t NumStarts, Projection &Out) const;
+  /// Returns the nodes from which the scenario can be finished.
+  llvm::BitVector keepLive(size_t NumStarts, Projection &Out) const;
+  void dive(uint32_t From, const llvm::BitVector &Live, llvm::BitVector &Fresh);
+  std::optional<Projection> settleByBounds(ArrayRef<StateId> Starts,
+                                           size_t NumStarts);
   uint32_t findStuckMessage();
   Refusal explain(uint32_t Message);
 
   Projector &Machine;
   const BoundScenario &Bound;
   Terms Rests;
+  bool MayBound;
   bool OnlyTauIsFree = Bound.Free.find_last() < static_cast<int>(FirstEvent);
   std::vector<Node> Nodes;
   std::vector<Edge> Edges;
@@ -98,12 +107,15 @@ void Projector::Product::addEdge(uint32_t From, uint32_t Step, uint32_t Message,
   uint32_t To =
       nodeFor(Step == NoIndex ? Source.State : Machine.Steps[Step].Target, Rest,
               Source.Sent + (Message != NoIndex));
-  Edges.push_back({From, Step, Message, LastEdge[To]});
+  Edges.push_back({From, To, Step, Message, LastEdge[To]});
   LastEdge[To] = Edges.size() - 1;
   Machine.Work.spend();
 }
 
 void Projector::Product::expand(uint32_t N) {
+  if (Nodes[N].Begin != NoIndex)
+    return;
+  Nodes[N].Begin = Edges.size();
   TermId Rest = Nodes[N].Rest, Skipped = NoIndex;
   auto [Step, End] = Machine.stepsFrom(Nodes[N].State);
   const std::vector<wright::Step> &Steps = Machine.Steps;
@@ -134,10 +146,12 @@ void Projector::Product::expand(uint32_t N) {
       ++Move;
     }
   }
+  Nodes[N].End = Edges.size();
 }
 
 /// Keeps the edges from which the scenario can be finished.
-void Projector::Product::keepLive(size_t NumStarts, Projection &Out) const {
+llvm::BitVector Projector::Product::keepLive(size_t NumStarts,
+                                             Projection &Out) const {
   llvm::BitVector Live(Nodes.size()), Kept(Machine.numSteps()),
       Used(Bound.Messages.size());
   std::vector<uint32_t> Pending;
@@ -167,6 +181,82 @@ void Projector::Product::keepLive(size_t NumStarts, Projection &Out) const {
   for (auto [I, M] : llvm::enumerate(Bound.Messages))
     if (M.What == Fate::Event && !Used[Rests.representative(I)])
       Out.Unused.push_back(I);
+  return Live;
+}
+
+/// Looks depth first for one way to finish the scenario, by the transitions
+/// that are still \p Fresh where it can.
+void Projector::Product::dive(uint32_t From, const llvm::BitVector &Live,
+                              llvm::BitVector &Fresh) {
+  constexpr uint64_t NodesPerMessage = 8, Slack = 200;
+  llvm::DenseSet<uint32_t> Seen;
+  auto IsFresh = [&](uint32_t Step) {
+    return Step < Fresh.size() && Fresh[Step];
+  };
+  // Each node, with the transition that leads to it.
+  for (std::vector<std::pair<uint32_t, uint32_t>> Stack{{From, NoIndex}};
+       !Stack.empty() &&
+       Seen.size() < Slack + NodesPerMessage * Rests.length() &&
+       !Machine.Work.exhausted();) {
+    auto [N, Step] = Stack.back();
+    Stack.pop_back();
+    if (!Seen.insert(N).second)
+      continue;
+    if (IsFresh(Step))
+      Fresh.reset(Step);
+    if (Rests.mayEnd(Nodes[N].Rest) || (N < Live.size() && Live[N]))
+      return;
+    expand(N);
+    for (int Rank = 0; Rank < 4; ++Rank)
+      for (const Edge &E :
+           ArrayRef(Edges).slice(Nodes[N].Begin, Nodes[N].End - Nodes[N].Begin))
+        if (2 * IsFresh(E.Step) + (Nodes[E.To].Rest != Nodes[N].Rest) == Rank)
+          Stack.emplace_back(E.To, E.Step);
+  }
+}
+
+/// The operands of a `par` have exponentially many combinations. But its
+/// messages in any order keep at least as much, and a few of its runs keep at
+/// most as much. Where the two agree, that is the answer.
+std::optional<Projection>
+Projector::Product::settleByBounds(ArrayRef<StateId> Starts, size_t NumStarts) {
+  Projection Upper = Product(Machine, Bound, true).run(Starts);
+  if (Upper.Passed != Projection::Excess::None)
+    return std::nullopt;
+  if (Upper.Refused)
+    return Upper;
+  for (int64_t Before = INT64_MIN; !Machine.Work.exhausted();) {
+    Projection Lower;
+    const llvm::BitVector Live = keepLive(NumStarts, Lower);
+    if (std::tie(Lower.Kept, Lower.Starts, Lower.Unused) ==
+        std::tie(Upper.Kept, Upper.Starts, Upper.Unused))
+      return Lower;
+    auto Found = int64_t(Lower.Kept.size() + Lower.Starts.size()) -
+                 int64_t(Lower.Unused.size());
+    if (std::exchange(Before, Found) == Found)
+      break;
+    llvm::BitVector Fresh(Machine.numSteps()), Unused(Bound.Messages.size());
+    for (uint32_t Step : Upper.Kept)
+      Fresh[Step] = !llvm::binary_search(Lower.Kept, Step);
+    for (uint32_t Message : Lower.Unused)
+      Unused[Message] = !llvm::binary_search(Upper.Unused, Message);
+    for (uint32_t N = 0; N < NumStarts; ++N)
+      dive(N, Live, Fresh);
+    for (size_t I = 0, Known = Edges.size(); I < Known; ++I) {
+      const Edge E = Edges[I];
+      bool IsFresh = E.Step < Fresh.size() && Fresh[E.Step];
+      // With nothing live yet, the first dives may have used every message.
+      if (!IsFresh &&
+          (Lower.Starts.empty() || E.Message == NoIndex || !Unused[E.Message]))
+        continue;
+      if (IsFresh)
+        Fresh.reset(E.Step);
+      if (E.Message != NoIndex)
+        Unused.reset(E.Message);
+      dive(E.To, Live, Fresh);
+    }
+  }
+  return std::nullopt;
 }
 
 /// The message that is due after the longest run. One that the machine never
@@ -245,6 +335,9 @@ Projection Projector::Product::run(ArrayRef<StateId> Starts) {
     nodeFor(Start, Rests.start(), 0);
   size_t NumStarts = Nodes.size();
   for (uint32_t N = 0; N < Nodes.size() && !Machine.Work.exhausted(); ++N) {
+    if (Nodes.size() > Machine.SmallProduct && std::exchange(MayBound, false))
+      if (std::optional<Projection> Settled = settleByBounds(Starts, NumStarts))
+        return *Settled;
     expand(N);
     if (Rests.rounds() > MaxRounds)
       return Stop(Excess::Rounds);

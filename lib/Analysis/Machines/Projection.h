@@ -47,11 +47,14 @@ public:
   /// The most messages that repeated references may add to one run.
   static constexpr uint32_t MaxRepeats = 1'000'000;
 
-  Projector(StateSpace &Space, Budget &Work) : Space(Space), Work(Work) {}
+  /// A product of more than \p SmallProduct nodes is first tried by bounds.
+  Projector(StateSpace &Space, Budget &Work, uint32_t SmallProduct = 5000)
+      : Space(Space), Work(Work), SmallProduct(SmallProduct) {}
 
   /// Keeps exactly the transitions on some run of \p Bound from one of
   /// \p Starts; free events may come before, between and after the messages.
-  /// Linear in the reachable part of the product of machine and scenario.
+  /// Linear in the reachable part of the product of machine and scenario,
+  /// and often far less where a `par` makes that large.
   Projection walk(const BoundScenario &Bound, ArrayRef<StateId> Starts);
   /// For each of the Prohibitions of \p Bound, the states in which a run ends
   /// that follows the scenario up to that fragment, and then through it.
@@ -83,6 +86,7 @@ private:
 
   StateSpace &Space;
   Budget &Work;
+  uint32_t SmallProduct;
   std::vector<Step> Steps, Scratch;
   std::vector<StateId> Sources;
   std::vector<std::pair<uint32_t, uint32_t>> Ranges;

@@ -1,14 +1,15 @@
 #include "Terms.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace wright;
 using namespace wright::projection;
 using ItemKind = Scenario::ItemKind;
 using Operator = Scenario::Operator;
 
-Terms::Terms(const BoundScenario &Bound, Budget &Work)
-    : Bound(Bound), Work(Work) {
+Terms::Terms(const BoundScenario &Bound, Budget &Work, bool IsLoose)
+    : Bound(Bound), Work(Work), IsLoose(IsLoose) {
   make(Kind::Done, {});
   make(Kind::Never, {});
   for (const Prohibition &Neg : Bound.Prohibitions)
@@ -89,6 +90,21 @@ TermId Terms::par(SmallVector<TermId> Operands) {
   return make(Kind::Par, Operands);
 }
 
+TermId Terms::anyOrder(ArrayRef<TermId> Operands) {
+  llvm::SetVector<TermId> Within(Operands.begin(), Operands.end());
+  SmallVector<TermId> Sends;
+  for (size_t I = 0; I < Within.size(); ++I) {
+    const Term &T = All[Within[I]];
+    if (T.kind() == Kind::Send)
+      Sends.push_back(Within[I]);
+    else
+      for (TermId Inner :
+           T.kind() == Kind::Loop ? T.operands().take_front() : T.operands())
+        Within.insert(Inner);
+  }
+  return loop(alt(std::move(Sends)), 0, Scenario::Unbounded);
+}
+
 static uint32_t oneLess(uint32_t Bound) {
   return Bound == 0 || Bound == Scenario::Unbounded ? Bound : Bound - 1;
 }
@@ -147,7 +163,7 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
     for (auto [Whole, Broken] : Operands)
       Each.push_back(alt({Whole, Broken}));
     if (Begin.Op == Operator::Par)
-      return par(std::move(Each));
+      return IsLoose ? anyOrder(Each) : par(std::move(Each));
     if (Each.size() == 1 && !Begin.Text.empty())
       Each.push_back(Done);
     return alt(std::move(Each));

@@ -33,7 +33,8 @@ public:
   };
 
   /// Terms that are made after \p Work has run out are meaningless.
-  Terms(const BoundScenario &Bound, Budget &Work);
+  /// With \p IsLoose, a `par` is its messages in any order and number.
+  Terms(const BoundScenario &Bound, Budget &Work, bool IsLoose = false);
 
   TermId start() const { return Start; }
   /// How deeply `par` and `critical` nest. Finding moves recurses that far.
@@ -94,6 +95,7 @@ private:
   TermId alt(SmallVector<TermId> Options);
   TermId loop(TermId Body, uint32_t Min, uint32_t Max);
   TermId par(SmallVector<TermId> Operands);
+  TermId anyOrder(ArrayRef<TermId> Operands);
   TermId compileMessage(Cursor &At, const Scenario::Item &Item);
   Runs compileOperand(Cursor &At);
   TermId compileFragment(Cursor &At, const Scenario::Item &Begin);
@@ -105,6 +107,7 @@ private:
 
   const BoundScenario &Bound;
   Budget &Work;
+  bool IsLoose;
   llvm::BumpPtrAllocator Memory;
   std::vector<Term> All;
   llvm::DenseMap<ArrayRef<uint32_t>, TermId> Numbers;

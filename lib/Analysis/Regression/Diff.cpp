@@ -15,7 +15,7 @@ Differ::Differ(PassContext &Ctx)
            "{_sign} {kind} {subject}{?_arc|: {_arc}}{?at| ({at})}{?was|\n    "
            "was {was}}"
            "{?difference|\n    {?_alone|in it alone, "
-           "}{?trace|{trace}}{?_atStart|at the start}: {difference}}"})) {}
+           "}{?trace|{trace:\n}}{?_atStart|at the start}: {difference}}"})) {}
 
 Differ::Pending &Differ::add(Sort How, StringRef Kind, StringRef Subject,
                              Loc Where, Record More) {

@@ -52,8 +52,10 @@ private:
     for (uint32_t Index : Arcs)
       Taken.push_back(
           {Graph.Arcs[Index].Label, Graph.Arcs[Index].Target, Index});
-    if (TestCase Test = testOf(Space, Taken, Into); !Test.Events.empty())
+    if (TestCase Test = testOf(Space, Taken, Into); !Test.Events.empty()) {
+      Test.Name = Namer.nameOf(Test);
       Into.add(std::move(Test));
+    }
   }
 
   /// Visits the replay of each test that the suite has already.
@@ -187,6 +189,7 @@ private:
   Suite &Into;
   llvm::BitVector Ends;
   ExplicitSpace Space{Graph};
+  TestNamer Namer{Into};
   std::vector<Step> Taken;
 };
 
@@ -234,7 +237,7 @@ struct AtcPass {
   }
 
   PassResult run(Lts &L, PassContext &Ctx) const {
-    const Automaton *Graph = explicitGraph(L, Ctx.session());
+    const Automaton *Graph = listForTours(L, Ctx.session());
     auto Tests = std::make_unique<Suite>(L.name().str(), L.loc());
     Tests->DerivedBy = Name;
     Tests->Criteria = {tourGoalNames()[size_t(Settings.Goal)].str()};

@@ -1,13 +1,17 @@
-// One search for each obligation that no test covers yet, the longest first,
-// and then the tests that others make needless are dropped. A test pursues one
-// obligation, so it involves only the parts that this needs; that keeps
-// regression selection sharp.
+// One search for each obligation that no test covers yet, and then the tests
+// that others make needless are dropped. A test pursues one obligation, so it
+// involves only the parts that this needs; that keeps regression selection
+// sharp.
 
+#include "Analysis/Mutation/Faults.h"
 #include "Analysis/Testing/Derive.h"
-#include "Engine/GoalSearch.h"
+#include "Engine/PlainRuns.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"
+
+#include <numeric>
+#include <set>
 
 using namespace wright;
 using Entry = CoverReport::Entry;
@@ -16,9 +20,10 @@ static std::string explainImpossible(const Network &Net, const Monitor &Goal,
                                      ArrayRef<uint32_t> Parts) {
   constexpr size_t MaxListed = 8;
   auto Matches = [](Arc A) { return A.Target == Monitor::Matched; };
-  if (Goal.States[Monitor::Start].empty() ||
-      llvm::none_of(Goal.States,
-                    [&](auto &Arcs) { return llvm::any_of(Arcs, Matches); }))
+  if (!Goal.Gate && (Goal.States[Monitor::Start].empty() ||
+                     llvm::none_of(Goal.States, [&](auto &Arcs) {
+                       return llvm::any_of(Arcs, Matches);
+                     })))
     return "an event that it needs is one that a Computation or Glue never "
            "offers";
   if (Parts.empty())
@@ -32,49 +37,67 @@ static std::string explainImpossible(const Network &Net, const Monitor &Goal,
                      listed(Names, "and"));
 }
 
+TestCase wright::testOf(const Network &Net, ArrayRef<uint32_t> Syncs,
+                        Suite &In) {
+  TestCase Test;
+  for (uint32_t Sync : Syncs)
+    if (LabelId Event = Net.eventOf(Sync); Event != Tau && !Net.Hidden[Event])
+      Test.Events.push_back(In.Events.intern(Net.Events[Event]));
+  return Test;
+}
+
 namespace {
 class Coverer {
 public:
   Coverer(const Network &Net, const Obligations &Wanted)
-      : Net(Net), Wanted(Wanted),
+      : Net(Net), Wanted(Wanted), Plain(Net),
         Monitors(patternsOf(Wanted), Net.Syncs.size()),
-        CoveredBy(Wanted.All.size()) {
-    for (const Obligation &O : Wanted.All)
+        OfArc(Plain.flat().Source.size(), NoIndex), Covered(Wanted.All.size()) {
+    for (auto [Index, O] : llvm::enumerate(Wanted.All)) {
       Result.Entries.push_back({O.Kind, O.Name, O.Where, CoverReport::Unknown});
+      if (O.Pattern.Gate)
+        OfArc[O.Arc] = Index;
+    }
   }
 
-  void addRun(std::vector<uint32_t> Syncs) {
+  /// \p Goal is what it was made for, or NoIndex for a run that was given.
+  void addRun(std::vector<uint32_t> Syncs, uint32_t Goal) {
     Monitors.forgetMatches();
     MonitorSet::Position At;
     for (uint32_t Sync : Syncs)
       Monitors.step(At, Sync);
-    Runs.push_back({std::move(Syncs), {}});
-    for (uint32_t Index : Monitors.matched().set_bits()) {
-      Runs.back().Covers.push_back(Index);
-      ++CoveredBy[Index];
+    PlainRuns::Replay Way = Plain.replay(Syncs);
+    // A test that exists is as good as any.
+    Fuss Cost;
+    if (Goal != NoIndex && !Syncs.empty())
+      Cost = {Way.Detours.size(), llvm::count(Syncs, Syncs.front())};
+    Run New{std::move(Syncs), {}, Goal, Cost};
+    llvm::append_range(New.Covers, Monitors.matched().set_bits());
+    for (uint32_t Arc : Way.Arcs)
+      if (OfArc[Arc] != NoIndex)
+        New.Covers.push_back(OfArc[Arc]);
+    for (uint32_t Index : New.Covers) {
+      if (New.Cost < Covered[Index].Cost)
+        Covered[Index] = {New.Cost, 0};
+      Covered[Index].Runs += isPlainest(New, Index);
     }
+    Runs.push_back(std::move(New));
   }
 
   void search(uint64_t StateLimit) {
     NumGiven = Runs.size();
-    GoalSearch Search(Net);
-    auto Order = llvm::to_vector(llvm::seq<uint32_t>(Wanted.All.size()));
-    std::reverse(Order.begin(), Order.end());
-    llvm::stable_sort(Order, [&](uint32_t A, uint32_t B) {
-      return Wanted.All[A].Pattern.States.size() >
-             Wanted.All[B].Pattern.States.size();
-    });
-    for (uint32_t Index : Order) {
-      if (CoveredBy[Index])
+    for (uint32_t Index : searchOrder()) {
+      if (Covered[Index].Runs)
         continue;
-      const Monitor &Goal = Wanted.All[Index].Pattern;
-      GoalSearch::Answer Found = Search.find(Goal, StateLimit);
+      const Obligation &O = Wanted.All[Index];
+      GoalSearch::Answer Found = Plain.find(O.Pattern, StateLimit);
       Entry &E = Result.Entries[Index];
       if (Found.Kind == GoalSearch::Answer::Found) {
-        addRun(std::move(Found.Run));
+        addRun(std::move(Found.Run), Index);
+        assert(Covered[Index].Runs && "a run covers its goal");
       } else if (Found.Kind == GoalSearch::Answer::Impossible) {
         E.State = CoverReport::Infeasible;
-        E.Reason = explainImpossible(Net, Goal, Found.Parts);
+        E.Reason = explainImpossible(Net, O.Pattern, Found.Parts);
       } else {
         E.Reason = "the search stopped at " +
                    Budget(StateLimit, "states", "cover<limit=N>").explain();
@@ -82,37 +105,43 @@ public:
     }
   }
 
-  /// Drops the runs that cover nothing of their own, the shortest first.
+  /// Drops the runs that cover nothing more plainly than all others do, the
+  /// shortest first.
   void dropNeedless() {
     auto Order = llvm::to_vector(llvm::seq<size_t>(NumGiven, Runs.size()));
     llvm::stable_sort(Order, [&](size_t A, size_t B) {
       return Runs[A].Syncs.size() < Runs[B].Syncs.size();
     });
     for (size_t I : Order)
-      if (llvm::all_of(Runs[I].Covers,
-                       [&](uint32_t Index) { return CoveredBy[Index] > 1; }))
-        for (uint32_t Index : std::exchange(Runs[I].Covers, {}))
-          --CoveredBy[Index];
+      if (Run &R = Runs[I]; llvm::none_of(
+              R.Covers, [&](uint32_t Index) { return needs(Index, R); }))
+        for (uint32_t Index : std::exchange(R.Covers, {}))
+          Covered[Index].Runs -= isPlainest(R, Index);
   }
 
   CoverReport finish(Suite &Into) {
-    // Tests read best in the order of what they cover.
+    // The plainest tests come first, and then in the order of what they cover.
     MutableArrayRef<Run> Added = MutableArrayRef(Runs).drop_front(NumGiven);
-    llvm::stable_sort(
-        Added, [](const Run &A, const Run &B) { return A.Covers < B.Covers; });
+    llvm::stable_sort(Added, [](const Run &A, const Run &B) {
+      return std::tie(A.Cost, A.Covers) < std::tie(B.Cost, B.Covers);
+    });
     for (const Run &R : Runs) {
       uint32_t Position = NoIndex;
       // For each step of the run, its number in the test; 0 if it is hidden.
       std::vector<uint32_t> Numbers;
       if (&R >= Added.begin() && !R.Covers.empty()) {
-        TestCase Test;
+        uint32_t Seen = 0;
         for (uint32_t Sync : R.Syncs) {
           LabelId Event = Net.eventOf(Sync);
-          bool IsSeen = Event != Tau && !Net.Hidden[Event];
-          if (IsSeen)
-            Test.Events.push_back(Into.Events.intern(Net.Events[Event]));
-          Numbers.push_back(IsSeen ? Test.Events.size() : 0);
+          Numbers.push_back(Event != Tau && !Net.Hidden[Event] ? ++Seen : 0);
         }
+        TestCase Test = testOf(Net, R.Syncs, Into);
+        Test.Name = purposeOf(
+            Wanted.All[needs(R.Goal, R)
+                           ? R.Goal
+                           : *llvm::find_if(R.Covers, [&](uint32_t Index) {
+                               return needs(Index, R);
+                             })]);
         Position = Into.add(std::move(Test));
       }
       for (uint32_t Index : R.Covers) {
@@ -130,8 +159,18 @@ public:
   }
 
 private:
+  /// A run's detours, and how often it starts over with its first step.
+  using Fuss = std::pair<size_t, size_t>;
   struct Run {
     std::vector<uint32_t> Syncs, Covers;
+    uint32_t Goal;
+    Fuss Cost;
+  };
+  /// The least fuss with which a run covers an obligation, and how many
+  /// runs do that.
+  struct Best {
+    Fuss Cost{SIZE_MAX, 0};
+    uint32_t Runs = 0;
   };
 
   static std::vector<const Monitor *> patternsOf(const Obligations &Wanted) {
@@ -141,14 +180,65 @@ private:
     return Patterns;
   }
 
+  /// \p R must cover the obligation.
+  bool isPlainest(const Run &R, uint32_t Index) const {
+    return R.Cost == Covered[Index].Cost;
+  }
+  bool needs(uint32_t Index, const Run &R) const {
+    return Covered[Index].Runs == 1 && isPlainest(R, Index);
+  }
+
+  /// First come the transitions that their part reaches by its first arcs, so
+  /// that the suite has the plain runs, and then the other transitions. Within
+  /// each group the furthest goal leads, whose run covers the most on its way.
+  std::vector<uint32_t> searchOrder() const {
+    const FlatNetwork &Flat = Plain.flat();
+    // For each flat state, the later arcs and all arcs on the way to it.
+    using Distance = std::pair<uint32_t, uint32_t>;
+    std::vector<Distance> Distances(Flat.FirstState.back(), {NoIndex, 0});
+    auto After = [&](uint32_t Arc) {
+      auto [Later, All] = Distances[Flat.Source[Arc]];
+      return Distance(
+          llvm::SaturatingAdd(Later, uint32_t(Plain.rankOf(Arc) != 0)),
+          All + 1);
+    };
+    std::set<std::pair<Distance, uint32_t>> Open;
+    for (auto [Part, P] : llvm::enumerate(Net.Parts))
+      Open.insert({{0, 0}, Flat.FirstState[Part] + P.Table->Initial});
+    while (!Open.empty()) {
+      auto [Here, State] = Open.extract(Open.begin()).value();
+      if (Distances[State].first != NoIndex)
+        continue;
+      Distances[State] = Here;
+      for (uint32_t Arc : Plain.arcsOf(State))
+        Open.insert({After(Arc), Flat.Target[Arc]});
+    }
+
+    auto Key = [&](uint32_t Index) {
+      const Obligation &O = Wanted.All[Index];
+      if (O.Arc == NoIndex)
+        return std::tuple(2U, -int64_t(O.Pattern.States.size()),
+                          -int64_t(Index));
+      auto [Later, All] = After(O.Arc);
+      return std::tuple(Later ? 1U : 0U, -int64_t(All), int64_t(Index));
+    };
+    std::vector<uint32_t> Order(Wanted.All.size());
+    std::iota(Order.begin(), Order.end(), 0);
+    llvm::sort(Order, [&](uint32_t A, uint32_t B) { return Key(A) < Key(B); });
+    return Order;
+  }
+
   const Network &Net;
   const Obligations &Wanted;
+  PlainRuns Plain;
   MonitorSet Monitors;
+  /// The obligation of each flat arc that no monitor can see.
+  std::vector<uint32_t> OfArc;
   std::vector<Run> Runs;
   size_t NumGiven = 0;
   /// Bounds the work of saying which steps meet each obligation.
   size_t StepsMatched = 0;
-  std::vector<uint32_t> CoveredBy;
+  std::vector<Best> Covered;
   CoverReport Result;
 };
 } // namespace
@@ -163,10 +253,18 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
     return std::nullopt;
   Coverer Tests(*Model.Net, *Wanted);
   for (const std::vector<uint32_t> &Run : Given)
-    Tests.addRun(Run);
+    Tests.addRun(Run, NoIndex);
   Tests.search(Settings.StateLimit);
   Tests.dropNeedless();
   CoverReport Result = Tests.finish(Into);
+  if (llvm::is_contained(Settings.Criteria, Criterion::Faults)) {
+    std::unique_ptr<Mutants> Seeded =
+        seedNetwork(Model, Settings.StateLimit, Ctx);
+    if (!Seeded)
+      return std::nullopt;
+    llvm::append_range(Result.Entries,
+                       coverFaults(*Seeded, Into, Settings.StateLimit));
+  }
   for (Criterion Kind : Wanted->CutShort)
     Result.Entries.push_back(
         {Kind,
@@ -204,8 +302,9 @@ struct CoverPass {
   CoverSettings Settings;
 
   void options(OptionSet &O) {
-    O.choices("criterion", Settings.Criteria, criterionNames(),
-              "what to cover; the first six by default");
+    O.choices(
+        "criterion", Settings.Criteria, criterionNames(),
+        "what to cover; by default the first six, possibly and transitions");
     O.add("limit", Settings.StateLimit, "the most states of one search");
     O.add("max-obligations", Settings.ObligationLimit,
           "the most routes or paths to list for one criterion");

@@ -13,7 +13,7 @@ class CriteriaBuilder {
 public:
   CriteriaBuilder(const Lts &Model, const Icg &Graph, PassContext &Ctx,
                   uint64_t Limit)
-      : A(*Model.System), Graph(Graph), Ctx(Ctx),
+      : A(*Model.System), Net(*Model.Net), Graph(Graph), Ctx(Ctx),
         Syncs(A, *Model.Net, *Ctx.get<Causes>(A)), Limit(Limit) {}
 
   /// Returns false after a reported limit.
@@ -40,7 +40,11 @@ private:
   void addBPaths(const BehaviorGraph &BG);
   void addCrossings(Criterion Kind, const BehaviorGraph &BG);
 
+  // Transitions.cpp: the arcs of each part.
+  void addTransitions();
+
   const Architecture &A;
+  const Network &Net;
   const Icg &Graph;
   PassContext &Ctx;
   SyncIndex Syncs;

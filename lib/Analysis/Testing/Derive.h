@@ -7,6 +7,8 @@
 #include "wright/IR/Lts.h"
 #include "wright/IR/Suite.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace wright {
 
 struct CoverSettings {
@@ -33,13 +35,33 @@ struct CoverReport {
 };
 
 /// Adds to \p Into tests for the obligations that \p Given leaves open; each of
-/// those is a run, as the Syncs that it takes. No added test can be spared.
+/// those is a run, as the Syncs that it takes. Each added test is the only one,
+/// or the plainest, for some obligation.
 /// \p Model must be a configuration's network. Its hidden events are left out
 /// of the tests.
 std::optional<CoverReport> deriveCover(const Lts &Model,
                                        const CoverSettings &Settings,
                                        ArrayRef<std::vector<uint32_t>> Given,
                                        Suite &Into, PassContext &Ctx);
+
+/// A test of the run that \p Syncs make, without its hidden events.
+TestCase testOf(const Network &Net, ArrayRef<uint32_t> Syncs, Suite &In);
+
+/// Names tests after the first two events in a row that no earlier one has.
+class TestNamer {
+public:
+  explicit TestNamer(const Suite &Tests);
+  std::string nameOf(const TestCase &Test);
+
+private:
+  const Suite &Tests;
+  llvm::DenseSet<std::pair<LabelId, LabelId>> Seen;
+  llvm::StringMap<unsigned> Uses;
+};
+
+/// As explicitGraph(), but for a network that has too many states to tour, it
+/// says so within a moment and points to `cover`.
+const Automaton *listForTours(Lts &Model, Session &S);
 
 enum class TourGoal : uint8_t { Transitions, States, Pairs, Paths };
 /// In the order of the enumerators.

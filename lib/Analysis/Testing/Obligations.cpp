@@ -1,10 +1,39 @@
 #include "Criteria.h"
 
+#include "wright/Support/Text.h"
+
 using namespace wright;
 
 std::vector<StringRef> wright::criterionNames() {
-  return {"transfer",  "sequencing", "attachment", "direct", "indirect",
-          "connected", "bpath",      "cpath",      "ipath",  "possibly"};
+  return {"transfer", "sequencing", "attachment",  "direct",
+          "indirect", "connected",  "bpath",       "cpath",
+          "ipath",    "possibly",   "transitions", "faults"};
+}
+
+std::string wright::purposeOf(const Obligation &O) {
+  auto [First, Rest] = StringRef(O.Name).split(" -> ");
+  auto [Middle, Last] = Rest.rsplit(" -> ");
+  switch (O.Kind) {
+  case Criterion::Transfer:
+    return fmt::format("{} leads to {}", First, Rest);
+  case Criterion::Sequencing:
+    return fmt::format("{} follows {}", Rest, First);
+  case Criterion::Attachment:
+    return fmt::format("{} reaches {}", First, Rest);
+  case Criterion::BPath:
+    return "the path " + O.Name;
+  case Criterion::Possibly:
+    return "the property " + O.Name;
+  case Criterion::Transitions:
+  case Criterion::Faults:
+    return O.Name;
+  default:
+    return fmt::format(
+        "{} reaches {} through {}", First, Last,
+        listed(llvm::map_to_vector(llvm::split(Middle, " -> "),
+                                   [](StringRef Name) { return Name.str(); }),
+               "and"));
+  }
 }
 
 bool CriteriaBuilder::emit(Criterion Kind, std::string Name, Loc Where,
@@ -79,6 +108,10 @@ bool CriteriaBuilder::add(Criterion Kind) {
   if (Kind == Criterion::Possibly)
     return true; // It needs the network; see addPossibly().
   Count = 0;
+  if (Kind == Criterion::Transitions)
+    addTransitions();
+  if (Kind >= Criterion::Transitions)
+    return true;
   if (Kind >= Criterion::BPath) {
     const auto *BG = Ctx.lower<BehaviorGraph>(A);
     if (BG && Kind == Criterion::BPath)
@@ -110,7 +143,8 @@ std::optional<Obligations> wright::findObligations(const Lts &Model,
   CriteriaBuilder Builder(Model, *Graph, Ctx, Limit);
   for (size_t I = 0; I < criterionNames().size(); ++I) {
     auto Kind = Criterion(I);
-    bool IsWanted = Criteria.empty() ? Kind < Criterion::BPath
+    bool IsWanted = Criteria.empty() ? Kind < Criterion::BPath ||
+                                           Kind == Criterion::Transitions
                                      : llvm::is_contained(Criteria, Kind);
     if (IsWanted && !Builder.add(Kind))
       return std::nullopt;

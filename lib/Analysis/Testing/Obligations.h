@@ -3,6 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_OBLIGATIONS_H
 #define WRIGHT_LIB_ANALYSIS_OBLIGATIONS_H
 
+#include "Engine/FlatNetwork.h"
 #include "Engine/Monitor.h"
 #include "wright/IR/Architecture.h"
 #include "wright/IR/Lts.h"
@@ -21,7 +22,10 @@ enum class Criterion : uint8_t {
   BPath,
   CPath,
   IPath,
-  Possibly
+  Possibly,
+  Transitions,
+  /// Its obligations are no monitors; see Analysis/Mutation.
+  Faults
 };
 /// In the order of the enumerators.
 std::vector<StringRef> criterionNames();
@@ -32,7 +36,17 @@ struct Obligation {
   Loc Where;
   /// Over the Syncs of the model's network.
   Monitor Pattern;
+  /// For a transition, its arc as a FlatNetwork numbers it.
+  uint32_t Arc = NoIndex;
 };
+
+/// What a test shows by covering it, in words.
+std::string purposeOf(const Obligation &O);
+
+/// What matches a run in which a part takes an arc, and shows that it did.
+Monitor monitorFor(const FlatNetwork &Flat, uint32_t Arc);
+/// For each state of \p Table, where it stands: "in Wait", "after P.call".
+std::vector<std::string> describeStates(const Automaton &Table);
 
 struct Obligations {
   std::vector<Obligation> All;
@@ -42,9 +56,9 @@ struct Obligations {
 
 inline constexpr uint64_t DefaultObligationLimit = 100'000;
 
-/// The obligations of \p Criteria, or of the first six if that is empty, with
-/// at most \p Limit for a criterion whose number can be exponential. Nothing
-/// after a reported limit.
+/// The obligations of \p Criteria, or of the default ones if that is empty,
+/// with at most \p Limit for a criterion whose number can be exponential.
+/// Nothing after a reported limit.
 std::optional<Obligations>
 findObligations(const Lts &Model, ArrayRef<Criterion> Criteria,
                 PassContext &Ctx, uint64_t Limit = DefaultObligationLimit);

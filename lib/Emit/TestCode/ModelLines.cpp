@@ -42,7 +42,7 @@ void wright::writeModel(const Oracle &Allowed, const Alphabet &Names,
   }
   std::vector<std::string> Starts;
   uint32_t Base = 0;
-  for (const auto &[Table, Offers] : Allowed.Parts) {
+  for (const auto &[Table, Offers, KnowsOffers] : Allowed.Parts) {
     Starts.push_back(std::to_string(Base));
     for (StateId S = 0; S < Table.numStates(); ++S) {
       for (const Arc &A : Table.arcs(S))

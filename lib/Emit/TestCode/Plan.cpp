@@ -258,7 +258,14 @@ std::optional<TestPlan> wright::makePlan(const Suite &Tests, Framework F,
       Diags.warning(S.Where, "the suite has no test '{}'", S.TestId);
 
   Alphabet Names(*Model, &Map);
-  std::optional<Oracle> Allowed = Oracle::build(*Model, Names, Ctx.session());
+  size_t MostInputs = 0;
+  for (const TestCase &Test : Tests.tests())
+    MostInputs = std::max<size_t>(
+        MostInputs, llvm::count_if(Tests.eventsOf(Test), [&](StringRef Event) {
+          return Map.Events[Event].Kind == Meaning::Run;
+        }));
+  std::optional<Oracle> Allowed =
+      Oracle::build(*Model, Names, Ctx.session(), MostInputs);
   if (!Allowed)
     return std::nullopt;
   return PlanWriter(Tests, Map, F, *Model, Names, HasStates)

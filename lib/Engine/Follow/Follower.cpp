@@ -173,6 +173,22 @@ struct Follower::Impl {
     return Taken;
   }
 
+  /// Looks again, after finding the searched clusters other ways to get here.
+  Outcome lookWithHindsight(Position &At, LabelId Event) {
+    for (Share S : WideShares[Event]) {
+      if (search(At, S, HiddenSearch::ShortestWays) == Taken)
+        continue;
+      Budget Work(Bounds.Search, "states", "");
+      std::vector<uint64_t> Other =
+          Wide[S.Part].Search->revise(At.Recent[S.Part], S.Label, Work);
+      if (Other.empty())
+        return Unsure;
+      llvm::append_range(Other, At.Possible[S.Part]);
+      At.Possible[S.Part] = std::move(Other);
+    }
+    return look(At, Event, HiddenSearch::ShortestWays);
+  }
+
   Objection explain(Determinised &F, uint32_t Node) const {
     Objection Why{F.About.Parts, {}, {}};
     for (const Arc &A : F.Nodes.arcs(Node))
@@ -229,6 +245,7 @@ Follower::Position Follower::start(bool Thorough) const {
   Position At{std::vector<uint32_t>(Self->Plain.size()), {}, Thorough};
   for (const Searched &W : Self->Wide)
     At.Possible.push_back(W.Search->initial());
+  At.Recent.resize(Self->Wide.size());
   return At;
 }
 
@@ -238,11 +255,15 @@ Follower::Outcome Follower::step(Position &At, LabelId Event) {
   Outcome Result = Self->look(At, Event,
                               At.IsThorough ? HiddenSearch::AllWays
                                             : HiddenSearch::ShortestWays);
+  if (Result == Unsure && !At.IsThorough)
+    Result = Self->lookWithHindsight(At, Event);
   if (Result != Taken)
     return Result;
   for (auto [S, Node] : llvm::zip(Self->plainShares(Event), Self->NextNodes))
     At.Nodes[S.Part] = Node;
   for (auto [S, Next] : llvm::zip(Self->wideShares(Event), Self->NextStates)) {
+    Self->Wide[S.Part].Search->remember(At.Recent[S.Part], At.Possible[S.Part],
+                                        S.Label);
     At.Possible[S.Part] = std::move(Next.States);
     At.HasDroppedWays |= Next.IsPartial;
   }

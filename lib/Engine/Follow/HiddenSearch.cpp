@@ -20,6 +20,8 @@ void HiddenSearch::expand(StateId S, LabelId Event) {
     
       Needed.await(Sync);
   auto IsHidden = [&](uint32_t Sync) {
+    if (TakesSources && Sources[Net.eventOf(Sync)])
+      return true;
     return Sync != Flat.tick() && Net.isSilent(Net.Syncs[Sync]) &&
            (Event == Ending.Rest || Net.eventOf(Sync) != Ending.Settle);
   };
@@ -45,15 +47,19 @@ HiddenSearch::Result HiddenSearch::search(ArrayRef<uint64_t> From, LabelId Event
   for (size_t I = 0; I < From.size(); I += Width)
     Seen.insert(Space.unpack(From.slice(I, Width)));
 
+  Trail.assign(Seen.size(), {NoIndex, NoIndex});
   Result Out;
   SmallVector<uint32_t> Stack;
   for (uint32_t Begin = 0; Work.spend(Seen.size() - Begin);) {
     // These states are new; unless any way will do, they are one level.
     const uint32_t End = Seen.size();
     Steps.clear();
-    for (uint32_t I = Begin; I < End; ++I)
+    for (uint32_t I = Begin; I < End; ++I) {
+      if (Steps.empty() && Found.empty())
+        Reached = I;
       for (uint32_t Sync : SyncsOf[Event])
         Space.appendSteps(Seen[I], Event == Tick ? NoIndex : Sync, Steps);
+    }
     for (const Step &Taken : Steps)
       Found.insert(Taken.Target);
     if (!HasHidden)
@@ -67,9 +73,11 @@ HiddenSearch::Result HiddenSearch::search(ArrayRef<uint64_t> From, LabelId Event
     if (Stack.empty())
       break;
     do {
-      expand(Seen[Stack.pop_back_val()], Event);
+      const uint32_t Index = Stack.pop_back_val();
+      expand(Seen[Index], Event);
       for (const Step &Taken : Steps)
-        Seen.insert(Taken.Target);
+        if (Seen.insert(Taken.Target))
+          Trail.emplace_back(Index, Taken.Cause);
     } while (How != AnyWay && !Stack.empty() && Seen.size() - End <= Work.remaining());
     Begin = End;
   }

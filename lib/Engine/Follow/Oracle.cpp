@@ -2,7 +2,7 @@
 
 #include "Engine/Oracle.h"
 
-#include "Engine/Clusters.h"
+#include "Engine/FlatNetwork.h"
 #include "Engine/Minimize.h"
 #include "Engine/Subsets.h"
 
@@ -45,29 +45,138 @@ findOffers(const Automaton &Source, ArrayRef<StateId> States,
   return Least;
 }
 
-/// \p EventOf has the model's event for each label of \p Source.
-static bool addPart(Oracle &O, const Automaton &Source,
-                    ArrayRef<LabelId> EventOf, bool KnowsOffers,
-                    const Alphabet &Names, uint64_t Limit) {
-  Subsets Nodes(Source);
+/// \p EventOf has the model's event for each label of \p Source, if that is
+/// given.
+static std::optional<Oracle::Part>
+determinise(const Automaton *Source, ArrayRef<LabelId> EventOf,
+            bool KnowsOffers, const Alphabet &Names, uint64_t Limit) {
+  if (!Source)
+    return std::nullopt;
+  Subsets Nodes(*Source);
   if (Nodes.expandAll(Limit) != Exploration::Complete)
-    return false;
-  llvm::BitVector IsObserved(Source.Labels.size());
-  for (LabelId L = Tick; L < Source.Labels.size(); ++L)
+    return std::nullopt;
+  llvm::BitVector IsObserved(Source->Labels.size());
+  for (LabelId L = Tick; L < Source->Labels.size(); ++L)
     IsObserved[L] = Names.directionOf(EventOf[L]) == Direction::Output;
-  Oracle::Part &New = O.Parts.emplace_back(Oracle::Part{Nodes.graph(), {}});
+  Oracle::Part New{Nodes.graph(), {}, KnowsOffers};
   New.Offers.resize(Nodes.size());
   for (uint32_t Node = 0; KnowsOffers && Node < Nodes.size(); ++Node)
-    New.Offers[Node] = findOffers(Source, Nodes.states(Node), IsObserved);
-  return true;
+    New.Offers[Node] = findOffers(*Source, Nodes.states(Node), IsObserved);
+  return New;
+}
+
+/// The cluster with one more part, which refuses all but so many inputs.
+static Network withFewInputs(const Cluster &C, const Alphabet &Names,
+                             uint32_t Most) {
+  Network Net = C.Inside;
+  auto Counter = std::make_shared<Automaton>();
+  const LabelId Input = Counter->Labels.append("input");
+  for (StateId Count = 0; Count <= Most; ++Count) {
+    Counter->Arcs.push_back({Tick, Count});
+    if (Count < Most)
+      Counter->Arcs.push_back({Input, Count + 1});
+    Counter->endState();
+  }
+  for (Network::Sync &S : Net.Syncs)
+    if (Names.directionOf(C.Events[S.Event]) == Direction::Input)
+      S.Parties.push_back({uint32_t(Net.Parts.size()), Input});
+  Net.Parts.push_back({"", Counter});
+  return Net;
+}
+
+/// Explores \p Net, but where the parties of a hidden step can do nothing else,
+/// takes that step alone. Nothing can rule such a step out and it rules out
+/// nothing, so the result is branching bisimilar. To close a cycle, a state
+/// takes all its steps.
+static std::optional<Automaton> exploreEagerly(const Network &Net,
+                                               uint64_t Limit) {
+  const FlatNetwork Flat(Net);
+  NetworkSpace Space(Net);
+  Automaton Graph;
+  Graph.Labels = Net.Events;
+  llvm::DenseMap<StateId, StateId> Numbers{{Space.initial(), 0}};
+  std::vector<StateId> States{Space.initial()};
+  std::vector<Step> Steps;
+  auto IsForced = [&](StateId S, ArrayRef<Network::Party> Parties) {
+    bool MayEnd = true;
+    for (Network::Party P : Parties) {
+      const Automaton &Table = *Net.Parts[P.Part].Table;
+      StateId Own = Space.localState(S, P.Part);
+      bool Ends = Table.offers(Own, Tick);
+      if (Table.arcs(Own).size() != 1U + Ends || !Table.offers(Own, P.Label) ||
+          Flat.SyncsOf[Flat.labelOf(P)].size() > 1)
+        return false;
+      MayEnd &= Ends;
+    }
+    return !MayEnd;
+  };
+  for (StateId Next = 0; Next < States.size(); ++Next) {
+    if (States.size() > Limit)
+      return std::nullopt;
+    const StateId S = States[Next];
+    Steps.clear();
+    for (uint32_t Sync = 0;
+         Steps.empty() && !Space.isFinal(S) && Sync < Flat.tick(); ++Sync)
+      if (Net.isSilent(Net.Syncs[Sync]) && IsForced(S, Flat.parties(Sync)))
+        Space.appendSteps(S, Sync, Steps);
+    if (auto Known =
+            Steps.empty() ? Numbers.end() : Numbers.find(Steps[0].Target);
+        Steps.empty() || (Known != Numbers.end() && Known->second <= Next))
+      Space.successors(S, Steps);
+    for (const Step &Taken : Steps) {
+      auto [Entry, IsNew] = Numbers.try_emplace(Taken.Target, States.size());
+      if (IsNew)
+        States.push_back(Taken.Target);
+      Graph.Arcs.push_back({Taken.Label, Entry->second});
+    }
+    Graph.endState();
+  }
+  return minimize(Graph, Equivalence::Branching);
+}
+
+std::optional<Oracle::Part>
+Oracle::describe(const Cluster &C, const Alphabet &Names, Bounds Within) {
+  constexpr uint64_t ExactLimit = 50'000, EagerLimit = 400'000;
+  auto From = [&](const Automaton *Table, bool KnowsOffers = true) {
+    return determinise(Table, C.Events, KnowsOffers, Names, Within.States);
+  };
+  auto Reduced = [&](uint64_t Limit) {
+    return From(minimize(C.Inside, Equivalence::Branching,
+                         {std::min(Within.States, Limit)})
+                    .Graph.get());
+  };
+  if (C.Parts.size() == 1) {
+    Automaton Table = C.alone();
+    return From(&Table);
+  }
+  if (Within.Inputs != NoIndex) {
+    if (std::optional<Part> Small =
+            Within.Quick ? Reduced(Within.Quick) : std::nullopt)
+      return Small;
+    // However many parts there are, few inputs keep few of them busy.
+    if (std::optional<Automaton> Table =
+            exploreEagerly(withFewInputs(C, Names, Within.Inputs),
+                           std::min(Within.States, EagerLimit)))
+      if (std::optional<Part> Bounded = From(&*Table))
+        return Bounded;
+  }
+  if (std::optional<Part> Exact = Reduced(ExactLimit))
+    return Exact;
+  // The traces alone take far fewer states, but do not tell when the parts
+  // must speak.
+  std::optional<Network> Simple = determinizeParts(C.Inside, Within.States);
+  return From(
+      Simple
+          ? minimize(*Simple, Equivalence::Trace, {Within.States}).Graph.get()
+          : nullptr,
+      false);
 }
 
 std::optional<Oracle> Oracle::build(Lts &Model, const Alphabet &Names,
-                                    Session &S) {
+                                    Session &S, uint32_t MostInputs) {
   Diagnostics &Diags = S.Diags;
-  constexpr uint64_t DefaultLimit = 1'000'000, ExactLimit = 50'000;
   const uint64_t Limit = Model.StateLimit == Lts::DefaultStateLimit
-                             ? DefaultLimit
+                             ? Bounds().States
                              : Model.StateLimit;
   auto GiveUp = [&] {
     Budget States(Limit, "states", "lts<limit=N>");
@@ -90,9 +199,11 @@ std::optional<Oracle> Oracle::build(Lts &Model, const Alphabet &Names,
     for (Arc &A : Shown.Arcs)
       A.Label = Hidden[A.Label] ? Tau : A.Label;
     auto Same = llvm::to_vector(llvm::seq<LabelId>(Hidden.size()));
-    return addPart(O, Shown, Same, true, Names, Limit)
-               ? std::optional(std::move(O))
-               : GiveUp();
+    std::optional<Part> Whole = determinise(&Shown, Same, true, Names, Limit);
+    if (!Whole)
+      return GiveUp();
+    O.Parts.push_back(std::move(*Whole));
+    return O;
   }
 
   Network Net = *Model.Net;
@@ -101,20 +212,11 @@ std::optional<Oracle> Oracle::build(Lts &Model, const Alphabet &Names,
     for (LabelId E = Tick; E < C.Inside.Events.size(); ++E)
       if (!C.Inside.Hidden[E])
         O.Parties[C.Events[E]].push_back(O.Parts.size());
-    std::shared_ptr<Automaton> Table =
-        C.Parts.size() == 1 ? std::make_shared<Automaton>(C.alone())
-                            : minimize(C.Inside, Equivalence::Branching,
-                                       {std::min(Limit, ExactLimit)})
-                                  .Graph;
-    if (Table && addPart(O, *Table, C.Events, true, Names, Limit))
-      continue;
-    // The traces alone take far fewer states, but do not tell when the parts
-    // must speak.
-    std::optional<Network> Simple = determinizeParts(C.Inside, Limit);
-    Table =
-        Simple ? minimize(*Simple, Equivalence::Trace, {Limit}).Graph : nullptr;
-    if (!Table || !addPart(O, *Table, C.Events, false, Names, Limit))
+    std::optional<Part> Own = describe(C, Names, {Limit, MostInputs});
+    if (!Own)
       return GiveUp();
+    if (O.Parts.emplace_back(std::move(*Own)).KnowsOffers)
+      continue;
     Diags.warning(Model.loc(),
                   "{} of '{}' meet unseen in too many ways to tell when they "
                   "must answer, so a missing observation of theirs is "

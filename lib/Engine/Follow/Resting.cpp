@@ -9,7 +9,9 @@
 using namespace wright;
 
 static bool waitsAt(const Automaton &Table, StateId S) {
-  return llvm::any_of(Table.arcs(S), [&](const Arc &A) { return Table.info(Table.indexOf(A)).Link == Branching::Join; });
+  return llvm::any_of(Table.arcs(S), [&](const Arc &A) {
+    return Table.info(Table.indexOf(A)).Link == Branching::Join;
+  });
 }
 
 namespace {
@@ -25,25 +27,28 @@ enum Extra : uint8_t {
 };
 } // namespace
 
-static std::shared_ptr<const Automaton> withRest(const Network::Part &P, bool HasBranches) {
+static std::shared_ptr<const Automaton> withRest(const Network::Part &P,
+                                                 bool HasBranches) {
   const Automaton &Table = *P.Table;
   const LabelId First = Table.Labels.size();
   const StateId Settled = Table.numStates();
-  auto Result = std::make_shared<Automaton>(Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
-    if (S == Settled) {
-      Arcs.insert(Arcs.end(), {{First + Rests, S}, {First + Lingers, S}});
-      return;
-    }
-    if (HasBranches && S == Table.Initial)
-      Arcs.push_back({First + Starts, Settled});
-    if (waitsAt(Table, S)) {
-      Arcs.push_back({First + Waits, Settled});
-    } else if ((*P.Quiet)[S] || (S == Table.Initial && !HasBranches)) {
-      Arcs.push_back({First + Rests, S});
-      if (P.Parent != NoIndex && !Table.offers(S, Tick))
-        Arcs.push_back({First + Lingers, Settled});
-    }
-  }, HasBranches));
+  auto Result = std::make_shared<Automaton>(Table.extended(
+      [&](StateId S, std::vector<Arc> &Arcs) {
+        if (S == Settled) {
+          Arcs.insert(Arcs.end(), {{First + Rests, S}, {First + Lingers, S}});
+          return;
+        }
+        if (HasBranches && S == Table.Initial)
+          Arcs.push_back({First + Starts, Settled});
+        if (waitsAt(Table, S)) {
+          Arcs.push_back({First + Waits, Settled});
+        } else if ((*P.Quiet)[S] || (S == Table.Initial && !HasBranches)) {
+          Arcs.push_back({First + Rests, S});
+          if (P.Parent != NoIndex && !Table.offers(S, Tick))
+            Arcs.push_back({First + Lingers, Settled});
+        }
+      },
+      HasBranches));
   for (unsigned I = 0; I < NumExtras; ++I)
     Result->Labels.append("");
   return Result;
@@ -64,11 +69,14 @@ RestEvents wright::addRest(Network &Net) {
   llvm::MapVector<uint32_t, SmallVector<Network::Party, 2>> Whole;
   llvm::BitVector Joins(Before.size());
   for (auto [Part, P] : llvm::enumerate(Before)) {
-    Joins[Part] = llvm::any_of(P.Table->ArcInfos, [](const ArcInfo &I) { return I.Link == Branching::Join; });
+    Joins[Part] = llvm::any_of(P.Table->ArcInfos, [](const ArcInfo &I) {
+      return I.Link == Branching::Join;
+    });
     uint32_t Top = Part;
     while (Before[Top].Parent != NoIndex)
       if (Joins[Top = Before[Top].Parent])
-        Net.Syncs.push_back({Added.Settle, {PartyOf(Top, Waits), PartyOf(Part, Lingers)}});
+        Net.Syncs.push_back(
+            {Added.Settle, {PartyOf(Top, Waits), PartyOf(Part, Lingers)}});
     if (Top != Part && Whole[Top].empty())
       Whole[Top].push_back(PartyOf(Top, Starts));
     if (Top != Part)
@@ -78,7 +86,8 @@ RestEvents wright::addRest(Network &Net) {
   for (auto &[Top, All] : Whole)
     if (llvm::any_of(All, [&](Network::Party Own) {
           const Network::Part &P = Before[Own.Part];
-          return !(*P.Quiet)[P.Table->Initial] || waitsAt(*P.Table, P.Table->Initial);
+          return !(*P.Quiet)[P.Table->Initial] ||
+                 waitsAt(*P.Table, P.Table->Initial);
         }))
       Net.Syncs.push_back({Added.Settle, All});
 
@@ -95,4 +104,34 @@ RestEvents wright::addRest(Network &Net) {
   }
   Net.Syncs.push_back(std::move(Joint));
   return Added;
+}
+
+Restless::Restless(const Network &Net) : Net(Net) {
+  std::vector<Digraph::Edge> Edges;
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
+    uint32_t Above = Part;
+    while (Net.Parts[Above].Parent != NoIndex)
+      Edges.emplace_back(Above = Net.Parts[Above].Parent, Part);
+    Top.push_back(Above);
+  }
+  Within = Digraph(Net.Parts.size(), Edges);
+}
+
+bool Restless::has(uint32_t Part, ArrayRef<StateId> Locals) const {
+  auto Waits = [&](uint32_t P) {
+    return waitsAt(*Net.Parts[P].Table, Locals[P]);
+  };
+  auto IsQuiet = [&](uint32_t P) {
+    return (*Net.Parts[P].Quiet)[Locals[P]] && !Waits(P);
+  };
+  auto IsAtStart = [&](uint32_t P) {
+    return Locals[P] == Net.Parts[P].Table->Initial;
+  };
+  if (!Net.Parts[Part].Quiet || IsQuiet(Part) ||
+      (IsAtStart(Part) && IsAtStart(Top[Part]) &&
+       llvm::all_of(Within[Top[Part]], IsAtStart)))
+    return false;
+  return !Waits(Part) || llvm::none_of(Within[Part], [&](uint32_t P) {
+    return !Net.Parts[P].Table->offers(Locals[P], Tick) && IsQuiet(P);
+  });
 }

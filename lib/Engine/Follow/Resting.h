@@ -20,6 +20,22 @@ struct RestEvents {
 /// Adds those events, unless no part of \p Net ever initiates anything.
 RestEvents addRest(Network &Net);
 
+/// Which parts keep a state from being one where Rest is possible.
+class Restless {
+public:
+  /// \p Net must outlive it.
+  explicit Restless(const Network &Net);
+
+  /// \p Locals has the state of each part.
+  bool has(uint32_t Part, ArrayRef<StateId> Locals) const;
+
+private:
+  const Network &Net;
+  /// For each part, all branches within it, and the top of its process.
+  Digraph Within;
+  std::vector<uint32_t> Top;
+};
+
 } // namespace wright
 
 #endif

@@ -92,9 +92,15 @@ uint32_t Subsets::after(uint32_t Node, LabelId Label) {
 }
 
 Exploration::Outcome Subsets::expandAll(uint64_t NodeLimit) {
+  // Few nodes can still be slow to make, if each has most of the states.
+  constexpr uint64_t StatesPerNode = 32, FreeNodes = 10'000;
+  uint64_t Work = 0;
   for (uint32_t Node = 0; Node < size(); ++Node) {
-    std::ignore = arcs(Node);
-    if (size() > NodeLimit)
+    Work += states(Node).size();
+    for (const Arc &A : arcs(Node))
+      Work += states(A.Target).size() - 1;
+    if (size() > NodeLimit ||
+        Work / StatesPerNode > std::max(NodeLimit, FreeNodes))
       return Exploration::StateLimit;
     if (Bytes + 6 * sizeof(Arc) * Arcs.size() > memoryLimit())
       return Exploration::MemoryLimit;

@@ -5,14 +5,17 @@
 using namespace wright;
 
 Estimate::Estimate(const FlatNetwork &Flat) : Flat(Flat) {
-  Facts[InState].resize(Flat.FirstState.back());
+  Facts[InState].resize(pastGate() + 1);
   Facts[Offers].resize(Flat.FirstLabel.back());
   Facts[Taken].resize(Flat.FirstLabel.back());
   Facts[Happens].resize(Flat.tick() + 1);
 }
 
-void Estimate::setGoal(const Monitor &NewGoal) {
+void Estimate::setGoal(const Monitor &NewGoal, const llvm::BitVector *Arcs) {
   Goal = &NewGoal;
+  Avoided = Arcs;
+  GateArc =
+      Goal->Gate ? Flat.FirstArc[Goal->Gate->Part] + Goal->Gate->Arc : NoIndex;
   Asked = {NoIndex, NoIndex};
   Facts[Watching].assign(Goal->States.size(), {});
   GoalArcs.clear();
@@ -31,18 +34,18 @@ Estimate::Fact &Estimate::fact(Sort Kind, uint32_t Index) {
   return F;
 }
 
-float Estimate::settledCost(Sort Kind, uint32_t Index) {
+double Estimate::settledCost(Sort Kind, uint32_t Index) {
   const Fact &F = fact(Kind, Index);
   return F.IsSettled ? F.Cost : Never;
 }
 
-void Estimate::reach(Sort Kind, uint32_t Index, float Cost, uint32_t From,
+void Estimate::reach(Sort Kind, uint32_t Index, double Cost, uint32_t From,
                      uint32_t By) {
   Fact &F = fact(Kind, Index);
   if (Cost == Never || (Kind != Happens && Cost >= F.Cost))
     return;
   // Sums can grow exponentially, and must never become Never.
-  F.Cost = std::min(Cost, 1e30F);
+  F.Cost = std::min(Cost, 1e300);
   F.From = From;
   F.By = By;
   if (F.Cost <= Now) {
@@ -53,19 +56,31 @@ void Estimate::reach(Sort Kind, uint32_t Index, float Cost, uint32_t From,
   }
 }
 
-void Estimate::settle(Sort Kind, uint32_t Index, float Cost) {
+void Estimate::pass(uint32_t Arc, double Cost, uint32_t Label) {
+  reach(InState, Flat.Target[Arc], Cost, Flat.Source[Arc], Label);
+  if (Arc == GateArc)
+    reach(InState, pastGate(), Cost, Flat.Source[Arc], Label);
+}
+
+void Estimate::settle(Sort Kind, uint32_t Index, double Cost) {
   switch (Kind) {
   case InState: {
+    if (Index == pastGate()) {
+      if (Asked.second == Monitor::Start)
+        reach(Watching, Goal->Gate->Opens, Cost, Monitor::Start);
+      break;
+    }
     uint32_t Part = Flat.PartOfState[Index];
     const Automaton &Table = *Flat.Net.Parts[Part].Table;
     for (const Arc &A : Table.arcs(Index - Flat.FirstState[Part])) {
       uint32_t Label = Flat.FirstLabel[Part] + A.Label,
-               Target = Flat.FirstState[Part] + A.Target;
+               Arc = Flat.FirstArc[Part] + Table.indexOf(A);
+      if (isAvoided(Arc))
+        continue;
       if (A.Label != Tau)
         reach(Offers, Label, Cost, Index);
       if (A.Label == Tau || settledCost(Taken, Label) != Never)
-        reach(InState, Target, Cost + 1, Index,
-              A.Label == Tau ? NoIndex : Label);
+        pass(Arc, Cost + 1, A.Label == Tau ? NoIndex : Label);
     }
     break;
   }
@@ -84,8 +99,8 @@ void Estimate::settle(Sort Kind, uint32_t Index, float Cost) {
     break;
   case Taken:
     for (uint32_t Arc : Flat.ArcsOf[Index])
-      if (settledCost(InState, Flat.Source[Arc]) != Never)
-        reach(InState, Flat.Target[Arc], Cost, Flat.Source[Arc], Index);
+      if (settledCost(InState, Flat.Source[Arc]) != Never && !isAvoided(Arc))
+        pass(Arc, Cost, Index);
     break;
   case Happens:
     if (Index != Flat.tick())
@@ -110,7 +125,7 @@ void Estimate::settle(Sort Kind, uint32_t Index, float Cost) {
   }
 }
 
-float Estimate::from(const NetworkSpace &Space, StateId S, StateId At) {
+double Estimate::from(const NetworkSpace &Space, StateId S, StateId At) {
   if (std::exchange(Asked, {S, At}) == std::pair(S, At))
     return settledCost(Watching, Monitor::Matched);
   ++Round;
@@ -153,16 +168,24 @@ std::vector<Estimate::Move> Estimate::plan() {
     Fact &F = Facts[Kind][Index];
     if (F.From == NoIndex)
       continue;
+    if (Kind == Watching && F.By == NoIndex) {
+      F.IsPlanned = true;
+      Needs.push_back({InState, pastGate()});
+      continue;
+    }
     uint32_t Sync =
         Kind == InState && F.By != NoIndex ? Facts[Taken][F.By].By : F.By;
     if (IsPrepared) {
-      Moves.push_back({Sync, Index, Kind == Watching});
+      bool IsGate = Kind == InState && Index == pastGate();
+      Moves.push_back({Sync, IsGate ? Flat.Target[GateArc] : Index,
+                       Kind == Watching, IsGate});
     } else if (!std::exchange(F.IsPlanned, true)) {
       Needs.push_back({Kind, Index, true});
       if (Sync != NoIndex)
         for (auto [Part, Label] : llvm::reverse(Flat.parties(Sync)))
-          Needs.push_back(
-              {InState, Facts[Offers][Flat.FirstLabel[Part] + Label].From});
+          if (Kind == Watching || Part != Flat.PartOfState[F.From])
+            Needs.push_back(
+                {InState, Facts[Offers][Flat.FirstLabel[Part] + Label].From});
       Needs.push_back({Kind, F.From});
     }
   }

@@ -14,19 +14,22 @@ namespace wright {
 /// all.
 class Estimate {
 public:
-  static constexpr float Never = std::numeric_limits<float>::infinity();
+  static constexpr double Never = std::numeric_limits<double>::infinity();
 
   explicit Estimate(const FlatNetwork &Flat);
 
-  void setGoal(const Monitor &Goal);
+  /// No step may take a flat arc that \p Avoided has, if that is given.
+  void setGoal(const Monitor &Goal, const llvm::BitVector *Avoided);
   /// Never only if no run from \p S takes the monitor from \p At to a match.
-  float from(const NetworkSpace &Space, StateId S, StateId At);
+  double from(const NetworkSpace &Space, StateId S, StateId At);
 
   /// A step that the estimate counts on, and what for: to take the monitor to
   /// a state or else a part to a flat state. A Tau step has no Sync.
   struct Move {
     uint32_t Sync, Target;
     bool IsMonitors;
+    /// Whether it takes the arc of the monitor's gate.
+    bool IsGate = false;
   };
   /// The steps behind the last estimate, which was not Never, each just before
   /// the first that needs it. They need not be a run.
@@ -41,7 +44,7 @@ private:
   /// that label taken; a Sync can happen; the monitor is in a state.
   enum Sort : uint8_t { InState, Offers, Taken, Happens, Watching };
   struct Fact {
-    float Cost;
+    double Cost;
     uint32_t Round;
     /// For a Sync, the parties that do not offer it yet.
     uint32_t Missing;
@@ -52,23 +55,29 @@ private:
   };
 
   Fact &fact(Sort Kind, uint32_t Index);
-  float settledCost(Sort Kind, uint32_t Index);
-  void reach(Sort Kind, uint32_t Index, float Cost, uint32_t From = NoIndex,
+  double settledCost(Sort Kind, uint32_t Index);
+  void reach(Sort Kind, uint32_t Index, double Cost, uint32_t From = NoIndex,
              uint32_t By = NoIndex);
-  void settle(Sort Kind, uint32_t Index, float Cost);
+  void settle(Sort Kind, uint32_t Index, double Cost);
+  void pass(uint32_t Arc, double Cost, uint32_t Label);
+  bool isAvoided(uint32_t Arc) const { return Avoided && (*Avoided)[Arc]; }
+  /// One more flat state stands for having taken the arc of the gate.
+  uint32_t pastGate() const { return Flat.FirstState.back(); }
 
   const FlatNetwork &Flat;
   const Monitor *Goal = nullptr;
+  const llvm::BitVector *Avoided = nullptr;
+  uint32_t GateArc = NoIndex;
   /// The monitor's arcs as (Sync, source, target), sorted.
   std::vector<std::array<uint32_t, 3>> GoalArcs;
   std::vector<Fact> Facts[5];
-  std::vector<std::tuple<float, Sort, uint32_t>> Heap, Free;
+  std::vector<std::tuple<double, Sort, uint32_t>> Heap, Free;
   /// The last question, to which the facts still hold the answer.
   std::pair<StateId, StateId> Asked;
   /// The Syncs at which the monitor would give up, until it can have moved on.
   std::vector<uint32_t> Barred;
   bool HasMoved = false;
-  float Now = 0;
+  double Now = 0;
   uint32_t Round = 0;
 };
 

@@ -1,6 +1,7 @@
 // Widens the search for a goal, and the part of the network in which it looks
 // for a proof, in turn. Each round may cost eight times the one before.
 
+#include "Focus.h"
 #include "Planner.h"
 
 #include "Engine/Minimize.h"
@@ -25,8 +26,29 @@ Network wright::restrictTo(const Network &Net, ArrayRef<uint32_t> Parts) {
   return Inner;
 }
 
+Network wright::startingAt(Network Net, ArrayRef<StateId> Locals) {
+  for (auto [P, Local] : llvm::zip(Net.Parts, Locals)) {
+    if (P.Table->Initial == Local)
+      continue;
+    auto Moved = std::make_shared<Automaton>(*P.Table);
+    Moved->Initial = Local;
+    P.Table = Moved;
+  }
+  return Net;
+}
+
+struct GoalSearch::Piece {
+  Piece(const Network &Net, const std::vector<uint32_t> &Parts)
+      : Parts(Parts), Inner(restrictTo(Net, Parts)) {}
+
+  std::vector<uint32_t> Parts;
+  Network Inner;
+  Planner Search{Inner};
+};
+
 GoalSearch::GoalSearch(const Network &Net)
-    : Net(Net), SyncsOfPart(Net.syncsByPart()), Whole(std::make_unique<Planner>(Net)) {}
+    : Net(Net), SyncsOfPart(Net.syncsByPart()),
+      Whole(std::make_unique<Planner>(Net)) {}
 
 GoalSearch::~GoalSearch() = default;
 
@@ -38,6 +60,15 @@ std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
     for (Network::Party P : Net.Syncs[Sync].Parties)
       Parts.insert(P.Part);
   };
+  if (Goal.Gate) {
+    auto [Part, Index, Opens] = *Goal.Gate;
+    Parts.insert(Part);
+    for (uint32_t Sync : SyncsOfPart[Part])
+      for (Network::Party P : Net.Syncs[Sync].Parties)
+        if (P.Part == Part &&
+            P.Label == Net.Parts[Part].Table->Arcs[Index].Label)
+          AddParties(Sync);
+  }
   for (const std::vector<Arc> &Arcs : Goal.States)
     for (const Arc &A : Arcs)
       if (A.Target != NoIndex && A.Label < Net.Syncs.size())
@@ -50,9 +81,49 @@ std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
   return Sorted;
 }
 
+/// Gives the arc of the gate a twin with Syncs of its own, for \p Goal to watch
+/// instead.
+static void replaceGate(Network &Net, Monitor &Goal) {
+  auto [Part, Index, Opens] = *std::exchange(Goal.Gate, std::nullopt);
+  const Automaton &Table = *Net.Parts[Part].Table;
+  const Arc Taken = Table.Arcs[Index];
+  const LabelId Twin = Table.Labels.size();
+  const StateId From = Table.sourceOf(Index);
+  auto Wider = std::make_shared<Automaton>(
+      Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
+        if (S == From)
+          Arcs.push_back({Twin, Taken.Target});
+      }));
+  Wider->Labels.append("");
+  Net.Parts[Part].Table = Wider;
+  const uint32_t Known = Net.Syncs.size();
+  if (Taken.Label == Tau)
+    Net.Syncs.push_back({Tau, {{Part, Twin}}});
+  for (uint32_t Sync = 0; Sync < Known; ++Sync)
+    for (size_t I = 0; I < Net.Syncs[Sync].Parties.size(); ++I)
+      if (Network::Party P = Net.Syncs[Sync].Parties[I];
+          P.Part == Part && P.Label == Taken.Label) {
+        Network::Sync Copy = Net.Syncs[Sync];
+        Copy.Parties[I].Label = Twin;
+        Net.Syncs.push_back(std::move(Copy));
+      }
+  for (std::vector<Arc> &Arcs : Goal.States)
+    for (Arc &A : Arcs)
+      A.Label = A.Label == Known ? Net.Syncs.size() : A.Label;
+  for (uint32_t Sync = Known; Sync < Net.Syncs.size(); ++Sync)
+    Goal.add(Monitor::Start, Sync, Opens);
+  // From then on, the arc itself serves.
+  for (StateId S = Monitor::Matched + 1; S < Goal.States.size(); ++S)
+    for (uint32_t Sync = Known; Sync < Net.Syncs.size(); ++Sync)
+      Goal.add(S, Sync, NoIndex);
+  Goal.finish();
+}
+
 /// Makes the monitor a part, hides all but its match, and minimises.
-static bool isRuledOutByReduction(Network Net, const Monitor &Goal,
+static bool isRuledOutByReduction(Network Net, Monitor Goal,
                                   uint64_t StateLimit) {
+  if (Goal.Gate)
+    replaceGate(Net, Goal);
   auto Table = std::make_shared<Automaton>();
   uint32_t Part = Net.Parts.size(), TickSync = Net.Syncs.size();
   std::vector<std::pair<uint32_t, LabelId>> Watched{{TickSync, Tick}};
@@ -90,19 +161,77 @@ static bool isRuledOutByReduction(Network Net, const Monitor &Goal,
 
 GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
                                             uint64_t StateLimit) {
-  Answer Result = Whole->search(Goal, StateLimit, true);
+  Answer Result = Whole->search(Goal, StateLimit, Planner::Shortest);
   return Result.Kind == Answer::Unknown ? Whole->search(Goal, StateLimit)
                                         : Result;
 }
 
+bool GoalSearch::canSpare(const Monitor &Goal, uint32_t Part,
+                          const llvm::BitVector &Avoided) const {
+  return findOwnWay(Whole->flat(), Goal, Part, &Avoided).has_value();
+}
+
+GoalSearch::Answer GoalSearch::dash(const Monitor &Goal,
+                                    const llvm::BitVector *Avoided,
+                                    uint64_t StateLimit) {
+  // The longer the pattern, the likelier that a plan does not fit together.
+  constexpr size_t MostPlainStates = 4;
+  const bool IsFocusFirst = Goal.States.size() > MostPlainStates;
+  Answer Plain{Answer::Unknown};
+  if (!IsFocusFirst)
+    Plain = Whole->search(Goal, StateLimit, Planner::Dash, Avoided);
+  if (Plain.Kind != Answer::Unknown)
+    return Plain;
+  llvm::BitVector Narrow =
+      Avoided ? *Avoided : llvm::BitVector(Whole->flat().Source.size());
+  if (!focus(Whole->flat(), Goal, partsAround(Goal, 0), Narrow))
+    return {Answer::Impossible};
+  if (Answer Focused = Whole->search(Goal, StateLimit, Planner::Dash, &Narrow);
+      Focused.Kind == Answer::Found)
+    return Focused;
+  return IsFocusFirst ? Whole->search(Goal, StateLimit, Planner::Dash, Avoided)
+                      : Plain;
+}
+
+GoalSearch::Answer GoalSearch::findAvoiding(const Monitor &Goal,
+                                            const llvm::BitVector &Avoided,
+                                            uint64_t StateLimit) {
+  constexpr uint64_t BriefStates = 100;
+  Answer Result = dash(Goal, &Avoided, StateLimit);
+  return Result.Kind == Answer::Unknown
+             ? Whole->search(Goal, std::min(BriefStates, StateLimit),
+                             Planner::Guided, &Avoided)
+             : Result;
+}
+
+bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
+                              uint64_t StateLimit) {
+  constexpr size_t MostPieces = 8;
+  auto Known =
+      llvm::find_if(Pieces, [&](auto &P) { return P->Parts == Parts; });
+  if (Known == Pieces.end()) {
+    if (Pieces.size() == MostPieces)
+      Pieces.erase(Pieces.begin());
+    Known = Pieces.insert(Pieces.end(), std::make_unique<Piece>(Net, Parts));
+  }
+  if (Goal.Gate)
+    Goal.Gate->Part = llvm::lower_bound(Parts, Goal.Gate->Part) - Parts.begin();
+  Answer::Form Kind =
+      (*Known)->Search.search(Goal, StateLimit, Planner::Blind).Kind;
+  if (Kind == Answer::Unknown)
+    Kind = (*Known)->Search.search(Goal, StateLimit).Kind;
+  return Kind == Answer::Impossible;
+}
+
 GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
-  // Even a straight run may need a few states for each part.
-  uint64_t Allowance = 200 + 8 * Net.Parts.size();
-  for (unsigned MaxRadius = 2;; Allowance *= 8, MaxRadius *= 4) {
+  Answer Result = dash(Goal, nullptr, StateLimit);
+  // A proof may take a few states for each state of a part.
+  uint64_t Allowance = firstAllowance(),
+           ForProofs = Allowance + 2 * Whole->flat().FirstState.back();
+  for (unsigned MaxRadius = 1; Result.Kind != Answer::Found;
+       Allowance *= 8, ForProofs *= 8, MaxRadius *= 4) {
     Allowance = std::min(Allowance, StateLimit);
-    Answer Result = Whole->search(Goal, Allowance);
-    if (Result.Kind == Answer::Found)
-      return Result;
+    ForProofs = std::min(ForProofs, StateLimit);
     // Fewer parts make a better reason, even where the proof is known.
     size_t Tried = 0;
     for (unsigned Radius = 0; Radius <= MaxRadius;
@@ -111,14 +240,16 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
       if (Parts.size() == std::exchange(Tried, Parts.size()) ||
           Parts.size() == Net.Parts.size())
         break;
-      Network Inner = restrictTo(Net, Parts);
-      if (Planner(Inner).search(Goal, Allowance).Kind == Answer::Impossible)
+      if (isRuledOutBy(Parts, Goal, ForProofs))
         return {Answer::Impossible, {}, std::move(Parts)};
     }
-    if (Result.Kind == Answer::Impossible ||
+    if (Result.Kind == Answer::Unknown)
+      Result = Whole->search(Goal, Allowance);
+    if (Result.Kind == Answer::Unknown &&
         isRuledOutByReduction(Net, Goal, Allowance))
       return {Answer::Impossible};
-    if (Allowance == StateLimit)
-      return Result;
+    if (Result.Kind == Answer::Impossible || Allowance == StateLimit)
+      break;
   }
+  return Result;
 }

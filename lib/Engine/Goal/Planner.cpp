@@ -15,8 +15,11 @@ using namespace wright;
 Planner::Planner(const Network &Net)
     : Flat(Net), Distance(Flat), Needed(Flat) {}
 
-void Planner::stubbornSteps(StateId S, const Monitor &Goal, StateId At, std::vector<Step> &Out) {
+void Planner::stubbornSteps(StateId S, const Monitor &Goal, StateId At,
+                            std::vector<Step> &Out) {
   Needed.begin(*Space, S);
+  if (Goal.Gate)
+    Needed.add(Goal.Gate->Part);
   for (const Arc &A : Goal.States[At])
     if (A.Target != NoIndex)
       Needed.watch(A.Label);
@@ -45,6 +48,59 @@ SmallVector<uint32_t, 2> Planner::moversOf(Estimate::Move Next) const {
   return Parts;
 }
 
+bool Planner::takesArc(StateId From, const Step &Taken, uint32_t Arc) const {
+  uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
+  if (Taken.Cause == NoIndex || flatState(From, Part) != Flat.Source[Arc] ||
+      flatState(Taken.Target, Part) != Flat.Target[Arc])
+    return false;
+  if (Taken.Cause >= Flat.tick())
+    return Taken.Cause == Space->tauCause(Part) && Flat.own(Arc).Label == Tau;
+  return llvm::any_of(Flat.parties(Taken.Cause), [&](Network::Party P) {
+    return Flat.labelOf(P) == Flat.Label[Arc];
+  });
+}
+
+void Planner::dropAvoided(StateId From) {
+  if (Avoided)
+    llvm::erase_if(Steps, [&](const Step &Taken) {
+      auto IsBarred = [&](Network::Party P) {
+        const Automaton &Table = *Flat.Net.Parts[P.Part].Table;
+        return llvm::any_of(
+            Table.arcs(Space->localState(From, P.Part)), [&](const Arc &A) {
+              uint32_t Index = Flat.FirstArc[P.Part] + Table.indexOf(A);
+              return (*Avoided)[Index] && takesArc(From, Taken, Index);
+            });
+      };
+      return Taken.Cause < Flat.tick()
+                 ? llvm::any_of(Flat.parties(Taken.Cause), IsBarred)
+                 : Taken.Cause != NoIndex &&
+                       IsBarred({Taken.Cause - Flat.tick(), Tau});
+    });
+}
+
+std::vector<Estimate::Move>
+Planner::postponeWatched(std::vector<Estimate::Move> Plan) const {
+  // A step's phase is the number of the last watched one that it must follow.
+  std::vector<uint32_t> OfPart(Flat.Net.Parts.size());
+  std::vector<Digraph::Edge> Phases;
+  uint32_t Watched = 0;
+  for (auto [I, Next] : llvm::enumerate(Plan)) {
+    uint32_t Phase = Next.IsMonitors ? ++Watched : 0;
+    SmallVector<uint32_t, 2> Movers = moversOf(Next);
+    for (uint32_t Part : Movers)
+      Phase = std::max(Phase, OfPart[Part]);
+    for (uint32_t Part : Movers)
+      OfPart[Part] = Phase;
+    Phases.emplace_back(Phase, I);
+  }
+  Digraph ByPhase(Watched + 1, Phases);
+  std::vector<Estimate::Move> Sorted;
+  for (uint32_t Phase = 0; Phase <= Watched; ++Phase)
+    for (uint32_t I : ByPhase[Phase])
+      Sorted.push_back(Plan[I]);
+  return Sorted;
+}
+
 std::optional<Planner::Position>
 Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
   SmallVector<uint32_t, 2> Movers = moversOf(Next);
@@ -54,6 +110,7 @@ Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
                      : Next.Sync == Flat.tick() ? NoIndex
                                                 : Next.Sync,
                      Steps);
+  dropAvoided(From.State);
   if (Steps.empty())
     return std::nullopt;
   auto Fit = [&](bool IsMonitors, uint32_t State) -> size_t {
@@ -67,12 +124,13 @@ Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
       Sum += Fit(false, flatState(Taken.Target, Part));
     return Sum;
   };
-  Position To{llvm::max_element(Steps,
-                                [&](const Step &A, const Step &B) {
-                                  return PartsFit(A) < PartsFit(B);
-                                })
-                  ->Target,
-              From.At, Next.Sync};
+  const Step &Best =
+      *llvm::max_element(Steps, [&](const Step &A, const Step &B) {
+        return PartsFit(A) < PartsFit(B);
+      });
+  Position To{Best.Target, From.At, Next.Sync};
+  if (opensGate(Goal, From.At, From.State, Best))
+    To.At = Goal.Gate->Opens;
   if (ArrayRef<Arc> Moves = Goal.arcs(From.At, Next.Sync); !Moves.empty())
     To.At = llvm::max_element(Moves, [&](Arc A, Arc B) {
               auto Rank = [&](StateId At) {
@@ -92,8 +150,9 @@ std::vector<Planner::Position> Planner::followPlan(Position From,
   std::vector<Position> Run;
   // One step can serve several parts and the monitor, and is taken only once.
   llvm::DenseSet<uint32_t> Reached[2];
-  for (Estimate::Move Next : Distance.plan()) {
-    if (Reached[Next.IsMonitors].contains(Next.Target))
+  for (Estimate::Move Next : postponeWatched(Distance.plan())) {
+    if (Next.IsGate ? From.At != Monitor::Start
+                    : Reached[Next.IsMonitors].contains(Next.Target))
       continue;
     std::optional<Position> To = take(Next, From, Goal);
     if (!To)
@@ -114,14 +173,23 @@ std::vector<Planner::Position> Planner::approach(Position From,
   // often rises before it falls.
   constexpr unsigned MaxTries = 4;
   std::vector<Position> Run;
-  float Before = estimate(From.State, From.At);
+  double Before = estimate(From.State, From.At);
   for (unsigned Try = 0; Try < MaxTries; ++Try) {
     std::vector<Position> More = followPlan(From, Goal);
     if (More.empty())
       break;
+    double Cost = estimate(More.back().State, More.back().At);
+    // The monitor moved too soon, so plan again from just before it did.
+    if (Cost == Estimate::Never) {
+      More.erase(
+          llvm::find_if(More, [&](Position P) { return P.At != From.At; }),
+          More.end());
+      if (More.empty())
+        break;
+      Cost = estimate(More.back().State, More.back().At);
+    }
     llvm::append_range(Run, More);
     From = Run.back();
-    float Cost = estimate(From.State, From.At);
     if (Cost < Before)
       return Run;
     if (Cost == Estimate::Never)
@@ -130,48 +198,54 @@ std::vector<Planner::Position> Planner::approach(Position From,
   return {};
 }
 
-bool Planner::isNovel(StateId From, StateId To, StateId At, float Cost,
+bool Planner::isNovel(StateId From, StateId To, StateId At, double Cost,
                       Novelty &Met) const {
   bool IsNovel = false;
   for (uint32_t Part = 0; Part < Flat.Net.Parts.size(); ++Part)
     if (uint32_t Own = flatState(To, Part); Own != flatState(From, Part))
-      IsNovel |= Met.insert({Own, At, llvm::bit_cast<uint32_t>(Cost)}).second;
+      IsNovel |= Met.insert({Own, At, llvm::bit_cast<uint64_t>(Cost)}).second;
   return IsNovel;
 }
 
 GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
-                                   bool Shortest) {
+                                   Mode How, const llvm::BitVector *Arcs) {
+  Avoided = Arcs;
   constexpr uint64_t KeptBytes = 64 << 20, BytesPerNode = 80;
   if (!Space || Space->numStates() * Space->bytesPerState() > KeptBytes)
     Space = std::make_unique<NetworkSpace>(Flat.Net);
   StateLimit = std::min(
       StateLimit, memoryLimit() / (Space->bytesPerState() + BytesPerNode));
-  Distance.setGoal(Goal);
+  Distance.setGoal(Goal, Avoided);
 
-  constexpr float NotEstimated = -1;
+  constexpr double NotEstimated = -1;
   struct Node {
     StateId State, At;
     uint32_t Parent, Sync;
     uint32_t Events = 0, Depth = 0;
-    float Cost = NotEstimated;
+    double Cost = NotEstimated;
   };
   std::vector<Node> Nodes;
   llvm::DenseMap<std::pair<StateId, StateId>, uint32_t> Seen;
   // Novel nodes come first, then cheap ones. On a plateau the deepest do, since
   // a part that is itself a product has novel states in every direction.
-  using Entry = std::tuple<bool, float, int64_t, uint32_t>;
+  using Entry = std::tuple<bool, double, int64_t, uint32_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> Open;
   Novelty Met;
   auto Queue = [&](uint32_t Index) {
     Node &N = Nodes[Index];
     bool IsMatch = N.At == Monitor::Matched;
+    if (How == Blind && N.Parent != NoIndex) {
+      N.Cost = !IsMatch;
+      Open.emplace(false, N.Cost, -int64_t(N.Depth), Index);
+      return;
+    }
     N.Cost = estimate(N.State, N.At);
     if (N.Cost == Estimate::Never)
       return;
-    bool IsStale = !Shortest && !IsMatch && N.Parent != NoIndex &&
+    bool IsStale = How != Shortest && !IsMatch && N.Parent != NoIndex &&
                    !isNovel(Nodes[N.Parent].State, N.State, N.At, N.Cost, Met);
-    Open.emplace(IsStale, Shortest ? float(N.Events) : N.Cost,
-                 Shortest || IsStale ? 0 : -int64_t(N.Depth), Index);
+    Open.emplace(IsStale, How == Shortest ? double(N.Events) : N.Cost,
+                 How == Shortest || IsStale ? 0 : -int64_t(N.Depth), Index);
   };
   // Once a step leads nearer, its siblings wait without an estimate.
   bool HasAdvanced = false;
@@ -181,7 +255,10 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       return;
     if (N.Parent != NoIndex) {
       N.Depth = Nodes[N.Parent].Depth + 1;
-      N.Events = Shortest ? Nodes[N.Parent].Events + (N.Sync != NoIndex && Flat.Net.eventOf(N.Sync) != Tau) : 0;
+      N.Events = How == Shortest ? Nodes[N.Parent].Events +
+                                       (N.Sync != NoIndex &&
+                                        Flat.Net.eventOf(N.Sync) != Tau)
+                                 : 0;
     }
     auto [Known, IsNew] = Seen.try_emplace({N.State, N.At}, N.Events);
     if (!IsNew && Known->second <= N.Events)
@@ -193,13 +270,13 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       return;
     }
     Queue(Nodes.size() - 1);
-    HasAdvanced = !Shortest && N.Parent != NoIndex &&
+    HasAdvanced = How == Guided && N.Parent != NoIndex &&
                   Nodes.back().Cost < Nodes[N.Parent].Cost;
   };
 
   // Only a node that is nearer than all before it has its plan followed, so a
   // proof that there is no run is hardly any longer for it.
-  float Nearest = Estimate::Never;
+  double Nearest = Estimate::Never;
   auto LookAhead = [&](uint32_t Index) {
     Nearest = Nodes[Index].Cost;
     std::vector<Position> Run =
@@ -207,7 +284,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
     if (Run.empty() || Seen.size() + Run.size() > StateLimit ||
         !Seen.try_emplace({Run.back().State, Run.back().At}, 0).second)
       return false;
-    float Cost = estimate(Run.back().State, Run.back().At);
+    double Cost = estimate(Run.back().State, Run.back().At);
     for (Position P : Run) {
       Nodes.push_back(
           {P.State, P.At, Index, P.Sync, 0, Nodes[Index].Depth + 1, Cost});
@@ -233,32 +310,43 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       // A step is of use if the monitor moves on it, or a party of it takes a
       // later one that is.
       llvm::BitVector Busy(Flat.Net.Parts.size());
+      if (!Space->isFinal(N.State))
+        for (const Network::Part &P : Flat.Net.Parts)
+          Result.End.push_back(P.Table->Initial);
       auto IsBusy = [&](Network::Party P) { return Busy.test(P.Part); };
       for (; N.Parent != NoIndex; N = Nodes[N.Parent]) {
         if (N.Sync == NoIndex || (N.At == Nodes[N.Parent].At &&
                                   llvm::none_of(Flat.parties(N.Sync), IsBusy)))
           continue;
         Result.Run.push_back(N.Sync);
-        for (Network::Party P : Flat.parties(N.Sync))
+        for (Network::Party P : Flat.parties(N.Sync)) {
+          if (!Busy[P.Part] && !Result.End.empty())
+            Result.End[P.Part] = Space->localState(N.State, P.Part);
           Busy.set(P.Part);
+        }
       }
       std::reverse(Result.Run.begin(), Result.Run.end());
       return Result;
     }
     if (Seen.size() > StateLimit)
       return {GoalSearch::Answer::Unknown};
-    if (!Shortest && N.Cost < Nearest && LookAhead(Index)) {
+    if (How <= Dash && N.Cost < Nearest && LookAhead(Index)) {
       Open.push(First);
       continue;
     }
+    if (How == Dash)
+      return {GoalSearch::Answer::Unknown};
     Steps.clear();
     HasAdvanced = false;
     stubbornSteps(N.State, Goal, N.At, Steps);
+    dropAvoided(N.State);
     for (const Step &Taken : Steps) {
       uint32_t Sync = Taken.Cause == NoIndex      ? Flat.tick()
                       : Taken.Cause < Flat.tick() ? Taken.Cause
                                                   : NoIndex;
       ArrayRef<Arc> Moves = Goal.arcs(N.At, Sync);
+      if (opensGate(Goal, N.At, N.State, Taken))
+        Add({Taken.Target, Goal.Gate->Opens, Index, Sync});
       if (Moves.empty())
         Add({Taken.Target, N.At, Index, Sync});
       for (const Arc &Move : llvm::reverse(Moves))

@@ -17,13 +17,25 @@ class Planner {
 public:
   explicit Planner(const Network &Net);
 
-  /// With \p Shortest it goes by the events so far, and not by the estimate.
+  enum Mode : uint8_t {
+    Guided,
+    /// It only follows plans, and gives up where they fail.
+    Dash,
+    /// Depth first, without estimates, so that a state costs little.
+    Blind,
+    /// By the events so far.
+    Shortest
+  };
+
+  const FlatNetwork &flat() const { return Flat; }
+  /// It takes no flat arc that \p Avoided has.
   GoalSearch::Answer search(const Monitor &Goal, uint64_t StateLimit,
-                            bool Shortest = false);
+                            Mode How = Guided,
+                            const llvm::BitVector *Avoided = nullptr);
 
 private:
   /// Flat states of parts, each with a monitor's state and an estimate.
-  using Novelty = llvm::DenseSet<std::tuple<uint32_t, StateId, uint32_t>>;
+  using Novelty = llvm::DenseSet<std::tuple<uint32_t, StateId, uint64_t>>;
 
   /// Where a step leads the network and the monitor.
   struct Position {
@@ -31,7 +43,7 @@ private:
     uint32_t Sync;
   };
 
-  float estimate(StateId S, StateId At) {
+  double estimate(StateId S, StateId At) {
     return At == Monitor::Matched ? 0 : Distance.from(*Space, S, At);
   }
   /// A run to a lower estimate that only follows plans, or else an empty one.
@@ -43,6 +55,19 @@ private:
   /// Of the ways to take a step of the plan, the one that keeps nearest to it.
   std::optional<Position> take(Estimate::Move Next, Position From,
                                const Monitor &Goal);
+  /// The same steps in the same order for each part, but with those that the
+  /// monitor waits for as late as can be, so that fewer others come between.
+  std::vector<Estimate::Move>
+  postponeWatched(std::vector<Estimate::Move> Plan) const;
+  /// Whether \p Taken, a step from \p From, can be by that flat arc.
+  bool takesArc(StateId From, const Step &Taken, uint32_t Arc) const;
+  bool opensGate(const Monitor &Goal, StateId At, StateId From,
+                 const Step &Taken) const {
+    return Goal.Gate && At == Monitor::Start &&
+           takesArc(From, Taken,
+                    Flat.FirstArc[Goal.Gate->Part] + Goal.Gate->Arc);
+  }
+  void dropAvoided(StateId From);
   /// The parts that take a step of the plan, the joint Tick apart.
   SmallVector<uint32_t, 2> moversOf(Estimate::Move Next) const;
   uint32_t flatState(StateId S, uint32_t Part) const {
@@ -50,7 +75,7 @@ private:
   }
   /// Whether a step moves a part to where it has not been at this estimate. To
   /// try those first is to cross a plateau without trying all its combinations.
-  bool isNovel(StateId From, StateId To, StateId At, float Cost,
+  bool isNovel(StateId From, StateId To, StateId At, double Cost,
                Novelty &Met) const;
   /// Appends steps from \p S such that, if the monitor can match from there at
   /// all, it can after one of them.
@@ -61,6 +86,7 @@ private:
   std::unique_ptr<NetworkSpace> Space;
   StubbornSets Needed;
   std::vector<Step> Steps;
+  const llvm::BitVector *Avoided = nullptr;
 };
 
 } // namespace wright

@@ -14,7 +14,8 @@ def run(*arguments):
     """The results of the last pass, or None if the run stopped."""
     done = subprocess.run(["wrightc", *arguments, "-emit=json"],
                           capture_output=True, text=True)
-    assert done.returncode in (0, 1, 2), (arguments, done.stderr)
+    assert done.returncode in (0, 1, 2) or "no test can steer" in done.stderr, (
+        arguments, done.stderr)
     return None if done.returncode == 1 else json.loads(done.stdout)["results"][-1]
 
 
@@ -57,12 +58,12 @@ def chart(rng):
             for text in (lines, edited)]
 
 
-def conforms(inputs, before, traces):
+def conforms(inputs, before, traces, ends=False):
     """For each trace, whether the model allows it after those passes."""
     names = [f"{number}.trace" for number in range(len(traces))]
     for name, events in zip(names, traces):
         pathlib.Path(name).write_text("".join(e + "\n" for e in events) + "#\n")
-    passes = ",".join([*before, "conform<prefix;coverage=false>"])
+    passes = ",".join([*before, f"conform<prefix={str(not ends).lower()};coverage=false>"])
     rows = run(*inputs, *names, "-passes=" + passes)["traces"] if traces else []
     return [row["verdict"] == "pass" for row in rows]
 
@@ -89,6 +90,18 @@ def try_seed(seed):
             assert all(conforms([old, "s.scn"], before, tests)), (before, derive)
             counts["tests"] += len(tests)
 
+    if is_wright:
+        # Where every part can always end, so can every test.
+        if all(row["verdict"] == "pass" for row in run(old, "-passes=check")["checks"]
+               if row["test"] == "deadlock"):
+            tests = [test["events"] for test in run(old, "-passes=cover")["tests"]]
+            assert all(conforms([old], [], tests, ends=True))
+            counts["whole tests"] += len(tests)
+        seen = [name for name in before if name.startswith("observe")]
+        faults = run(old, "-passes=" + ",".join([*seen, "cover<faults>", "mutate"]))
+        assert all(row["reason"] for row in faults["faults"] if row["status"] != "caught")
+        counts["faults"] += faults["caught"]
+
     traces = [row["trace"] for row in run(old, "-passes=check")["checks"]
               if row["verdict"] == "fail" and row["test"] in ("deadlock", "livelock")]
     assert all(conforms([old], [], traces))
@@ -112,4 +125,4 @@ for number in range(first, first + int(sys.argv[1])):
     print("seed", number, flush=True)
     try_seed(number)
 print(dict(counts))
-assert len(+counts) == 3
+assert len(+counts) == 5

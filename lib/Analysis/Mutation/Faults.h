@@ -1,0 +1,63 @@
+// Faults that are seeded in a model, to see whether tests catch them.
+
+#ifndef WRIGHT_LIB_ANALYSIS_MUTATION_FAULTS_H
+#define WRIGHT_LIB_ANALYSIS_MUTATION_FAULTS_H
+
+#include "Analysis/Testing/Derive.h"
+
+namespace wright {
+
+struct Fault {
+  /// One of a few fixed phrases, such as "dropped event".
+  StringRef Kind;
+  std::string Description;
+  Loc Where;
+};
+
+/// A model with each of its faults, one at a time. Callers finish with one
+/// fault before they ask about the next, so one mutant may be kept.
+class Mutants {
+public:
+  struct Finding {
+    enum Form : uint8_t {
+      /// Test catches the fault.
+      Found,
+      /// No test can, since no observer can tell that it is one.
+      Equivalent,
+      /// It can show, but no test can make sure that it does.
+      Elusive,
+      /// The search reached its limit.
+      Unknown
+    };
+
+    Form Kind;
+    TestCase Test = {};
+    /// Why it is equivalent.
+    std::string Reason = {};
+  };
+
+  virtual ~Mutants() = default;
+
+  /// In the order of the source.
+  virtual ArrayRef<Fault> faults() const = 0;
+  /// The position of the first of \p Tests that fails on the fault, or NoIndex.
+  /// The suite is the same in each call, but may have grown.
+  virtual uint32_t judge(size_t Fault, const Suite &Tests) = 0;
+  /// A test's events are labels of \p In, to which it is not added.
+  virtual Finding findTest(size_t Fault, Suite &In) = 0;
+};
+
+/// The faults of a configuration's parts, as seen through the module's mapping.
+/// No search makes more than \p StateLimit states. Null after reporting a
+/// limit.
+std::unique_ptr<Mutants> seedNetwork(const Lts &Model, uint64_t StateLimit,
+                                     PassContext &Ctx);
+
+/// Adds to \p Into a test for each fault that it misses, and gives an entry for
+/// each fault. \p StateLimit is for messages.
+std::vector<CoverReport::Entry> coverFaults(Mutants &Seeded, Suite &Into,
+                                            uint64_t StateLimit);
+
+} // namespace wright
+
+#endif

@@ -1,0 +1,328 @@
+// A run is improved by searching again without its detours: without all at
+// once, and then by halves. It is completed by letting each part that has
+// something to initiate take its plain option, and by a search if that fails.
+
+#include "Engine/PlainRuns.h"
+
+#include "Engine/Ways.h"
+#include "Planner.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace wright;
+
+struct PlainRuns::Walker {
+  explicit Walker(const Automaton &Table) : Space(Table) {}
+
+  ExplicitSpace Space;
+  Ways Walk{Space};
+};
+
+PlainRuns::PlainRuns(const Network &Net)
+    : Flat(Net), Search(Net), Owing(Net), Ranks(Flat.Source.size()),
+      IsOption(Ranks.size()), IsDetour(Ranks.size()) {
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+    rankOptions(Part);
+  std::vector<Digraph::Edge> Edges(Ranks.size());
+  for (uint32_t Arc = 0, First = 0; Arc < Ranks.size(); ++Arc) {
+    First = Flat.Source[Arc] == Flat.Source[First] ? First : Arc;
+    Edges[First + Ranks[Arc]] = {Flat.Source[Arc], Arc};
+  }
+  Ranked = Digraph(Flat.FirstState.back(), Edges);
+}
+
+PlainRuns::~PlainRuns() = default;
+
+void PlainRuns::rankOptions(uint32_t Part) {
+  const Automaton &Table = *Flat.Net.Parts[Part].Table;
+  auto IsAlone = [&](uint32_t Sync) {
+    return llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
+      return P.Part == Part || Flat.Net.Parts[P.Part].Owner == NoIndex;
+    });
+  };
+  // What the part initiates comes first, then what it awaits, then the end.
+  auto Urgency = [&](uint32_t Arc) {
+    ArcInfo Info = Flat.info(Arc);
+    LabelId Label = Flat.own(Arc).Label;
+    return Label == Tau || Info.Marked || Info.Flow == Direction::Output ? 0
+           : Label == Tick                                               ? 2
+                                                                         : 1;
+  };
+  std::vector<SmallVector<uint32_t, 2>> Order(Table.numStates());
+  std::vector<Digraph::Edge> Onward;
+  for (StateId S = 0; S < Table.numStates(); ++S) {
+    for (uint32_t Arc : arcsOf(Part, S)) {
+      Order[S].push_back(Arc);
+      IsOption[Arc] = Urgency(Arc) == 0 ||
+                      (Urgency(Arc) == 1 &&
+                       llvm::all_of(Flat.SyncsOf[Flat.Label[Arc]], IsAlone));
+    }
+    llvm::stable_sort(Order[S], [&](uint32_t A, uint32_t B) {
+      return Urgency(A) < Urgency(B);
+    });
+    if (!Order[S].empty() && S != Table.Initial && !Table.offers(S, Tick))
+      Onward.emplace_back(S, Flat.own(Order[S].front()).Target);
+  }
+
+  // First arcs lead each state to an end, to the start or into a loop. A loop
+  // is left by its first option that does not lead back.
+  Digraph Next(Table.numStates(), Onward);
+  Components Loops = findComponents(Next);
+  Digraph Members = Loops.members();
+  std::vector<uint32_t> Fate(Loops.Count);
+  for (uint32_t Group = 0; Group < Loops.Count; ++Group) {
+    ArrayRef<uint32_t> After = Next[Members[Group].front()];
+    Fate[Group] = After.empty() || Loops.Of[After[0]] == Group
+                      ? Group
+                      : Fate[Loops.Of[After[0]]];
+  }
+  for (uint32_t Group = 0; Group < Loops.Count; ++Group) {
+    if (Fate[Group] != Group || Next[Members[Group].front()].empty())
+      continue;
+    for (StateId S : Members[Group]) {
+      auto *Exit = llvm::find_if(Order[S], [&](uint32_t Arc) {
+        return IsOption[Arc] && Fate[Loops.Of[Flat.own(Arc).Target]] != Group;
+      });
+      if (Exit != Order[S].end()) {
+        std::rotate(Order[S].begin(), Exit, Exit + 1);
+        break;
+      }
+    }
+  }
+
+  for (ArrayRef<uint32_t> Arcs : Order) {
+    bool HasPlain = false;
+    for (auto [Rank, Arc] : llvm::enumerate(Arcs)) {
+      Ranks[Arc] = Rank;
+      IsDetour[Arc] = IsOption[Arc] && std::exchange(HasPlain, true);
+    }
+  }
+}
+
+PlainRuns::Replay PlainRuns::replay(ArrayRef<uint32_t> Run) {
+  std::vector<Digraph::Edge> Edges;
+  for (uint32_t Sync : Run)
+    for (auto [Part, Label] : Flat.parties(Sync))
+      Edges.emplace_back(Part, Label);
+  Digraph LabelsOf(Flat.Net.Parts.size(), Edges);
+  Replay Result;
+  for (uint32_t Part = 0; Part < LabelsOf.size(); ++Part) {
+    if (LabelsOf[Part].empty())
+      continue;
+    const Automaton &Table = *Flat.Net.Parts[Part].Table;
+    std::unique_ptr<Walker> &Own = Walkers[&Table];
+    if (!Own)
+      Own = std::make_unique<Walker>(Table);
+    Ways &Walk = Own->Walk;
+    Walk.start(Table.Initial);
+    for (LabelId Label : LabelsOf[Part]) {
+      Walk.settle();
+      Walk.take(Label);
+    }
+    const size_t Known = Result.Arcs.size();
+    llvm::BitVector Useful = Walk.findUseful();
+    for (const Ways::Link &L : Walk.links())
+      if (Useful[L.To])
+        Result.Arcs.push_back(Flat.FirstArc[Part] + L.Taken.Cause);
+    std::sort(Result.Arcs.begin() + Known, Result.Arcs.end());
+    for (const Step &Taken : Walk.wayTo(Walk.lastLayer()))
+      if (uint32_t Arc = Flat.FirstArc[Part] + Taken.Cause; IsDetour[Arc])
+        Result.Detours.push_back(Arc);
+  }
+  Result.Arcs.erase(llvm::unique(Result.Arcs), Result.Arcs.end());
+  return Result;
+}
+
+void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
+                             uint64_t StateLimit) {
+  std::vector<uint32_t> Detours = replay(Found.Run).Detours;
+  llvm::BitVector Avoided(Ranks.size()), Tried(Ranks.size());
+  if (Goal.Gate)
+    Tried.set(Flat.FirstArc[Goal.Gate->Part] + Goal.Gate->Arc);
+  auto Without = [&](ArrayRef<uint32_t> Some) {
+    llvm::BitVector More = Avoided;
+    for (uint32_t Arc : Some)
+      for (uint32_t Later : Ranked[Flat.Source[Arc]].drop_front(Ranks[Arc]))
+        More[Later] = More[Later] || IsDetour[Later];
+    return More;
+  };
+  for (uint32_t Arc : Detours)
+    if (!Tried[Arc] &&
+        !Search.canSpare(Goal, Flat.PartOfState[Flat.Source[Arc]],
+                         Without(Arc)))
+      Tried.set(Arc);
+  auto Spare = [&](ArrayRef<uint32_t> Some) {
+    llvm::BitVector More = Without(Some);
+    GoalSearch::Answer Other = Search.findAvoiding(Goal, More, StateLimit);
+    if (Other.Kind != GoalSearch::Answer::Found)
+      return false;
+    std::vector<uint32_t> Its = replay(Other.Run).Detours;
+    // As many detours are better if the plain option led deeper.
+    if (std::pair(Its.size(), Found.Run.size()) >=
+        std::pair(Detours.size(), Other.Run.size()))
+      return false;
+    std::tie(Found, Detours, Avoided) =
+        std::tuple(std::move(Other), std::move(Its), std::move(More));
+    return true;
+  };
+  std::vector<std::vector<uint32_t>> Groups;
+  while (true) {
+    std::vector<uint32_t> Some = Detours;
+    if (!Groups.empty()) {
+      Some = std::move(Groups.back());
+      Groups.pop_back();
+    }
+    const bool IsAll = Some == Detours;
+    llvm::erase_if(Some, [&](uint32_t Arc) {
+      return Tried[Arc] || !llvm::is_contained(Detours, Arc);
+    });
+    if (Some.empty() && IsAll)
+      return;
+    if (Some.empty())
+      continue;
+    if (Spare(Some) || Some.size() == 1) {
+      for (uint32_t Arc : Some)
+        Tried.set(Arc);
+      continue;
+    }
+    auto Middle = Some.begin() + Some.size() / 2;
+    Groups.emplace_back(Middle, Some.end());
+    Groups.emplace_back(Some.begin(), Middle);
+  }
+}
+
+/// Takes plain options until no part has anything to initiate. Where that comes
+/// back to a state, it cuts out the loop and takes the next option there.
+class PlainRuns::Completion {
+public:
+  Completion(const PlainRuns &Runs, std::vector<StateId> Locals)
+      : Runs(Runs), Flat(Runs.Flat), Locals(std::move(Locals)) {}
+
+  /// Returns whether it came to rest.
+  bool run(uint64_t MostSteps) {
+    for (bool HasMoved = true; HasMoved;) {
+      for (uint32_t Part = Locals.size(); Part-- > 0;)
+        if (Runs.Owing.has(Part, Locals))
+          Pending.push_back(Part);
+      if (Pending.empty())
+        return true;
+      for (HasMoved = false; !Pending.empty();) {
+        uint32_t Part = Pending.pop_back_val();
+        if (!Runs.Owing.has(Part, Locals) || !move(Part))
+          continue;
+        if (MostSteps-- == 0)
+          return false;
+        HasMoved = true;
+      }
+    }
+    return false;
+  }
+
+  std::vector<uint32_t> Syncs;
+
+private:
+  /// The first arc with which a party can take its label, or NoIndex.
+  uint32_t arcFor(Network::Party P) const {
+    for (uint32_t Arc : Runs.arcsOf(P.Part, Locals[P.Part]))
+      if (Flat.Label[Arc] == Flat.labelOf(P))
+        return Arc;
+    return NoIndex;
+  }
+
+  static uint64_t hashOf(uint32_t State) {
+    return llvm::xxh3_64bits(
+        {reinterpret_cast<const uint8_t *>(&State), sizeof State});
+  }
+
+  void take(uint32_t Arc) {
+    uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
+    Hash ^= hashOf(Flat.Source[Arc]) ^ hashOf(Flat.Target[Arc]);
+    Locals[Part] = Flat.Target[Arc] - Flat.FirstState[Part];
+    Pending.push_back(Part);
+  }
+
+  /// How many options to pass over, since they were tried in this state.
+  uint32_t revisit(uint32_t Part) {
+    uint64_t Key = (Hash + Part) >> 1;
+    Visit &Here = Visits[Key];
+    if (Here.Steps != NoIndex) {
+      Syncs.resize(Here.Steps);
+      for (; Path.back() != Key; Path.pop_back())
+        Visits.find(Path.back())->second.Steps = NoIndex;
+    } else {
+      Here.Steps = Syncs.size();
+      Path.push_back(Key);
+    }
+    return Here.Tries++;
+  }
+
+  bool move(uint32_t Part) {
+    SmallVector<std::pair<uint32_t, uint32_t>, 4> Possible;
+    for (uint32_t Arc : Runs.Ranked[Flat.FirstState[Part] + Locals[Part]]) {
+      if (Flat.own(Arc).Label == Tau)
+        Possible.emplace_back(Arc, NoIndex);
+      for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Arc]])
+        if (Sync != Flat.tick() &&
+            llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
+              return arcFor(P) != NoIndex;
+            }))
+          Possible.emplace_back(Arc, Sync);
+    }
+    if (Possible.empty())
+      return false;
+    auto [Arc, Sync] =
+        Possible[Possible.size() == 1 ? 0 : revisit(Part) % Possible.size()];
+    take(Arc);
+    if (Sync == NoIndex)
+      return true;
+    Syncs.push_back(Sync);
+    for (Network::Party P : llvm::reverse(Flat.parties(Sync)))
+      if (P.Part != Part)
+        take(arcFor(P));
+    return true;
+  }
+
+  struct Visit {
+    /// The length of the run at that point, if it is still on the run.
+    uint32_t Steps = NoIndex, Tries = 0;
+  };
+
+  const PlainRuns &Runs;
+  const FlatNetwork &Flat;
+  std::vector<StateId> Locals;
+  SmallVector<uint32_t> Pending;
+  uint64_t Hash = 0;
+  llvm::DenseMap<uint64_t, Visit> Visits;
+  std::vector<uint64_t> Path;
+};
+
+void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
+  constexpr uint64_t MostStates = 2000, StepsPerState = 4;
+  if (Completion Rest(*this, Found.End);
+      Rest.run(MostStates + StepsPerState * Flat.FirstState.back())) {
+    llvm::append_range(Found.Run, Rest.Syncs);
+    return;
+  }
+  if (!WithRest)
+    addRest(WithRest.emplace(Flat.Net));
+  Network From = startingAt(*WithRest, Found.End);
+  Monitor Goal;
+  Goal.add(Monitor::Start, uint32_t(From.Syncs.size() - 1), Monitor::Matched);
+  for (uint32_t Sync :
+       Planner(From)
+           .search(Goal,
+                   std::min(StateLimit, MostStates + Flat.FirstState.back()))
+           .Run)
+    if (Sync < Flat.tick())
+      Found.Run.push_back(Sync);
+}
+
+GoalSearch::Answer PlainRuns::find(const Monitor &Goal, uint64_t StateLimit) {
+  GoalSearch::Answer Found = Search.find(Goal, StateLimit);
+  if (Found.Kind != GoalSearch::Answer::Found)
+    return Found;
+  spareDetours(Goal, Found, StateLimit);
+  if (!Found.End.empty())
+    runOn(Found, StateLimit);
+  return Found;
+}

@@ -1,0 +1,75 @@
+// Runs that make good tests: they take the usual way, and finish what they
+// begin.
+
+#ifndef WRIGHT_LIB_ENGINE_PLAINRUNS_H
+#define WRIGHT_LIB_ENGINE_PLAINRUNS_H
+
+#include "Engine/FlatNetwork.h"
+#include "Engine/Follow/Resting.h"
+#include "Engine/GoalSearch.h"
+
+#include "llvm/ADT/Sequence.h"
+
+namespace wright {
+
+/// The options of a state are the arcs that its part chooses between by itself,
+/// or that the world outside does. The plain one is the one written first,
+/// unless that only leads back to the same state. To take another is a detour.
+class PlainRuns {
+public:
+  /// \p Net must outlive it.
+  explicit PlainRuns(const Network &Net);
+  ~PlainRuns();
+
+  const FlatNetwork &flat() const { return Flat; }
+  /// Where a flat arc stands among all arcs of its state, the plain one first.
+  uint32_t rankOf(uint32_t Arc) const { return Ranks[Arc]; }
+
+  /// The flat arcs of a flat state, by rank.
+  ArrayRef<uint32_t> arcsOf(uint32_t State) const { return Ranked[State]; }
+
+  /// As GoalSearch::find, but a run has no detour that a brief search can
+  /// spare, and goes on to where a trace may end, if it finds such a place.
+  GoalSearch::Answer find(const Monitor &Goal, uint64_t StateLimit);
+
+  /// In flat arcs.
+  struct Replay {
+    /// Those of every way to make the run, each once.
+    std::vector<uint32_t> Arcs;
+    /// Those of one way.
+    std::vector<uint32_t> Detours;
+  };
+  /// \p Run is the Syncs of a run. O(steps, and the choices before each).
+  Replay replay(ArrayRef<uint32_t> Run);
+
+private:
+  struct Walker;
+  class Completion;
+
+  void rankOptions(uint32_t Part);
+  /// The flat arcs of a part's state, as they are written.
+  auto arcsOf(uint32_t Part, StateId S) const {
+    const Automaton &Table = *Flat.Net.Parts[Part].Table;
+    return llvm::seq(Flat.FirstArc[Part] + Table.First[S],
+                     Flat.FirstArc[Part] + Table.First[S + 1]);
+  }
+  void spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
+                    uint64_t StateLimit);
+  void runOn(GoalSearch::Answer &Found, uint64_t StateLimit);
+
+  FlatNetwork Flat;
+  GoalSearch Search;
+  Restless Owing;
+  /// By flat arc.
+  std::vector<uint32_t> Ranks;
+  llvm::BitVector IsOption, IsDetour;
+  /// The flat arcs of each flat state, by rank.
+  Digraph Ranked;
+  llvm::DenseMap<const Automaton *, std::unique_ptr<Walker>> Walkers;
+  /// The network with its event for resting, once that is needed.
+  std::optional<Network> WithRest;
+};
+
+} // namespace wright
+
+#endif
