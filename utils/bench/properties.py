@@ -20,10 +20,11 @@ def time_each(label: str, text: str, scratch: Path) -> None:
 
 def main() -> None:
     examples = ROOT / "docs" / "examples"
+    checkout = (examples / "checkout.wrt").read_text()
     commit = (examples / "two-phase-commit.wrt").read_text()
     heading("Model", "Property", "CPU", "Peak MiB")
     with tempfile.TemporaryDirectory() as scratch:
-        time_each("the checkout", (examples / "checkout.wrt").read_text(), Path(scratch))
+        time_each("the checkout", checkout, Path(scratch))
         for parties in (8, 12):
             time_each(f"two-phase commit, {parties} parties",
                       commit.replace("N = 3", f"N = {parties}"), Path(scratch))
