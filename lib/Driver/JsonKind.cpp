@@ -71,6 +71,9 @@ bool wright::isJsonLines(StringRef Path) {
   if (!Start)
     return false;
   StringRef Text = Start->getBuffer();
+  // The reader of logs says that UTF-16 is not read.
+  if (Text.starts_with("\xFF\xFE") || Text.starts_with("\xFE\xFF"))
+    return true;
   Text.consume_front("\xEF\xBB\xBF");
   auto [Line, Rest] = Text.ltrim().split('\n');
   return Line.starts_with("{") && Line.rtrim().ends_with("}") &&

@@ -348,10 +348,11 @@ private:
   }
 
   SpanKind kind(Element E) {
-    if (uint64_t Number = 0; !E.get(Number))
+    uint64_t Number = 0;
+    StringRef Name = E.get(Number) ? scalar(E) : "";
+    if (Name.empty() || !Name.getAsInteger(10, Number))
       return Number <= uint64_t(SpanKind::Consumer) ? SpanKind(Number)
                                                     : SpanKind::Unspecified;
-    StringRef Name = text(E, "kind");
     if (std::optional<SpanKind> Kind = spanKindNamed(Name))
       return *Kind;
     Json.fail(fmt::format("{} is no kind of span", quoteIfNeeded(Name)));
