@@ -14,6 +14,10 @@ namespace wright {
 /// The parts that take \p Taken, which is not the Tick.
 SmallVector<uint32_t, 2> moversOf(const FlatNetwork &Flat, const Step &Taken);
 
+/// The states that a guess gets for an amount of \p Work, of which each costs a
+/// unit for each part. A large network gets enough to try most of its arcs.
+uint64_t statesToGuess(const FlatNetwork &Flat, uint64_t Work);
+
 /// A Ranking by how many arcs the parts are from one state each.
 class DistanceTo {
 public:

@@ -394,8 +394,8 @@ bool StuckSearch::isProved() {
 
 /// By chance, or by heading for what may be a deadlock.
 std::optional<Run> StuckSearch::guess(const Budget &Full) {
-  constexpr uint64_t WalkWork = 1 << 25, GreedyWork = 1 << 22;
-  Budget Walks = Full.share(WalkWork / (64 + Net.Parts.size()));
+  constexpr uint64_t GuessWork = 1 << 22, Walked = 1 << 17;
+  Budget Walks = Full.share(Walked);
   if (std::optional<Run> Found = Guesser.walk(Walks))
     return Found;
   std::vector<StateId> Candidate = Proof.suspectDeadlock().Candidate;
@@ -404,7 +404,7 @@ std::optional<Run> StuckSearch::guess(const Budget &Full) {
     dropTick(Out);
     return Out.empty() && Guesser.findCulprit(S) != NoIndex;
   };
-  Budget Greedy = Full.share(GreedyWork / Net.Parts.size());
+  Budget Greedy = Full.share(statesToGuess(Flat, GuessWork));
   return Candidate.empty() ? std::nullopt
                            : findGreedily(Space.initial(), IsDead,
                                           DistanceTo(Space, Candidate), Greedy);

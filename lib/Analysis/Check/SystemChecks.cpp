@@ -104,12 +104,14 @@ public:
     if (!Quick.exhausted())
       return {};
     auto Guess = [&](uint64_t Work) -> std::optional<Run> {
-      for (Ranking Rank : Ranks)
-        if (std::optional<Run> Found = guess(Expand, Rank, Work))
+      for (Ranking Rank : Ranks) {
+        Budget Greedy = share(Work);
+        if (auto Found = findGreedily(Space.initial(), Expand, Rank, Greedy))
           return Found;
+      }
       return std::nullopt;
     };
-    std::optional<Run> Some = guess(Expand, Ranks.front(), GuessWork);
+    std::optional<Run> Some = guess(Expand, Ranks.front());
     if (!Some)
       Some = Guess(QuickWork);
     if (!Some) {
@@ -139,6 +141,8 @@ public:
     }
 
     if (!Some && Exists)
+      Some = guess(Expand, Ranks.front());
+    if (!Some && Exists)
       Some = Guess(LongWork);
     if (Some)
       return failureAt(Space, *Some,
@@ -151,8 +155,9 @@ public:
                   : Finding::unknown(Full);
   }
 
-  std::optional<Run> guess(Expander IsFault, Ranking Rank, uint64_t Work) {
-    Budget Greedy = share(Work);
+  std::optional<Run> guess(Expander IsFault, Ranking Rank) {
+    Budget Greedy =
+        Settings.budgetFor(Space).share(statesToGuess(Flat, GuessWork));
     return findGreedily(Space.initial(), IsFault, Rank, Greedy);
   }
 
@@ -204,7 +209,7 @@ Finding wright::checkDeadlock(const Network &Net,
       return false;
     if (!Counted.Candidate.empty()) {
       NearestCandidate.emplace(Search.Space, Counted.Candidate);
-      if (Search.guess(IsStuck, *NearestCandidate, FaultSearch::GuessWork))
+      if (Search.guess(IsStuck, *NearestCandidate))
         return true;
     }
     Network Silent = Net;

@@ -118,9 +118,11 @@ public:
     uint64_t Limit = Graph ? std::min<uint64_t>(Options.StateLimit, INT32_MAX)
                            : Options.StateLimit;
     for (size_t Round = 0; Expanded < States && States <= Limit; ++Round) {
-      // Size a batch by the words that it will make, to stay in the cache.
+      // Size a batch by the words that it will make: few enough to stay in the
+      // cache, but enough to use each page of a large shard many times.
+      size_t Words = std::clamp<size_t>(States / 2, BatchWords, MaxBatchWords);
       size_t Cost = width() * (1 + Transitions / (Expanded + 1));
-      size_t Count = std::min<size_t>(States - Expanded, 1 + BatchWords / Cost);
+      size_t Count = std::min<size_t>(States - Expanded, 1 + Words / Cost);
       bool IsBatch = Count * Cost >= MinBatchWords && Expanded >= MinExpanded;
       if (IsBatch)
         expandBatch(Count);
@@ -141,7 +143,8 @@ public:
   }
 
 private:
-  static constexpr size_t BatchWords = 1 << 17, MinBatchWords = 1 << 13;
+  static constexpr size_t BatchWords = 1 << 17, MinBatchWords = 1 << 13,
+                          MaxBatchWords = 1 << 20;
   /// Up to here, numbers are in plain breadth-first order.
   static constexpr size_t MinExpanded = 1000;
   static constexpr size_t NumBlocks = 16;

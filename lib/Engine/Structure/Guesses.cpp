@@ -26,6 +26,11 @@ static std::vector<uint32_t> distancesTo(const Automaton &Table, StateId Goal) {
   return Distance;
 }
 
+uint64_t wright::statesToGuess(const FlatNetwork &Flat, uint64_t Work) {
+  uint64_t Share = Work / std::max<size_t>(Flat.Net.Parts.size(), 1);
+  return std::clamp<uint64_t>(2 * Flat.Source.size(), Share, 64 * Share);
+}
+
 DistanceTo::DistanceTo(const NetworkSpace &Space, ArrayRef<StateId> Goal)
     : Space(Space) {
   for (auto [P, S] : llvm::zip(Space.network().Parts, Goal))

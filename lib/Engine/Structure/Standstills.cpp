@@ -16,10 +16,12 @@
 #include "StateEquation.h"
 #include "Views.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 
+#include <deque>
 #include <set>
 
 using namespace wright;
@@ -87,10 +89,13 @@ private:
   std::vector<std::pair<uint32_t, llvm::BitVector>> Trail;
   /// Whether tasks were dropped because the work ran out.
   bool WasCutShort = false;
+  /// Whether pairs are asked about the states that offer the Tick too.
+  bool AsksOfEnds = false;
   std::deque<Task> Tasks;
   llvm::DenseSet<Task> Scheduled;
   /// For a node of the view at hand, its place among those that are left.
   std::vector<uint32_t> Place;
+  std::vector<Digraph::Edge> Edges;
 };
 
 Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
@@ -113,6 +118,11 @@ Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
     for (uint32_t Other : Cutter.neighbours(Part))
       addView({Part, Other});
+  propagate();
+  if (rulesOutStuck())
+    return;
+  AsksOfEnds = true;
+  scheduleAll();
   propagate();
 }
 
@@ -173,7 +183,7 @@ bool Standstills::Prover::dropPassing(const View &V, uint32_t Member,
   auto IsKept = [&](Arc A) {
     return Place[A.Target] != NoIndex && !(Graph.Movers[A.Label] >> Member & 1);
   };
-  std::vector<Digraph::Edge> Edges;
+  Edges.clear();
   for (uint32_t Node : Nodes)
     for (Arc A : Graph.arcs(Node))
       if (IsKept(A))
@@ -278,9 +288,10 @@ bool Standstills::Prover::propagate() {
     }
     const View &V = All[Index];
     const uint32_t Member = V.memberOf(Part);
-    // Most of a wide view has the part idle, where it may well rest.
-    llvm::BitVector Asked =
-        InDeadlock || V.Parts.size() <= 2 ? Still[Part] : unfinished(Part);
+    // Most of a view has the part idle, where it may well rest.
+    llvm::BitVector Asked = InDeadlock || (AsksOfEnds && V.Parts.size() <= 2)
+                                ? Still[Part]
+                                : unfinished(Part);
     if (Asked.none())
       continue;
     llvm::BitVector Allowed = llvm::BitVector(Asked).flip();
