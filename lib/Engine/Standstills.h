@@ -31,7 +31,8 @@ public:
   ~Standstills();
 
   /// Looks at more parts at once, around each that may yet be stuck. Returns
-  /// whether that ruled anything out. It may be asked again, with more effort.
+  /// whether that ruled anything out. A brief look goes on to be thorough if it
+  /// does.
   enum Effort : uint8_t { Brief, Thorough };
   bool widen(Effort How);
   /// Rules out more by the state equation, which loads Z3.

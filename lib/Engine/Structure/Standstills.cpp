@@ -491,7 +491,10 @@ Standstills::~Standstills() = default;
 
 bool Standstills::widen(Effort How) {
   size_t Before = Impl->countStill();
-  Impl->widen(How == Brief ? BriefWork : ThoroughWork);
+  if (How == Brief)
+    Impl->widen(BriefWork);
+  if (How == Thorough || Impl->countStill() < Before)
+    Impl->widen(ThoroughWork);
   return Impl->countStill() < Before;
 }
 void Standstills::count() { Impl->count(); }
