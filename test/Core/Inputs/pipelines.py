@@ -93,7 +93,7 @@ def try_seed(seed):
     if is_wright:
         # Where every part can always end, so can every test.
         if all(row["verdict"] == "pass" for row in run(old, "-passes=check")["checks"]
-               if row["test"] == "deadlock"):
+               if row["test"] in ("deadlock", "stuck")):
             tests = [test["events"] for test in run(old, "-passes=cover")["tests"]]
             assert all(conforms([old], [], tests, ends=True))
             counts["whole tests"] += len(tests)
