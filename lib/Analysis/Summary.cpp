@@ -1,4 +1,5 @@
 #include "wright/Engine/Explore.h"
+#include "wright/IR/Statechart.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;
@@ -22,6 +23,22 @@ struct SummaryPass {
         if (!U->omissions().empty())
           Row.push_back({"incomplete", true});
         Units.row(Row);
+        if (const auto *Chart = U->as<Statechart>())
+          Chart->forEachText([&](StringRef Text, Loc Where, bool IsGuard,
+                                 bool IsUnderstood) {
+            constexpr size_t MostShown = 60;
+            if (!IsUnderstood)
+              Ctx.diags().report(
+                  Severity::Note, Where,
+                  fmt::format("the {} '{}{}' is opaque, so {}",
+                              IsGuard ? "guard" : "action",
+                              Text.take_front(Text.size() > MostShown
+                                                  ? Text.rfind(' ', MostShown)
+                                                  : MostShown),
+                              Text.size() > MostShown ? " ..." : "",
+                              IsGuard ? "a test gives its answer"
+                                      : "it is an output"));
+          });
       }
     }
     return PassResult::unchanged();

@@ -4,6 +4,7 @@
 #define WRIGHT_LIB_CHART_CHART_H
 
 #include "wright/IR/Fsm.h"
+#include "wright/IR/Mapping.h"
 #include "wright/IR/Statechart.h"
 #include "wright/Support/Diagnostics.h"
 
@@ -11,17 +12,19 @@ namespace wright {
 
 /// The behaviour of \p Chart, which with \p Diags must outlive it. A state is a
 /// configuration, and it has an arc for each way in which the guards can decide
-/// a step. Warns of what a sketch lacks. Null after an error or a limit.
+/// a step. \p Map tells what a test can set and send. Warns of what a sketch
+/// lacks. Null after an error or a limit.
 std::shared_ptr<const StateMachine>
 makeMachine(const Statechart &Chart, Diagnostics &Diags,
-            uint64_t Limit = StateMachine::DefaultFlattenLimit);
+            uint64_t Limit = StateMachine::DefaultFlattenLimit,
+            const Mapping *Map = nullptr);
 
 /// Every configuration that \p Chart can reach. A chart without nested states
 /// also keeps those that it cannot reach. Null after reporting that it took
 /// more than \p Limit steps.
-std::unique_ptr<Fsm>
-flatten(const Statechart &Chart, Diagnostics &Diags,
-        uint64_t Limit = StateMachine::DefaultFlattenLimit);
+std::unique_ptr<Fsm> flatten(const Statechart &Chart, Diagnostics &Diags,
+                             uint64_t Limit = StateMachine::DefaultFlattenLimit,
+                             const Mapping *Map = nullptr);
 
 } // namespace wright
 

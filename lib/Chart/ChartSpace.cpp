@@ -12,14 +12,32 @@ using namespace wright::chart;
 
 /// The most events that may wait to be handled.
 static constexpr size_t MaxPendingEvents = 1000;
+static constexpr size_t MostDeferred = 2;
 
 ChartSpace::ChartSpace(Hierarchy &Tree, const LabelTable &Inputs,
-                       llvm::BitVector Hidden, Diagnostics &Diags,
-                       uint64_t Limit)
+                       llvm::BitVector Hidden, Diagnostics &Diags, Stepping How,
+                       uint64_t Limit, const Restriction *Kept,
+                       std::vector<Statechart::Transition> *Record)
     : MachineSpace(std::move(Hidden)), Tree(Tree), Inputs(Inputs),
-      Machine(Tree, Diags), Work(Limit, "steps", "flatten<limit=N>"),
-      Diags(Diags), StateOfLeaf(Tree.Nodes.size(), NoIndex) {
-  addStart();
+      Machine(Tree, Diags, How), Work(Limit, "steps", "flatten<limit=N>"),
+      Diags(Diags), StateOfLeaf(Tree.Nodes.size(), NoIndex), Kept(Kept),
+      Record(Record) {
+  Machine.Record = Record ? &Recorded : nullptr;
+  if (How.Probes)
+    Machine.Watcher = &Watcher.emplace(Tree, numParts());
+  if (hasData())
+    intern({.Active = {RootNode}, .Now = Snapshot::Unstarted});
+  else
+    addStart();
+}
+
+std::string Restriction::keyOf(StringRef State, ArrayRef<uint32_t> Items,
+                               uint32_t NumTransitions) {
+  std::string Key = State.str();
+  for (uint32_t Item : Items)
+    if (Item < NumTransitions)
+      Key += fmt::format(" {}", Item);
+  return Key;
 }
 
 bool ChartSpace::isWithinLimits() {
@@ -29,26 +47,9 @@ bool ChartSpace::isWithinLimits() {
   return !IsCutShort;
 }
 
-static ArrayRef<NodeId> leavesOf(ArrayRef<uint32_t> Packed) {
-  return Packed.take_until([](uint32_t Word) { return Word == NoIndex; });
-}
-
 StateId ChartSpace::intern(const Snapshot &C) {
   Scratch.clear();
-  for (NodeId N : C.Active) {
-    if (!Scratch.empty() && Tree.holds(Scratch.back(), N))
-      Scratch.pop_back();
-    Scratch.push_back(N);
-  }
-  if (!C.Remembered.empty() || C.hasPendingEvents()) {
-    Scratch.push_back(NoIndex);
-    for (auto [History, State] : C.Remembered)
-      Scratch.insert(Scratch.end(), {History, State});
-    Scratch.push_back(NoIndex);
-    llvm::append_range(Scratch, C.Raised);
-    Scratch.push_back(NoIndex);
-    llvm::append_range(Scratch, C.Posted);
-  }
+  C.pack(Tree, hasData(), Scratch);
   if (Scratch.size() == 1) {
     StateId &Known = StateOfLeaf[Scratch.front()];
     return Known != NoIndex ? Known : Known = addState(C, Scratch);
@@ -59,16 +60,9 @@ StateId ChartSpace::intern(const Snapshot &C) {
   return StateOfKey[Keys[New]] = New;
 }
 
-/// The state is called `a+b`, followed by `@h` for each state that a history
-/// remembers and `!e` for each pending event.
 StateId ChartSpace::addState(const Snapshot &C, Key Packed) {
-  std::string Name;
-  for (NodeId Leaf : leavesOf(Packed))
-    Name.append(Name.empty() ? "" : "+") += Tree.name(Leaf);
-  for (auto [History, State] : C.Remembered)
-    Name += "@" + Tree.name(State).str();
-  for (LabelId Event : llvm::concat<const LabelId>(C.Raised, C.Posted))
-    Name += "!" + Tree.Events[Event].str();
+  std::string Name = C.name(Tree);
+  IsResting.push_back(C.Now == Snapshot::AtRest);
   if (C.Raised.size() + C.Posted.size() > MaxPendingEvents &&
       !std::exchange(IsCutShort, true))
     Diags.report(Severity::Limit, Machine.Where,
@@ -82,42 +76,21 @@ StateId ChartSpace::addState(const Snapshot &C, Key Packed) {
       !std::exchange(IsCutShort, true))
     Budget(memoryLimit() >> 20, "MiB of memory", "a larger machine")
         .report(Diags, fmt::format("stepping '{}'", Tree.Chart.name()));
-  Graph.StateInfos.push_back({std::move(Name),
-                              Tree.Nodes[Packed.front()].Vertex->Where,
-                              Machine.isFinished(C)});
+  Graph.StateInfos.push_back(
+      {std::move(Name), Tree.Nodes[Packed.front()].Vertex->Where,
+       C.Now != Snapshot::Unstarted && Machine.isFinished(C)});
   Keys.push_back(Packed.copy(Memory));
   return Keys.size() - 1;
 }
 
 ArrayRef<uint32_t> ChartSpace::activeIn(StateId S) const {
-  return leavesOf(Keys[S]);
+  return Snapshot::leavesOf(Keys[S]);
 }
 
 /// Makes \p S the current state.
 void ChartSpace::unpack(StateId S) {
-  if (std::exchange(Current, S) == S)
-    return;
-  Key Packed = Keys[S];
-  Snapshot &C = From;
-  auto TakeList = [&] {
-    Key List = leavesOf(Packed);
-    Packed = Packed.drop_front(std::min(List.size() + 1, Packed.size()));
-    return List;
-  };
-  C.Active.clear();
-  for (NodeId Leaf : TakeList()) {
-    size_t Known = C.Active.size();
-    for (NodeId N = Leaf; N != NoIndex && (!Known || N > C.Active[Known - 1]);
-         N = Tree.Nodes[N].Parent)
-      C.Active.push_back(N);
-    std::reverse(C.Active.begin() + static_cast<ptrdiff_t>(Known),
-                 C.Active.end());
-  }
-  C.Remembered.clear();
-  for (Key Pairs = TakeList(); !Pairs.empty(); Pairs = Pairs.drop_front(2))
-    C.Remembered.emplace_back(Pairs[0], Pairs[1]);
-  C.Raised = TakeList();
-  C.Posted = TakeList();
+  if (std::exchange(Current, S) != S)
+    From.unpack(Tree, Keys[S]);
 }
 
 /// Adds the step that the machine has just taken.
@@ -126,11 +99,25 @@ void ChartSpace::addArc(LabelId Label) {
     Work.spend(Text.size() / 32);
     return Text.empty() ? 0 : Graph.Texts.intern(Text);
   };
+  // Any number of events can be deferred, so a list of steps has to stop.
+  if (Machine.Now.Deferred.size() > MostDeferred &&
+      Machine.Now.Deferred.size() > From.Deferred.size() &&
+      (IsListing || (!IsGiven && Machine.How.Kind != Stepping::Control))) {
+    HasLeftOut = true;
+    return;
+  }
+  if (Kept && Machine.Where && !Keys[Current].empty() &&
+      From.Now != Snapshot::Unstarted &&
+      !Kept->Steps.contains(Restriction::keyOf(
+          Graph.stateName(Current), Machine.Items, numTransitions())))
+    return;
   Arc New{Label, intern(Machine.Now)};
   ArcInfo Info{Machine.Where, Number(Machine.Answers.precondition()),
                Number(Machine.Actions)};
   // A move that loses a conflict leaves no trace of the choice that picked it.
-  if (!Sources.empty() && Sources.back() == Current &&
+  if (hasData() && mergeWay(New, Info))
+    return;
+  if (!hasData() && !Sources.empty() && Sources.back() == Current &&
       Graph.Arcs.back() == New) {
     const ArcInfo &Last = Graph.ArcInfos.back();
     if (std::tie(Last.Where, Last.Guard, Last.Action) ==
@@ -140,6 +127,14 @@ void ChartSpace::addArc(LabelId Label) {
   Sources.push_back(Current);
   Graph.Arcs.push_back(New);
   Graph.ArcInfos.push_back(Info);
+  if (Record) {
+    Record->push_back({.Source = Statechart::VertexId(Current + 1),
+                       .Targets = {Statechart::VertexId(New.Target + 1)},
+                       .Effect = Recorded,
+                       .Test = Machine.Answers.condition()});
+    if (Label != Tau)
+      Record->back().Triggers = {Tree.Events[Label].str()};
+  }
   if (!IsListing)
     Passed.push_back(ArrayRef(Machine.Items).copy(Memory));
 }
@@ -148,6 +143,7 @@ void ChartSpace::addArc(LabelId Label) {
 /// some way nothing happens.
 bool ChartSpace::explore(function_ref<bool()> Step, LabelId Label) {
   bool Rests = false;
+  SameWays.clear();
   do {
     bool Moved = Step();
     if (Machine.Answers.isPossible() && Moved)
@@ -156,6 +152,8 @@ bool ChartSpace::explore(function_ref<bool()> Step, LabelId Label) {
     Work.spend(1 +
                (Machine.Now.Active.size() + Machine.Answers.takeEffort()) / 16);
   } while (Machine.Answers.next() && isWithinLimits());
+  if (IsCutShort)
+    Machine.Answers.restart();
   return Rests;
 }
 
@@ -164,7 +162,7 @@ void ChartSpace::addStart() {
 
   Machine.start();
   bool Branches = !Machine.Answers.precondition().empty();
-  Branches |= Machine.Answers.next();
+  Branches |= Machine.Answers.next() || Record;
   if (!Branches) {
     Startup = Machine.Actions;
     PassedAtStart = Machine.Items;
@@ -174,6 +172,7 @@ void ChartSpace::addStart() {
   Startup = describeActions(Tree.Nodes[RootNode].Vertex->Entry);
   Machine.Answers.restart();
   Keys.emplace_back();
+  IsResting.push_back(false);
   Current = 0;
   Graph.StateInfos.push_back({"(start)", Tree.Chart.loc()});
   explore(
@@ -192,7 +191,8 @@ bool ChartSpace::settle(StateId S) {
     return false;
   unpack(S);
   bool MayMove =
-      From.hasPendingEvents() || llvm::any_of(From.Active, [&](NodeId N) {
+      From.hasPendingEvents() || !From.Deferred.empty() ||
+      llvm::any_of(From.Active, [&](NodeId N) {
         return !Tree.offers(N).empty() && Tree.offers(N).front().Event == Tau;
       });
   if (!MayMove || explore([&] { return Machine.settle(From); }, Tau))
@@ -205,19 +205,28 @@ bool ChartSpace::settle(StateId S) {
 
 void ChartSpace::react(LabelId Event) {
   if (isWithinLimits())
-    explore([&] { return Machine.react(From, Event); }, Event);
+    explore([&] { return Machine.react(From, {Event}); }, Event);
 }
 
 /// Leaves in Events those that some active state has a transition for.
 void ChartSpace::listEvents(StateId S) {
   unpack(S);
   Events.clear();
+  for (LabelId Event = FirstEvent;
+       Machine.How.TriesAllEvents && Event < Tree.NumInputs; ++Event)
+    Events.push_back(Event);
   for (NodeId N : From.Active)
     for (const Offer &O : Tree.offers(N))
       if (O.Event != Tau && O.Event < Tree.NumInputs)
         Events.push_back(O.Event);
   llvm::sort(Events);
   Events.erase(llvm::unique(Events), Events.end());
+  if (hasData())
+    llvm::erase_if(Events, [&](LabelId Event) { return Tree.IsOwn[Event]; });
+  for (const Timer &T : From.Timers)
+    if (Machine.How.NamesTimers && T.Sends.Event < Tree.NumInputs &&
+        !llvm::is_contained(Events, T.Sends.Event))
+      Events.push_back(T.Sends.Event);
 }
 
 bool ChartSpace::rests(StateId S) {
@@ -225,25 +234,30 @@ bool ChartSpace::rests(StateId S) {
   if (Settled[S].first.Begin == NoIndex) {
     Work = Budget(Work.limit(), "steps", "flatten<limit=N>");
     uint32_t Begin = Graph.numArcs();
-    Settled[S].second = settle(S);
+    if (hasData())
+      addAutomatic(S);
+    Settled[S].second =
+        hasData() ? IsResting[S] && !Graph.isFinal(S) : settle(S);
     Settled[S].first = {Begin, uint32_t(Graph.numArcs())};
   }
   return Settled[S].second;
 }
 
 void ChartSpace::appendSteps(StateId S, LabelId Label, std::vector<Step> &Out) {
-  if (!rests(S) && Label != Tau)
+  if (Label < StimulusBit && !rests(S) && Label != Tau)
     return;
   Range &Own = Label == Tau ? Settled[S].first : Reactions[{S, Label}];
   if (Own.Begin == NoIndex) {
     Work = Budget(Work.limit(), "steps", "flatten<limit=N>");
     Own.Begin = Graph.numArcs();
     unpack(S);
-    react(Label);
+    hasData() ? addSteps(S, Label) : react(Label);
     Own.End = Graph.numArcs();
   }
-  for (uint32_t I = Own.Begin; I < Own.End; ++I)
-    Out.push_back(stepOf(Graph.Arcs[I], I));
+  // A test must come to rest after each step.
+  for (uint32_t I = Own.Begin, End = Own.End; I < End; ++I)
+    if (Machine.How.Kind != Stepping::Concrete || canRest(Graph.Arcs[I].Target))
+      Out.push_back(stepOf(Graph.Arcs[I], I));
 }
 
 void ChartSpace::successors(StateId S, std::vector<Step> &Out) {
@@ -322,15 +336,20 @@ bool ChartSpace::listInto(Fsm &Flat) {
       llvm::all_of(Top, [&](NodeId N) { return Tree.isAtomic(N); })) {
     for (NodeId N : Top)
       if (!Machine.Entered[N])
-        intern({{RootNode, N}, {}, {}, {}});
+        intern({{RootNode, N}});
     if (!ExpandAll())
       return false;
   }
   warnOfEndlessSteps();
+  if (HasLeftOut)
+    Diags.warning(Tree.Chart.loc(),
+                  "'{}' can defer any number of events; its flat machine keeps "
+                  "at most {} at a time",
+                  Tree.Chart.name(), MostDeferred);
 
   std::vector<Digraph::Edge> Edges;
   for (auto [S, Packed] : llvm::enumerate(Keys))
-    for (NodeId Leaf : leavesOf(Packed))
+    for (NodeId Leaf : Snapshot::leavesOf(Packed))
       Edges.emplace_back(S, Leaf);
   Flat.Active = {Keys.size(), Edges};
   Graph.Labels = Inputs;

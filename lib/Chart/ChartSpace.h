@@ -8,17 +8,33 @@
 #include "wright/Support/Budget.h"
 #include "wright/Support/Diagnostics.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Allocator.h"
 
+#include <map>
+
 namespace wright::chart {
+
+/// What a projection has left of a chart.
+struct Restriction {
+  /// Each step, as the name of its state and its transitions.
+  llvm::StringSet<> Steps;
+  llvm::BitVector Items;
+
+  static std::string keyOf(StringRef State, ArrayRef<uint32_t> Items,
+                           uint32_t NumTransitions);
+};
 
 /// Its items are the chart's transitions and then its vertices, by their ids.
 class ChartSpace final : public MachineSpace {
 public:
   /// \p Limit bounds the steps of listInto(), or else those for one state.
+  /// \p Record gets each arc as a transition, with state S as vertex S + 1.
   ChartSpace(Hierarchy &Tree, const LabelTable &Inputs, llvm::BitVector Hidden,
-             Diagnostics &Diags,
-             uint64_t Limit = StateMachine::DefaultFlattenLimit);
+             Diagnostics &Diags, Stepping How,
+             uint64_t Limit = StateMachine::DefaultFlattenLimit,
+             const Restriction *Kept = nullptr,
+             std::vector<Statechart::Transition> *Record = nullptr);
 
   /// What is done before the initial state.
   const std::string &startup() const { return Startup; }
@@ -35,28 +51,45 @@ public:
   bool isCutShort() const override { return IsCutShort; }
   ArrayRef<uint32_t> activeIn(StateId S) const override;
 
+  LabelId labelOf(const Stimulus &What) override;
+  bool hasData() const override { return Machine.HasData; }
+  Detail detailOf(const Step &Taken) const override {
+    return hasData() ? Details[Taken.Cause] : MachineSpace::detailOf(Taken);
+  }
+  bool isAtRest(StateId S) const override { return !hasData() || IsResting[S]; }
+
+  Datum variablesIn(StateId S) const override;
+  uint32_t essenceOf(StateId S) override;
+  bool isPartial() const override;
+
   uint32_t numTransitions() const override {
     return Tree.Chart.Transitions.size();
   }
   uint32_t numItems() const override {
-    return numTransitions() + Tree.Chart.Vertices.size();
+    return numParts() + (Watcher ? Watcher->size() : 0);
   }
+  std::vector<uint32_t> probes(Probe Wanted) const override {
+    return Watcher ? Watcher->list(Wanted) : std::vector<uint32_t>();
+  }
+  uint32_t sourceOf(uint32_t Item) const override;
   llvm::BitVector properItems() const override;
   Item item(uint32_t Number) const override;
   void appendItems(const Step *Taken,
                    SmallVectorImpl<uint32_t> &Out) const override;
   const Unit *drawnIn() const override { return &Tree.Chart; }
-  std::function<uint64_t(StateId)> estimateTo(uint32_t Item) const override;
+  std::function<uint64_t(StateId)> estimateTo(uint32_t Item) override;
 
 private:
-  /// A Snapshot as four lists, each but the last followed by NoIndex. Of the
-  /// active nodes it has only the innermost.
+  /// A packed Snapshot.
   using Key = ArrayRef<uint32_t>;
   /// Some arcs of Graph.
   struct Range {
     uint32_t Begin = NoIndex, End = NoIndex;
   };
 
+  uint32_t numParts() const {
+    return numTransitions() + Tree.Chart.Vertices.size();
+  }
   StateId intern(const Snapshot &C);
   StateId addState(const Snapshot &C, Key Packed);
   void unpack(StateId S);
@@ -70,6 +103,12 @@ private:
   void appendSteps(StateId S, LabelId Label, std::vector<Step> &Out);
   bool isWithinLimits();
   void warnOfEndlessSteps();
+
+  // DataSteps.cpp
+  bool mergeWay(const Arc &New, const ArcInfo &Info);
+  void addSteps(StateId S, LabelId Label);
+  void addAutomatic(StateId S);
+  bool canRest(StateId Start);
 
   Hierarchy &Tree;
   const LabelTable &Inputs;
@@ -101,6 +140,25 @@ private:
   std::vector<uint32_t> PassedAtStart;
   /// For each transition, its first edge in the chart's picture.
   mutable std::vector<uint32_t> FirstEdge;
+
+  // Only with data.
+  const Restriction *Kept;
+  std::vector<Statechart::Transition> *Record;
+  Statechart::Actions Recorded;
+  std::optional<Probes> Watcher;
+  std::vector<Detail> Details;
+  llvm::BitVector IsResting;
+  std::vector<Stimulus> Stimuli;
+  std::map<std::tuple<LabelId, Datum, Datum, Datum, int64_t>, LabelId>
+      LabelOfStimulus;
+  llvm::DenseMap<Key, StateId> Essences;
+  /// The arcs of the step being explored, by a hash of what they show.
+  llvm::DenseMap<size_t, uint32_t> SameWays;
+  /// For the states that are not at rest: whether they can come to it.
+  llvm::DenseMap<StateId, bool> CanRest;
+  /// Whether a stimulus, not a search, asks for the step.
+  bool IsGiven = false;
+  bool HasLeftOut = false;
 
   // Kept between calls to save allocations.
   std::vector<uint32_t> Scratch;

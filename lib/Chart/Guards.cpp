@@ -7,59 +7,32 @@
 using namespace wright;
 using namespace wright::chart;
 
-/// Whether \p Text is a name, a call or a bracketed whole, so that an operator
-/// beside it applies to all of it.
-static bool isOperand(StringRef Text) {
-  int Depth = 0;
-  for (char C : Text) {
-    if (C == '(' || C == ')')
-      Depth += C == '(' ? 1 : -1;
-    else if (Depth <= 0 && !llvm::isAlnum(C) && C != '_' && C != '.' &&
-             llvm::isASCII(C))
-      return false;
-  }
-  return Depth == 0 && !Text.empty();
+using data::ExprRef;
+using data::Op;
+
+Condition GuardTable::add(const ExprRef &Test, StringRef Text) {
+  if (!Test)
+    return {};
+  if (auto Found = Known.find(Test.get()); Found != Known.end())
+    return Found->second;
+  Condition New;
+  ExprRef Atom = Test;
+  for (; Atom->Kind == Op::Not; Atom = Atom->Operands[0])
+    New.Negated = !New.Negated;
+  if (Atom->Kind == Op::Literal && Atom->Value.kind() == Datum::Boolean)
+    return {.Negated = New.Negated == (Atom->Value.number() != 0)};
+  std::string Normal = data::print(*Atom);
+  New.Atom = AtomKeys.intern(Normal);
+  New.Guard = Guards.size();
+  Guards.push_back(
+      {Test, Text.empty() ? data::print(*Test) : Text.trim().str()});
+  if (New.Atom == Atoms.size())
+    Atoms.push_back({Atom, Atom == Test ? Guards.back().Text : Normal});
+  return Known[Test.get()] = New;
 }
 
-static std::string asOperand(StringRef Text) {
-  return isOperand(Text.ltrim('!')) ? Text.str() : "(" + Text.str() + ")";
-}
-
-/// \p Text without one pair of brackets that holds all of it.
-static StringRef unbracket(StringRef Text) {
-  if (!Text.starts_with("("))
-    return Text;
-  int Depth = 0;
-  for (auto [I, C] : llvm::enumerate(Text)) {
-    Depth += C == '(' ? 1 : C == ')' ? -1 : 0;
-    if (Depth == 0)
-      return I + 1 == Text.size() ? Text.slice(1, I).trim() : Text;
-  }
-  return Text;
-}
-
-Condition GuardTable::parse(StringRef Guard) {
-  Guard = Guard.trim();
-  Condition Parsed;
-  if (Guard.empty())
-    return Parsed;
-  StringRef Atom = unbracket(Guard), Rest = Atom;
-  if ((Rest.consume_front("!") || Rest.consume_front_insensitive("not ")) &&
-      isOperand(Rest.trim())) {
-    Atom = unbracket(Rest.trim());
-    Parsed.Negated = true;
-  }
-  if (Atom == "true" || Atom == "false") {
-    Parsed.Negated ^= Atom == "false";
-    return Parsed;
-  }
-  Parsed.Atom = Texts.intern(Atom);
-  Parsed.Text = Texts.intern(Guard);
-  return Parsed;
-}
-
-Condition GuardTable::combine(ArrayRef<Condition> Parts, StringRef Operator) {
-  bool Any = Operator == "||";
+Condition GuardTable::combine(ArrayRef<Condition> Parts, Op Operator) {
+  bool Any = Operator == Op::Or;
   SmallVector<Condition> Open;
   for (Condition Part : Parts) {
     if (Part.isConstant() && Part.isAlways() == Any)
@@ -69,15 +42,36 @@ Condition GuardTable::combine(ArrayRef<Condition> Parts, StringRef Operator) {
   }
   if (Open.empty())
     return {.Negated = Any};
+  if (Open.size() == 2 && Open[0].Atom == Open[1].Atom)
+    return Open[0].Negated == Open[1].Negated ? Open[0]
+                                              : Condition{.Negated = !Any};
+  // Halves keep the tree shallow however many parts there are.
+  if (Open.size() > 2)
+    Open = {combine(ArrayRef(Open).take_front(Open.size() / 2), Operator),
+            combine(ArrayRef(Open).drop_front(Open.size() / 2), Operator)};
   if (Open.size() == 1)
     return Open.front();
-  if (Open.size() == 2 && Open[0].Atom == Open[1].Atom &&
-      Open[0].Negated != Open[1].Negated)
-    return {.Negated = !Any};
-  SmallVector<std::string> Operands;
-  for (Condition Part : Open)
-    Operands.push_back(asOperand(Texts[Part.Text]));
-  return parse(llvm::join(Operands, " " + Operator.str() + " "));
+  if (Open[0].isConstant() || Open[1].isConstant())
+    return combine(Open, Operator);
+  return add(
+      data::make(Operator, {(*this)[Open[0]].Test, (*this)[Open[1]].Test}));
+}
+
+std::string GuardTable::spell(Condition C, bool Holds, bool IsOperand) const {
+  const Entry &Shown = Holds ? (*this)[C] : atom(C);
+  bool IsDenied = !Holds && !C.Negated;
+  const data::Expression &Core =
+      Shown.Test->Kind == Op::Not && Shown.Text.starts_with("!")
+          ? *Shown.Test->Operands[0]
+          : *Shown.Test;
+  // The printer knows which expressions need no brackets.
+  bool IsTight =
+      !data::print({Op::Not, {}, {std::make_shared<data::Expression>(Core)}})
+           .starts_with("!(") ||
+      Shown.Text.starts_with("!(");
+  std::string Text =
+      (IsOperand || IsDenied) && !IsTight ? "(" + Shown.Text + ")" : Shown.Text;
+  return IsDenied ? "!" + Text : Text;
 }
 
 bool Decisions::next() {
@@ -101,24 +95,24 @@ std::optional<bool> Decisions::known(Condition C) {
   ++Effort;
   if (C.isConstant())
     return !C.Negated;
-  FactAbout.resize(Guards.size(), NoIndex);
+  FactAbout.resize(Guards.numAtoms(), NoIndex);
   uint32_t At = FactAbout[C.Atom];
   if (At < Current || At >= Facts.size() || Facts[At].About.Atom != C.Atom)
     return std::nullopt;
   return Facts[At].Holds == (Facts[At].About.Negated == C.Negated);
 }
 
-void Decisions::assume(Condition C, bool Holds) {
+void Decisions::assume(Condition C, bool Holds, bool IsOwn) {
   std::optional<bool> Known = known(C);
   if (!Known) {
     FactAbout[C.Atom] = Facts.size();
-    Facts.push_back({C, Holds});
+    Facts.push_back({C, Holds, IsOwn});
     return;
   }
   Possible &= *Known == Holds;
   // The user's own `not ok` reads better than our `!ok`.
   if (Holds && !C.isConstant() && !Facts[FactAbout[C.Atom]].Holds)
-    Facts[FactAbout[C.Atom]] = {C, true};
+    Facts[FactAbout[C.Atom]] = {C, true, IsOwn};
 }
 
 bool Decisions::test(Condition C) {
@@ -128,16 +122,22 @@ bool Decisions::test(Condition C) {
   return Holds;
 }
 
-std::string Decisions::precondition() const {
-  std::string Text;
-  for (const auto &[About, Holds] : Facts) {
-    if (!Text.empty())
-      Text += " && ";
-    StringRef Part = Guards[Holds ? About.Text : About.Atom];
-    if (!Holds && !About.Negated)
-      Text += "!" + asOperand(Part);
-    else
-      Text += Facts.size() == 1 ? Part.str() : asOperand(Part);
+ExprRef Decisions::condition() const {
+  ExprRef All;
+  for (const Fact &F : Facts) {
+    ExprRef Own = F.Holds ? Guards[F.About].Test
+                          : data::make(Op::Not, Guards[F.About].Test);
+    All = All ? data::make(Op::And, {All, Own}) : Own;
   }
+  return All;
+}
+
+std::string Decisions::precondition(bool WithOwn) const {
+  auto IsShown = [&](const Fact &F) { return WithOwn || !F.IsOwn; };
+  bool AreSeveral = llvm::count_if(Facts, IsShown) > 1;
+  std::string Text;
+  for (const Fact &F : llvm::make_filter_range(Facts, IsShown))
+    Text.append(Text.empty() ? "" : " && ") +=
+        Guards.spell(F.About, F.Holds, AreSeveral);
   return Text;
 }

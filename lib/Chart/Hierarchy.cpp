@@ -12,8 +12,9 @@ using namespace wright;
 using namespace wright::chart;
 using VertexId = Statechart::VertexId;
 
-Hierarchy::Hierarchy(const Statechart &Chart, Diagnostics &Diags)
-    : Chart(Chart), Diags(Diags) {
+Hierarchy::Hierarchy(const Statechart &Chart, const Mapping *Map,
+                     Diagnostics &Diags)
+    : Chart(Chart), Variables(Chart, Map), Diags(Diags) {
   layOut();
   addMoves();
   if (isUml())
@@ -24,7 +25,8 @@ Hierarchy::Hierarchy(const Statechart &Chart, Diagnostics &Diags)
     completeMove(M, Exits);
   collectEvents();
   indexOffers();
-  resolveStateTests();
+  findWatches(Map);
+  findOwnEvents(Map);
 }
 
 void Hierarchy::layOut() {
@@ -34,8 +36,8 @@ void Hierarchy::layOut() {
   std::vector<uint32_t> Size(Count, 1), Free(Count, 1);
   for (size_t V = Count - 1; V > 0; --V)
     Size[Chart.Vertices[VertexId(V)].Parent.Index] += Size[V];
-  Names = Chart.uniqueNames();
-  Names[0] = Chart.name();
+  Titles = Chart.uniqueNames();
+  Titles[0] = Chart.name();
   Nodes.reserve(Count + 1);
   Nodes.resize(Count, {&Chart.Vertices[Statechart::Root], NoIndex, 0});
   NodeOf.resize(Count);
@@ -73,10 +75,13 @@ Move &Hierarchy::addMove(const Statechart::Transition &T, NodeId Source) {
   if (!T.isInternal())
     for (VertexId Target : T.Targets)
       M.Targets.push_back(NodeOf[Target.Index]);
-  M.IsElse = isUml() && !T.Guard.empty() &&
-             StringRef(T.Guard).trim().equals_insensitive("else");
+  M.IsElse = isUml() && !T.Guard.empty() && T.isElse();
+  M.Defers = isUml() && T.defers();
+  // A chart that no reader made may have guards that are only text.
   if (!M.IsElse && !T.Guard.empty())
-    M.Guard = Guards.parse(T.Guard);
+    M.Guard = Guards.add(
+        T.Test ? T.Test : data::leaf(data::Op::Opaque, Datum::string(T.Guard)),
+        T.Guard);
   if (M.Targets.size() > 1 && !areOrthogonal(M.Targets)) {
     Diags.warning(T.Where, "these targets cannot be active together, so only "
                            "the first is entered");
@@ -156,7 +161,7 @@ void Hierarchy::merge(ArrayRef<uint32_t> Parts) {
     Part.Text = nullptr;
   }
   Whole.Text = &Text;
-  Whole.Guard = Guards.combine(Conditions, "&&");
+  Whole.Guard = Guards.combine(Conditions, data::Op::And);
 }
 
 bool Hierarchy::mergeFork(ArrayRef<uint32_t> Exits) {
@@ -299,7 +304,7 @@ NodeId Hierarchy::findDomain(const Move &M) const {
 }
 
 void Hierarchy::completeMove(Move &M, const Digraph &Exits) {
-  M.Enabling = M.Guard;
+  M.Enabling = enablingOf(M, Exits, 0);
   M.HasEffect = !M.Text->Effect.empty();
   M.Where = M.Text->Where;
   if (M.Targets.empty())
@@ -313,15 +318,21 @@ void Hierarchy::completeMove(Move &M, const Digraph &Exits) {
     To.IsTargetFromInside |= !OnEntry && M.Domain == To.Parent;
     To.IsTargetFromInside |= !OnEntry && holds(To.Parent, M.Domain);
   }
+}
 
-  NodeId Next = M.Targets.front();
-  if (M.Targets.size() == 1 && Nodes[Next].IsPassage &&
-      !Nodes[Next].isHistory() && !From.isPseudostate()) {
-    SmallVector<Condition> Ways;
-    for (uint32_t I : Exits[Next])
-      Ways.push_back(Moves[I].Guard);
-    M.Enabling = Guards.combine({M.Guard, Guards.combine(Ways, "||")}, "&&");
-  }
+/// Its guard, and those of some way through the junctions that it leads to.
+Condition Hierarchy::enablingOf(Move &M, const Digraph &Exits, unsigned Depth) {
+  constexpr unsigned MostJunctions = 6;
+  NodeId Next = M.Targets.size() == 1 ? M.Targets.front() : RootNode;
+  if (!Nodes[Next].IsPassage || Nodes[Next].isHistory() ||
+      Depth == MostJunctions || std::exchange(Nodes[Next].IsOnWay, true))
+    return M.Guard;
+  SmallVector<Condition> Ways;
+  for (uint32_t I : Exits[Next])
+    Ways.push_back(enablingOf(Moves[I], Exits, Depth + 1));
+  Nodes[Next].IsOnWay = false;
+  return Guards.combine({M.Guard, Guards.combine(Ways, data::Op::Or)},
+                        data::Op::And);
 }
 
 /// `a.*` and `a.` are other spellings of `a`.
@@ -368,6 +379,10 @@ void Hierarchy::collectEvents() {
       }
     }
   }
+  for (StringRef Name : Variables.EventNames)
+    if (!isUml() && !Name.empty() &&
+        findLongestPrefix(Events, Name) != NoIndex && !Announced.contains(Name))
+      Events.intern(Fsm::spellEvent(Name));
   NumInputs = Events.size();
   auto NextOwn = Own.begin();
   for (Offer &O : Offers)
@@ -379,6 +394,7 @@ void Hierarchy::indexOffers() {
   Digraph Longer =
       isUml() ? Digraph(Events.size(), {}) : findLongerEvents(Events);
   std::vector<Offer> Written = std::move(Offers);
+  const LabelId Any = isUml() ? Events.find("*") : NoIndex;
   std::vector<Digraph::Edge> Edges;
   Edges.reserve(Written.size());
   for (auto [I, O] : llvm::enumerate(Written))
@@ -393,6 +409,16 @@ void Hierarchy::indexOffers() {
       Offers.push_back(Written[I]);
       for (LabelId Event : Longer[Written[I].Event])
         Offers.push_back({Event, Written[I].Move});
+      // UML's any-receive event is each message that the state does not name.
+      for (LabelId Event = FirstEvent;
+           Written[I].Event == Any && Event < NumInputs; ++Event)
+        if (auto Meaning = Chart.Events.find(Events[Event]);
+            (Meaning == Chart.Events.end() ||
+             !Meaning->second.Parameters.empty()) &&
+            llvm::none_of(BySource[N], [&](uint32_t Other) {
+              return Written[Other].Event == Event;
+            }))
+          Offers.push_back({Event, Written[I].Move});
     }
     auto First = Offers.begin() + FirstOffer.back();
     std::sort(First, Offers.end());
@@ -405,23 +431,12 @@ void Hierarchy::indexOffers() {
   }
 }
 
-void Hierarchy::resolveStateTests() {
-  llvm::StringMap<NodeId> Named;
-  TestedState.assign(Guards.size(), NoIndex);
-  for (uint32_t Atom = 0; Atom < Guards.size() && !isUml(); ++Atom) {
-    StringRef Text = Guards[Atom];
-    if (!Text.consume_front("In(") || !Text.consume_back(")"))
-      continue;
-    if (Named.empty())
-      for (NodeId N = 1; N < Children.size(); ++N)
-        Named.try_emplace(name(N), N);
-    if (auto It = Named.find(Text.trim(" '\"")); It != Named.end())
-      TestedState[Atom] = It->second;
-  }
-}
-
-NodeId Hierarchy::stateTestedBy(Condition C) const {
-  return C.Atom < TestedState.size() ? TestedState[C.Atom] : NoIndex;
+NodeId Hierarchy::stateNamed(StringRef Name) const {
+  if (Named.empty())
+    for (NodeId N = 1; N < Children.size(); ++N)
+      Named.try_emplace(name(N), N);
+  auto Found = Named.find(Name);
+  return Found == Named.end() ? NoIndex : Found->second;
 }
 
 NodeId Hierarchy::childToward(NodeId Outer, NodeId Inner) const {
@@ -433,7 +448,7 @@ NodeId Hierarchy::childToward(NodeId Outer, NodeId Inner) const {
 ArrayRef<Offer> Hierarchy::offers(NodeId N, LabelId Event) const {
   ArrayRef<Offer> All = offers(N);
   return {llvm::lower_bound(All, Offer{Event, 0}),
-          llvm::lower_bound(All, Offer{Event + 1, 0})};
+          llvm::upper_bound(All, Offer{Event, NoIndex})};
 }
 
 LabelId Hierarchy::labelFor(StringRef Name) const {

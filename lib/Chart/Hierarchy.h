@@ -5,6 +5,7 @@
 
 #include "Guards.h"
 
+#include "Names.h"
 #include "wright/IR/Automaton.h"
 #include "wright/IR/Statechart.h"
 
@@ -34,6 +35,10 @@ struct Node {
   /// For a history: whether any move leads to it, and whether one does so
   /// without leaving its parent.
   bool IsTarget = false, IsTargetFromInside = false;
+  /// While the ways through junctions are listed: whether it is on the current
+  /// one.
+  bool IsOnWay = false;
+  bool WasWarnedOf = false;
 
   VertexKind kind() const { return What; }
   bool isPseudostate() const { return What >= VertexKind::Initial; }
@@ -58,7 +63,7 @@ struct Move {
   Condition Enabling = {};
   /// The other sources of a join, as a number in Hierarchy::Partners.
   uint32_t Partners = NoIndex;
-  bool IsElse = false;
+  bool IsElse = false, Defers = false;
   /// For a completion: whether the source may also stay, to wait for events.
   bool MayWait = false;
   /// What each step asks of Text, kept close to spare it a cache miss.
@@ -66,6 +71,13 @@ struct Move {
   Loc Where = {};
   /// The chart's transitions that it stands for.
   SmallVector<uint32_t, 1> Segments = {};
+};
+
+/// A time or change event that a node waits for while it is active.
+struct Watch {
+  NodeId Node;
+  LabelId Event;
+  const Statechart::Event *For;
 };
 
 /// A move that a node offers for an event, or for Tau.
@@ -79,7 +91,7 @@ struct Offer {
 class Hierarchy {
 public:
   /// \p Chart must have no submachines, and must outlive this.
-  Hierarchy(const Statechart &Chart, Diagnostics &Diags);
+  Hierarchy(const Statechart &Chart, const Mapping *Map, Diagnostics &Diags);
 
   bool isUml() const { return Chart.Rules == Statechart::Semantics::Uml; }
   /// Whether \p Inner lies strictly below \p Outer.
@@ -98,7 +110,7 @@ public:
   StringRef name(NodeId N) const { return name(Nodes[N]); }
   StringRef name(const Node &N) const {
     const Statechart::Vertex *Root = &Chart.Vertices[Statechart::Root];
-    return Names[N.Vertex - Root];
+    return Titles[N.Vertex - Root];
   }
   bool isAtomic(NodeId N) const { return Substates[N].empty(); }
   /// By event, and then in document order.
@@ -109,8 +121,9 @@ public:
   ArrayRef<Offer> offers(NodeId N, LabelId Event) const;
   /// The label that the event \p Name has, or NoIndex if nothing reacts to it.
   LabelId labelFor(StringRef Name) const;
-  /// The state that an atom such as `In('a')` asks about, or NoIndex.
-  NodeId stateTestedBy(Condition C) const;
+  /// The state that `In()` means by \p Name, or NoIndex.
+  NodeId stateNamed(StringRef Name) const;
+  ArrayRef<Watch> watchesOf(NodeId N) const;
   /// Where a compound state starts if it has no Initial.
   NodeId firstSubstate(NodeId N) const;
 
@@ -124,6 +137,14 @@ public:
   LabelTable Events;
   LabelId NumInputs = 0;
   GuardTable Guards;
+  Names Variables;
+  /// By node.
+  std::vector<Watch> Watches;
+  /// The inputs that a test does not send, since only the machine does; and
+  /// those of timers that a test sends in place of waiting.
+  llvm::BitVector IsOwn, IsSentForTimer;
+  /// As for StateMachine.
+  bool HasData = false, HasMemory = false, HasTimers = false;
 
 private:
   void layOut();
@@ -140,17 +161,19 @@ private:
   NodeId findDomain(const Move &M) const;
   void collectEvents();
   void indexOffers();
-  void resolveStateTests();
+  Condition enablingOf(Move &M, const Digraph &Exits, unsigned Depth);
+  void findWatches(const Mapping *Map);
+  void findOwnEvents(const Mapping *Map);
 
   Diagnostics &Diags;
   /// For each vertex.
   std::vector<NodeId> NodeOf;
-  std::vector<std::string> Names;
+  std::vector<std::string> Titles;
   /// Transitions that the chart does not spell out.
   std::deque<Statechart::Transition> Implied;
   std::vector<Offer> Offers;
   std::vector<uint32_t> FirstOffer;
-  std::vector<NodeId> TestedState;
+  mutable llvm::StringMap<NodeId> Named;
   llvm::BitVector HasIncoming;
 };
 

@@ -1,24 +1,11 @@
-// One step of a chart, at a cost linear in its active states.
+// Leaves and enters states, at a cost linear in those that are active.
 
 #include "Interpreter.h"
 
 #include "wright/Support/Diagnostics.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace wright;
 using namespace wright::chart;
-
-/// A step ends early, in a state of its own, after this many branching
-/// junctions or raised events. That bounds its arcs, and breaks up cycles.
-static constexpr unsigned MaxBranchings = 6, MaxFolded = 64;
-
-void Interpreter::reset(const Snapshot &From) {
-  Now = From;
-  Actions.clear();
-  Items.clear();
-  Where = {};
-}
 
 bool Interpreter::isComplete(const Snapshot &C, NodeId N) const {
   const Node &Here = Tree.Nodes[N];
@@ -39,111 +26,6 @@ bool Interpreter::isComplete(const Snapshot &C, NodeId N) const {
 bool Interpreter::isFinished(const Snapshot &C) const {
   return Tree.Nodes[C.Active.back()].kind() == VertexKind::Terminate ||
          (!Tree.isAtomic(RootNode) && isComplete(C, RootNode));
-}
-
-/// Whether all but the guard lets \p M fire.
-bool Interpreter::isReady(const Move &M, LabelId Event) const {
-  auto IsReady = [&](NodeId Source) {
-    return Event != Tau || Tree.Nodes[Source].isPseudostate() ||
-           isComplete(Now, Source);
-  };
-  if (!Tree.isUml())
-    return true;
-  if (M.Partners != NoIndex)
-    for (NodeId Partner : Tree.Partners[M.Partners])
-      if (!Now.isActive(Partner) || !IsReady(Partner))
-        return false;
-  return IsReady(M.Source);
-}
-
-bool Interpreter::test(Condition C) {
-  if (NodeId State = Tree.stateTestedBy(C); State != NoIndex)
-    return Now.isActive(State) != C.Negated;
-  return Answers.test(C);
-}
-
-/// UML's choice among the moves of one node: any whose guard holds, or none.
-const Move *Interpreter::pick(ArrayRef<Offer> Offers, bool MayRefuse) {
-  Selection Open;
-  for (const Offer &O : Offers) {
-    const Move &M = Tree.Moves[O.Move];
-    if (!isReady(M, O.Event) || Answers.known(M.Guard) == false)
-      continue;
-    Open.push_back(&M);
-    MayRefuse &= M.MayWait || Answers.known(M.Enabling) != true;
-  }
-  if (Open.empty())
-    return nullptr;
-  uint32_t Taken = Answers.decide(Open.size() + MayRefuse);
-  const Move *Chosen = Taken < Open.size() ? Open[Taken] : nullptr;
-  if (Chosen && !Chosen->IsElse) {
-    Answers.assume(Chosen->Guard, true);
-    return Chosen;
-  }
-  for (const Move *Other : Open)
-    if (Chosen ? !Other->Guard.isConstant() : !Other->MayWait)
-      Answers.assume(Chosen ? Other->Guard : Other->Enabling, false);
-  return Chosen;
-}
-
-/// Adds \p New unless it conflicts with a move that goes before it.
-void Interpreter::admit(const Move &New, Selection &Chosen) {
-  auto Conflicts = [&](const Move *Old) {
-    return Old->Domain != NoIndex && New.Domain != NoIndex &&
-           (Old->Domain == New.Domain || Tree.holds(Old->Domain, New.Domain) ||
-            Tree.holds(New.Domain, Old->Domain));
-  };
-  bool Preempted = llvm::any_of(Chosen, [&](const Move *Old) {
-    return Old == &New ||
-           (Conflicts(Old) && !Tree.holds(Old->Source, New.Source));
-  });
-  // UML leaves open which of two regions wins.
-  if (Preempted && (!Tree.isUml() || Answers.decide(2) == 0))
-    return;
-  llvm::erase_if(Chosen, Conflicts);
-  Chosen.push_back(&New);
-}
-
-/// Selects within the active node at \p Position, and steps past its subtree.
-bool Interpreter::selectInnermost(size_t &Position, LabelId Event,
-                                  Selection &Chosen) {
-  NodeId N = Now.Active[Position++];
-  bool Handled = false;
-  while (Position < Now.Active.size() && Tree.holds(N, Now.Active[Position]))
-    Handled |= selectInnermost(Position, Event, Chosen);
-  if (Handled)
-    return true;
-  const Move *M = pick(Tree.offers(N, Event), true);
-  if (M)
-    admit(*M, Chosen);
-  return M != nullptr;
-}
-
-void Interpreter::selectFirst(LabelId Event, Selection &Chosen) {
-  auto Enabled = [&](NodeId N) -> const Move * {
-    for (; N != RootNode; N = Tree.Nodes[N].Parent)
-      for (const Offer &O : Tree.offers(N, Event))
-        if (test(Tree.Moves[O.Move].Guard))
-          return &Tree.Moves[O.Move];
-    return nullptr;
-  };
-  for (NodeId N : Now.Active)
-    if (Tree.isAtomic(N))
-      if (const Move *M = Enabled(N))
-        admit(*M, Chosen);
-}
-
-bool Interpreter::dispatch(LabelId Event) {
-  Selection Chosen;
-  if (size_t Position = 0; Tree.isUml())
-    selectInnermost(Position, Event, Chosen);
-  else
-    selectFirst(Event, Chosen);
-  if (Chosen.empty())
-    return false;
-  fire(Chosen);
-  passPseudostates();
-  return true;
 }
 
 void Interpreter::fire(ArrayRef<const Move *> Moves) {
@@ -176,6 +58,10 @@ void Interpreter::leaveBelow(NodeId Domain) {
   for (size_t I = First; I < End; ++I)
     rememberAll(Now.Active[I]);
   while (End-- > First) {
+    if (HasData)
+      stopWatching(Now.Active[End]);
+    if (Record)
+      recordTimers(Now.Active[End], false);
     if (const Node &Left = Tree.Nodes[Now.Active[End]]; Left.HasActions) {
       if (Left.kind() != VertexKind::Final)
         show("stop ", Left.Vertex->Activity);
@@ -236,7 +122,7 @@ void Interpreter::resolveDefaults(NodeId N, SmallVectorImpl<NodeId> &Targets) {
           return Tree.Moves[O.Move].Domain != N;
         })) {
       Targets.push_back(Pseudostate);
-    } else if (const Move *M = pick(Ways, false)) {
+    } else if (const Move *M = pick(Ways, false, MaxBranchings)) {
       run(M->Text->Effect);
       llvm::append_range(Items, M->Segments);
       llvm::append_range(Targets, M->Targets);
@@ -294,11 +180,12 @@ void Interpreter::enterBelow(NodeId N, ArrayRef<NodeId> AllTargets) {
       enter(Region, Targets);
   } else if (!Tree.isAtomic(N)) {
     NodeId First = Tree.firstSubstate(N);
-    if (Tree.isUml() && Tree.Substates[N].size() > 1 && !WarnedOfStart[N])
+    if (Tree.isUml() && Tree.Substates[N].size() > 1 &&
+        !std::exchange(Tree.Nodes[N].WasWarnedOf, true))
       Diags.warning(Here.Vertex->Where,
                     "'{}' has no initial state; it is taken to start in '{}'",
                     Tree.name(Here), Tree.name(First));
-    WarnedOfStart.set(N);
+
     enter(First, {});
   }
 }
@@ -310,179 +197,16 @@ void Interpreter::enter(NodeId N, ArrayRef<NodeId> Targets) {
     Items.push_back(Tree.Chart.Transitions.size() + Vertex);
   const Node &Here = Tree.Nodes[N];
   if (Here.HasActions) {
+    IsBound = llvm::is_contained(Now.Bound, N);
     run(Here.Vertex->Entry);
+    IsBound = false;
     show(Tree.isUml() ? "do " : "", Here.Vertex->Activity);
   }
+  if (HasData)
+    startWatching(N);
+  if (Record)
+    recordTimers(N, true);
   if (Here.kind() == VertexKind::Final && !Tree.isUml())
     announceCompletion(N);
   enterBelow(N, Targets);
-}
-
-void Interpreter::announceCompletion(NodeId Final) {
-  auto Announce = [&](NodeId N) {
-    LabelId Event = Tree.labelFor("done.state." + Tree.name(N).str());
-    if (Event != NoIndex)
-      Now.Raised.push_back(Event);
-  };
-  NodeId Parent = Tree.Nodes[Final].Parent;
-  if (Parent == RootNode)
-    return;
-  Announce(Parent);
-  NodeId Outer = Tree.Nodes[Parent].Parent;
-  if (Tree.Nodes[Outer].isParallel() && isComplete(Now, Outer))
-    Announce(Outer);
-}
-
-/// Adds \p Text, if there is any, to the actions of the step.
-void Interpreter::show(StringRef Lead, StringRef Text) {
-  if (!Text.empty())
-    Actions.append(Actions.empty() ? "" : "; ").append(Lead).append(Text);
-}
-
-void Interpreter::run(ArrayRef<Statechart::Action> Script) {
-  using Kind = Statechart::Action::Kind;
-  if (Script.empty())
-    return;
-  show("", describeActions(Script));
-
-  // A condition is asked about only if an event depends on it.
-  struct Block {
-    /// The conditions of the branches so far; the last is the current one.
-    SmallVector<StringRef, 2> Conditions;
-    size_t Asked = 0, Taken = NoIndex;
-  };
-  SmallVector<Block, 2> Open;
-  auto IsReached = [&](Block &B) {
-    for (; B.Taken == NoIndex && B.Asked < B.Conditions.size(); ++B.Asked)
-      if (test(Tree.Guards.parse(B.Conditions[B.Asked])))
-        B.Taken = B.Asked;
-    return B.Taken + 1 == B.Conditions.size();
-  };
-  for (const auto &[Text, What] : Script) {
-    if (What == Kind::Opaque) {
-      Answers.forget();
-    } else if (What == Kind::Raise || What == Kind::Post) {
-      LabelId Event = Tree.labelFor(Text);
-      if (Event != NoIndex && llvm::all_of(Open, IsReached))
-        (What == Kind::Raise ? Now.Raised : Now.Posted).push_back(Event);
-    } else if (What == Kind::If) {
-      Open.push_back({{Text}});
-    } else if (What == Kind::EndIf && !Open.empty()) {
-      Open.pop_back();
-    } else if (!Open.empty()) {
-      Open.back().Conditions.push_back(Text);
-    }
-  }
-}
-
-void Interpreter::passPseudostates() {
-  llvm::SmallDenseSet<NodeId, 4> Passed;
-  for (unsigned Branchings = 0; Tree.isUml() && Branchings < MaxBranchings;) {
-    auto Next = llvm::find_if(
-        Now.Active, [&](NodeId N) { return Tree.Nodes[N].IsPassage; });
-    if (Next == Now.Active.end() || !Passed.insert(*Next).second)
-      return;
-    ArrayRef<Offer> Ways = Tree.offers(*Next, Tau);
-    Branchings += Ways.size() > 1;
-    const Move *M = pick(Ways, false);
-    if (!M) {
-      Answers.assume({}, false);
-      return;
-    }
-    fire(M);
-  }
-}
-
-LabelId Interpreter::takePendingEvent() {
-  std::vector<LabelId> &Queue = Now.Raised.empty() ? Now.Posted : Now.Raised;
-  LabelId Event = Queue.front();
-  Queue.erase(Queue.begin());
-  return Event;
-}
-
-/// Whether \p Event is handled next, in a way that no guard or choice decides.
-bool Interpreter::isForced(LabelId Event) const {
-  return llvm::all_of(Now.Active, [&](NodeId N) {
-    ArrayRef<Offer> Ways = Tree.offers(N, Event);
-    return llvm::none_of(
-               Tree.offers(N, Tau),
-               [&](Offer O) { return isReady(Tree.Moves[O.Move], Tau); }) &&
-           (Ways.empty() ||
-            (Ways.size() == 1 && Tree.Moves[Ways[0].Move].Enabling.isAlways()));
-  });
-}
-
-/// Handles raised events within the step where it can, and then drops all that
-/// cannot matter any more, so that equal futures meet in one state.
-void Interpreter::finish() {
-  auto Terminated = [&] {
-    return llvm::find_if(Now.Active, [&](NodeId N) {
-      return Tree.Nodes[N].kind() == VertexKind::Terminate;
-    });
-  };
-  for (unsigned Folded = 0;
-       Folded < MaxFolded && Now.hasPendingEvents() && !isFinished(Now) &&
-       Terminated() == Now.Active.end() &&
-       isForced((Now.Raised.empty() ? Now.Posted : Now.Raised).front());
-       ++Folded)
-    dispatch(takePendingEvent());
-
-  if (auto It = Terminated(); It != Now.Active.end())
-    llvm::erase_if(Now.Active, [&, End = *It](NodeId N) {
-      return N != End && !Tree.holds(N, End);
-    });
-  if (isFinished(Now)) {
-    // An SCXML interpreter leaves the final state as it shuts down.
-    if (!Tree.isUml())
-      for (NodeId N : llvm::reverse(Now.Active))
-        show("", describeActions(Tree.Nodes[N].Vertex->Exit));
-    Now.Remembered.clear();
-    Now.Raised.clear();
-    Now.Posted.clear();
-  }
-  // Leaving an active state overwrites its history.
-  llvm::erase_if(Now.Remembered, [&](auto R) {
-    const Node &Memory = Tree.Nodes[R.first];
-    return !Memory.IsTargetFromInside && Now.isActive(Memory.Parent) &&
-           llvm::none_of(Now.Active, [&](NodeId N) {
-             return Tree.holds(Memory.Parent, N) &&
-                    Tree.Nodes[N].isPseudostate();
-           });
-  });
-}
-
-void Interpreter::start() {
-  reset({});
-  enter(RootNode, {});
-  passPseudostates();
-  finish();
-}
-
-bool Interpreter::settle(const Snapshot &From) {
-  reset(From);
-  auto Passing = llvm::find_if(Now.Active, [&](NodeId N) {
-    const Node &Here = Tree.Nodes[N];
-    return Here.isPseudostate() && !Here.Waits && !Tree.offers(N).empty();
-  });
-  if (Passing != Now.Active.end()) {
-    const Move *M = pick(Tree.offers(*Passing, Tau), false);
-    if (!M)
-      return false;
-    fire(M);
-    passPseudostates();
-  } else if (!dispatch(Tau)) {
-    if (!Now.hasPendingEvents())
-      return false;
-    dispatch(takePendingEvent());
-  }
-  finish();
-  return true;
-}
-
-bool Interpreter::react(const Snapshot &From, LabelId Event) {
-  reset(From);
-  if (!dispatch(Event))
-    return false;
-  finish();
-  return true;
 }

@@ -24,10 +24,24 @@ llvm::BitVector ChartSpace::properItems() const {
   for (const Statechart::Vertex &V : Chart.Vertices)
     Proper.push_back(V.Parent && !V.isPseudostate() &&
                      V.What != VertexKind::Region);
+  if (Kept)
+    Proper &= Kept->Items;
+  Proper.resize(numItems());
   return Proper;
 }
 
+uint32_t ChartSpace::sourceOf(uint32_t Item) const {
+  if (Item >= numParts())
+    return numTransitions() + Tree.vertexOf(Watcher->placeOf(Item).first);
+  return Item >= numTransitions()
+             ? Item
+             : numTransitions() +
+                   Tree.Chart.Transitions[TransitionId(Item)].Source.Index;
+}
+
 MachineSpace::Item ChartSpace::item(uint32_t Number) const {
+  if (Number >= numParts())
+    return Watcher->describe(Number);
   const Statechart &Chart = Tree.Chart;
   auto NameOf = [&](VertexId V) { return Tree.name(Tree.nodeOf(V)).str(); };
   if (VertexId V(Number - numTransitions()); Number >= numTransitions())
@@ -115,14 +129,16 @@ static void addFinals(const Hierarchy &Tree, NodeId N,
   }
 }
 
-std::function<uint64_t(StateId)> ChartSpace::estimateTo(uint32_t Item) const {
+std::function<uint64_t(StateId)> ChartSpace::estimateTo(uint32_t Item) {
   SmallVector<NodeId> Needed;
   if (Item >= numTransitions())
-    Needed.push_back(Tree.nodeOf(VertexId(Item - numTransitions())));
+    Needed.push_back(Tree.nodeOf(VertexId(sourceOf(Item) - numTransitions())));
+  Condition Guard;
   for (const Move &M : Tree.Moves) {
     if (!llvm::is_contained(M.Segments, Item))
       continue;
     Needed.push_back(M.Source);
+    Guard = M.Enabling;
     if (M.Partners != NoIndex)
       llvm::append_range(Needed, Tree.Partners[M.Partners]);
     if (M.Source < Tree.Children.size() &&
@@ -136,8 +152,15 @@ std::function<uint64_t(StateId)> ChartSpace::estimateTo(uint32_t Item) const {
   std::vector<std::vector<uint32_t>> Distances;
   for (NodeId N : Needed)
     Distances.push_back(findDistances(Tree, N));
-  return [this, Distances = std::move(Distances)](StateId S) {
+  return [this, Item, Guard, Distances = std::move(Distances)](StateId S) {
     uint64_t Sum = 0;
+    if (hasData() && Tree.Variables.NumSlots && S != initial()) {
+      Machine.Now.unpack(Tree, Keys[S]);
+      Sum = Item >= numParts() ? Watcher->distanceTo(Item, Machine.Values)
+            : Guard.isConstant()
+                ? 0
+                : distanceTo(*Tree.Guards[Guard].Test, true, Machine.Values);
+    }
     for (const std::vector<uint32_t> &To : Distances) {
       uint32_t Least = NoIndex;
       for (NodeId N : activeIn(S))

@@ -3,18 +3,24 @@
 #include "Chart/Chart.h"
 
 #include "ChartSpace.h"
+#include "Executable.h"
 #include "Submachines.h"
+#include "Symbolic.h"
 
 using namespace wright;
 using namespace wright::chart;
 
 namespace {
-class ChartMachine final : public StateMachine {
+class ChartMachine final : public StateMachine,
+                           public std::enable_shared_from_this<ChartMachine> {
 public:
   ChartMachine(const Statechart &Source, std::optional<Statechart> Copy,
-               Diagnostics &Diags)
-      : Inlined(std::move(Copy)), Tree(Inlined ? *Inlined : Source, Diags),
-        Diags(Diags) {
+               const Mapping *Map, Diagnostics &Diags)
+      : Inlined(Copy ? std::make_shared<Statechart>(std::move(*Copy))
+                     : nullptr),
+        Shared(std::make_shared<Hierarchy>(Inlined ? *Inlined : Source, Map,
+                                           Diags)),
+        Tree(*Shared), Diags(Diags) {
     Chart = &Tree.Chart;
     Owner = Chart->Owner;
     MatchesPrefixes = !Tree.isUml();
@@ -24,20 +30,71 @@ public:
     for (LabelId Event = FirstEvent;
          Tree.NumInputs < Tree.Events.size() && Event < Tree.NumInputs; ++Event)
       Inputs.intern(Tree.Events[Event]);
-    Startup = ChartSpace(Tree, events(), {}, Diags).startup();
+    Startup =
+        ChartSpace(Tree, events(), {}, Diags, {Stepping::Control}).startup();
   }
 
   const LabelTable &events() const override {
     return Tree.NumInputs < Tree.Events.size() ? Inputs : Tree.Events;
   }
-  std::unique_ptr<MachineSpace> open(llvm::BitVector Hidden) const override {
+  std::unique_ptr<MachineSpace> open(llvm::BitVector Hidden,
+                                     Stepping How) const override {
     return std::make_unique<ChartSpace>(Tree, events(), std::move(Hidden),
-                                        Diags);
+                                        Diags, How, DefaultFlattenLimit,
+                                        Kept ? &*Kept : nullptr);
+  }
+  bool hasData() const override { return Tree.HasData; }
+  bool hasMemory() const override { return Tree.HasMemory; }
+  std::unique_ptr<MachineSolver> solver(Stepping How) const override {
+    return makeSolver(Tree, How, Diags);
+  }
+  std::unique_ptr<Statechart> asScxml(std::vector<Datum> &Read) const override {
+    return makeExecutable(Tree, events(), Kept ? &*Kept : nullptr, Read, Diags);
+  }
+  bool hasTimers() const override { return Tree.HasTimers; }
+  std::vector<Datum> openNames() const override {
+    std::vector<Datum> Open;
+    for (const Name &N : Tree.Variables.all())
+      if (N.Is == Name::Input || N.Is == Name::Data)
+        Open.push_back(N.Key);
+    return Open;
+  }
+  llvm::BitVector ownEvents() const override {
+    llvm::BitVector Own = Tree.IsOwn;
+    Own.resize(Tree.NumInputs);
+    return Own;
+  }
+  std::shared_ptr<const StateMachine>
+  restrictedTo(const MachineSpace &Space,
+               ArrayRef<std::pair<StateId, Step>> Steps,
+               const Fsm &Flat) const override {
+    auto Part = std::make_shared<ChartMachine>(*this);
+    Part->Projected = of(Flat);
+    Restriction &Left = Part->Kept.emplace();
+    Left.Items.resize(Space.numItems());
+    SmallVector<uint32_t> Items;
+    Space.appendItems(nullptr, Items);
+    for (const auto &[From, Taken] : Steps) {
+      size_t Before = Items.size();
+      Space.appendItems(&Taken, Items);
+      Left.Steps.insert(Restriction::keyOf(Space.stateName(From),
+                                           ArrayRef(Items).drop_front(Before),
+                                           Space.numTransitions()));
+    }
+    for (uint32_t Item : Items)
+      Left.Items.set(Item);
+    return Part;
   }
   std::unique_ptr<Fsm> flatten(uint64_t Limit) const override {
-    auto Flat = std::make_unique<Fsm>(Chart->name().str(), Chart->loc());
+    auto Flat = Projected
+                    ? Projected->flatten()
+                    : std::make_unique<Fsm>(Chart->name().str(), Chart->loc());
     static_cast<MachineFacts &>(*Flat) = *this;
-    return ChartSpace(Tree, events(), {}, Diags, Limit).listInto(*Flat)
+    if (hasData())
+      Flat->WithData = shared_from_this();
+    return Projected || ChartSpace(Tree, events(), {}, Diags,
+                                   {Stepping::Control}, Limit)
+                            .listInto(*Flat)
                ? std::move(Flat)
                : nullptr;
   }
@@ -50,9 +107,13 @@ public:
   }
 
 private:
-  std::optional<Statechart> Inlined;
+  std::shared_ptr<Statechart> Inlined;
+  std::shared_ptr<Hierarchy> Shared;
   /// Stepping adds the conditions that it meets to its table of guards.
-  mutable Hierarchy Tree;
+  Hierarchy &Tree;
+  /// Only after a projection.
+  std::optional<Restriction> Kept;
+  std::shared_ptr<const StateMachine> Projected;
   LabelTable Inputs;
   Diagnostics &Diags;
 };
@@ -60,7 +121,8 @@ private:
 
 std::shared_ptr<const StateMachine> wright::makeMachine(const Statechart &Chart,
                                                         Diagnostics &Diags,
-                                                        uint64_t Limit) {
+                                                        uint64_t Limit,
+                                                        const Mapping *Map) {
   Budget Work(Limit, "steps", "flatten<limit=N>");
   size_t ErrorsBefore = Diags.numErrors();
   std::optional<Statechart> Inlined;
@@ -71,12 +133,13 @@ std::shared_ptr<const StateMachine> wright::makeMachine(const Statechart &Chart,
                 Chart.loc());
   if (Work.exhausted() || Diags.numErrors() != ErrorsBefore)
     return nullptr;
-  return std::make_shared<ChartMachine>(Chart, std::move(Inlined), Diags);
+  return std::make_shared<ChartMachine>(Chart, std::move(Inlined), Map, Diags);
 }
 
 std::unique_ptr<Fsm> wright::flatten(const Statechart &Chart,
-                                     Diagnostics &Diags, uint64_t Limit) {
+                                     Diagnostics &Diags, uint64_t Limit,
+                                     const Mapping *Map) {
   std::shared_ptr<const StateMachine> Machine =
-      makeMachine(Chart, Diags, Limit);
+      makeMachine(Chart, Diags, Limit, Map);
   return Machine ? Machine->flatten(Limit) : nullptr;
 }

@@ -1,4 +1,5 @@
 #include "Inputs.h"
+#include "Frontend/Data/Parser.h"
 
 #include "JsonKind.h"
 
@@ -162,6 +163,8 @@ void wright::readInputs(ArrayRef<Input> Inputs, Module &M, Session &S) {
   for (const auto &[Reader, Files] : Groups)
     if (Reader->Link)
       Reader->Link(M, S);
+  for (Statechart *Chart : M.all<Statechart>())
+    data::understand(*Chart, propertiesOf(*Chart, M));
 }
 
 /// Whether \p Found, the diagnostics of \p File, object to most of it.

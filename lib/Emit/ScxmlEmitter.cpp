@@ -1,6 +1,7 @@
 // -emit=scxml: a flat machine as SCXML 1.0. Attributes in our own namespace
 // keep what SCXML cannot say; see docs/formats/scxml.md.
 
+#include "Emit/ScxmlChart.h"
 #include "Emit/XmlText.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Alphabet.h"
@@ -17,9 +18,7 @@
 
 using namespace wright;
 
-/// \p Text as an XML name without colons, or as an event's name, which may
-/// start with a digit but has something on both sides of each dot.
-static std::string toXmlName(StringRef Text, bool IsEvent) {
+std::string wright::toXmlName(StringRef Text, bool IsEvent) {
   std::string Name;
   bool Gap = false;
   while (!Text.empty()) {
@@ -50,10 +49,9 @@ static std::string toXmlName(StringRef Text, bool IsEvent) {
   return Name;
 }
 
-/// Makes \p Wanted distinct. Those that equal their \p Originals go first.
-static void makeDistinct(MutableArrayRef<std::string> Wanted,
-                         function_ref<StringRef(size_t)> Originals,
-                         StringRef Reserved = "") {
+void wright::makeDistinct(MutableArrayRef<std::string> Wanted,
+                          function_ref<StringRef(size_t)> Originals,
+                          StringRef Reserved) {
   llvm::StringMap<unsigned, llvm::BumpPtrAllocator> Taken(Wanted.size() + 1);
   Taken[Reserved] = 1;
   std::vector<size_t> Later;
@@ -268,6 +266,14 @@ void ScxmlWriter::write() {
 }
 
 static void writeScxml(Unit &U, raw_ostream &OS, PassContext &Ctx) {
+  const StateMachine *Machine = U.as<Fsm>() ? U.as<Fsm>()->WithData.get()
+                                : U.as<Lts>()->hidden().none()
+                                    ? U.as<Lts>()->Machine.get()
+                                    : nullptr;
+  std::vector<Datum> Inputs;
+  if (std::unique_ptr<Statechart> Chart =
+          Machine ? Machine->asScxml(Inputs) : nullptr)
+    return writeScxmlChart(*Chart, Inputs, OS);
   if (const Fsm *Flat = U.as<Fsm>())
     return ScxmlWriter(*Flat, OS).write();
   Lts &Behaviour = *U.as<Lts>();

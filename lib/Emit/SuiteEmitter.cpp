@@ -22,7 +22,10 @@ static void writeSuite(Unit &U, raw_ostream &OS, PassContext &Ctx) {
   OS << Text << Saved.Extra << ",\n \"tests\": [";
   for (const TestCase &Test : Saved.tests()) {
     Text = &Test == Saved.tests().begin() ? "\n  " : ",\n  ";
-    appendJson(Text, Suite::describe(Test, Saved.eventsOf(Test)), Sources);
+    std::vector<StringRef> Names = Saved.eventsOf(Test);
+    Record Cells = Suite::describe(Test, Names);
+    Saved.appendScript(Test, Cells);
+    appendJson(Text, std::move(Cells), Sources);
     OS << Text.insert(Text.size() - 1, Test.Extra);
   }
   OS << "\n ]}\n";

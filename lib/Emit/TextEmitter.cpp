@@ -55,6 +55,8 @@ public:
 
   void endEntry() override { OS.flush(); }
 
+  bool keepsData() const override { return false; }
+
   void finish(PassContext &Ctx) override {
     if (!Reported)
       for (const Unit *U : Ctx.candidates())

@@ -5,6 +5,7 @@
 
 #include "Engine/Follow/HiddenSearch.h"
 #include "wright/IR/Alphabet.h"
+#include "wright/IR/StateMachine.h"
 
 namespace wright {
 
@@ -21,6 +22,8 @@ public:
     uint64_t Reduction = 20'000;
     /// The states that the search for one event may meet.
     uint64_t Search = 200'000;
+    /// Only for a machine.
+    Stepping How = {};
   };
 
   /// Where one trace stands.

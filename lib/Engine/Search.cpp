@@ -3,6 +3,8 @@
 
 #include "Engine/Search.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <queue>
 
 using namespace wright;
@@ -17,22 +19,27 @@ public:
     uint32_t Cause = 0, Depth = NoIndex;
   };
 
+  /// Pages keep a small search in a large space cheap.
   Entry &operator[](StateId S) {
-    if (S >= Entries.size())
-      Entries.resize(S + 1 + Entries.size() / 2);
-    return Entries[S];
+    if (S / PageSize >= Pages.size())
+      Pages.resize(S / PageSize + 1);
+    std::unique_ptr<Entry[]> &Page = Pages[S / PageSize];
+    if (!Page)
+      Page = std::make_unique<Entry[]>(PageSize);
+    return Page[S % PageSize];
   }
 
-  Run runTo(StateId End) const {
+  Run runTo(StateId End) {
     Run Found{{}, End};
-    for (StateId S = End; Entries[S].From != NoIndex; S = Entries[S].From)
-      Found.Steps.push_back({Entries[S].Label, S, Entries[S].Cause});
+    for (StateId S = End; (*this)[S].From != NoIndex; S = (*this)[S].From)
+      Found.Steps.push_back({(*this)[S].Label, S, (*this)[S].Cause});
     std::reverse(Found.Steps.begin(), Found.Steps.end());
     return Found;
   }
 
 private:
-  std::vector<Entry> Entries;
+  static constexpr uint32_t PageSize = 256;
+  std::vector<std::unique_ptr<Entry[]>> Pages;
 };
 } // namespace
 
@@ -89,35 +96,51 @@ std::optional<Run> wright::findGreedily(StateId Initial, Expander Expand,
   return std::nullopt;
 }
 
-std::optional<Run> wright::findItem(MachineSpace &Space, uint32_t Item,
-                                    Budget &States) {
-  constexpr uint64_t Near = 300;
+std::optional<Run> wright::findAnyItem(MachineSpace &Space, StateId From,
+                                       function_ref<bool(uint32_t)> IsWanted,
+                                       Budget &States, Ranking Rank) {
   SmallVector<uint32_t> Items;
-  auto Passes = [&](const Step *Taken) {
-    Items.clear();
-    Space.appendItems(Taken, Items);
-    return llvm::is_contained(Items, Item);
-  };
-  if (Passes(nullptr))
-    return Run{{}, Space.initial()};
+  llvm::DenseSet<uint32_t> Expanded;
   Step Last{};
   auto Expand = [&](StateId S, std::vector<Step> &Out) {
+    Out.clear();
+    if (Space.hasData() && !Expanded.insert(Space.essenceOf(S)).second)
+      return false;
     Space.successors(S, Out);
-    auto Found =
-        llvm::find_if(Out, [&](const Step &Next) { return Passes(&Next); });
-    Last = Found == Out.end() ? Last : *Found;
-    return Found != Out.end();
+    auto IsPlain = [&](const Step &Next) {
+      return !Space.detailOf(Next).IsAmbiguous;
+    };
+    if (Space.hasData() && !llvm::all_of(Out, IsPlain))
+      std::stable_partition(Out.begin(), Out.end(), IsPlain);
+    return llvm::any_of(Out, [&](const Step &Next) {
+      Items.clear();
+      Space.appendItems(&(Last = Next), Items);
+      return llvm::any_of(Items, IsWanted);
+    });
   };
-  Budget Quick = States.share(Space.isListed() ? UINT64_MAX : Near);
-  std::optional<Run> Found = findShortest(Space.initial(), Expand, Quick);
-  if (Quick.exhausted())
-    Found =
-        findGreedily(Space.initial(), Expand, Space.estimateTo(Item), States);
+  std::optional<Run> Found = Rank ? findGreedily(From, Expand, Rank, States)
+                                  : findShortest(From, Expand, States);
   if (Found) {
     Found->Steps.push_back(Last);
     Found->End = Last.Target;
   }
   return Found;
+}
+
+std::optional<Run> wright::findItem(MachineSpace &Space, uint32_t Item,
+                                    Budget &States) {
+  constexpr uint64_t Near = 300;
+  SmallVector<uint32_t> Items;
+  Space.appendItems(nullptr, Items);
+  if (llvm::is_contained(Items, Item))
+    return Run{{}, Space.initial()};
+  auto IsWanted = [&](uint32_t Passed) { return Passed == Item; };
+  Budget Quick = States.share(Space.isListed() ? UINT64_MAX : Near);
+  std::optional<Run> Found =
+      findAnyItem(Space, Space.initial(), IsWanted, Quick);
+  return Quick.exhausted() ? findAnyItem(Space, Space.initial(), IsWanted,
+                                         States, Space.estimateTo(Item))
+                           : Found;
 }
 
 std::vector<std::string> wright::eventsOf(ArrayRef<Step> Steps,

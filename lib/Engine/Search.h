@@ -30,6 +30,13 @@ using Ranking = function_ref<uint64_t(StateId)>;
 std::optional<Run> findGreedily(StateId Initial, Expander Expand, Ranking Rank,
                                 Budget &States);
 
+/// A run from \p From whose last step passes an item that \p IsWanted: a
+/// shortest one or, with a \p Rank, any. Where values can settle which
+/// transition fires, it prefers steps in which they do.
+std::optional<Run> findAnyItem(MachineSpace &Space, StateId From,
+                               function_ref<bool(uint32_t)> IsWanted,
+                               Budget &States, Ranking Rank = nullptr);
+
 /// A run whose last step passes an item of the source: a shortest one if that
 /// is near. Nothing if there is none, or if \p States ran out.
 std::optional<Run> findItem(MachineSpace &Space, uint32_t Item, Budget &States);

@@ -119,8 +119,9 @@ LabelId Alphabet::resolveAnew(StringRef Name) {
 SmallVector<LabelId, 1> Alphabet::membersOf(LabelId Event) const {
   if (Event == Unknown)
     return {};
-  return Event < Events.size() ? SmallVector<LabelId, 1>{Event}
-                               : Groups[Event - Events.size()].second;
+  return Event < Events.size() || (Event & StimulusBit)
+             ? SmallVector<LabelId, 1>{Event}
+             : Groups[Event - Events.size()].second;
 }
 
 StringRef Alphabet::nameOf(LabelId Event) const {
@@ -199,6 +200,9 @@ SmallVector<LabelId, 1> Alphabet::matchTrigger(StringRef Text) const {
   if (Model.Machine && Model.Machine->MatchesPrefixes)
     if (LabelId Label = findLongestPrefix(Events, Name); Label != NoIndex)
       Found.push_back(Label);
+  // UML's any-receive event.
+  if (Found.empty() && Model.Machine && Events.find("*") != NoIndex)
+    Found.push_back(Events.find("*"));
   return Found;
 }
 

@@ -12,6 +12,7 @@ void Fsm::assign(const Fsm &Other) {
   static_cast<MachineFacts &>(*this) = Other;
   Graph = Other.Graph;
   Active = Other.Active;
+  WithData = Other.WithData;
 }
 
 void Fsm::print(raw_ostream &OS) const {

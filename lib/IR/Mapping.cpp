@@ -162,7 +162,24 @@ Record Mapping::summarize() const {
 
 static SmallVector<StringRef, 2> splitAt(StringRef Text, StringRef Separator) {
   SmallVector<StringRef, 2> Pieces;
-  Text.split(Pieces, Separator, -1, false);
+  // A string or a block in braces stays whole.
+  for (size_t I = 0; I <= Text.size(); ++I) {
+    if (I < Text.size() && !Text.drop_front(I).starts_with(Separator)) {
+      size_t Kind = StringRef("'\"{").find(Text[I]);
+      size_t End = Kind == StringRef::npos ||
+                           (Kind == 0 && I && llvm::isAlnum(Text[I - 1]))
+                       ? StringRef::npos
+                       : Text.find("'\"}"[Kind], I + 1);
+      I = End == StringRef::npos ? I : End;
+      continue;
+    }
+    if (I)
+      Pieces.push_back(Text.take_front(I));
+    if (I == Text.size())
+      break;
+    Text = Text.drop_front(I + Separator.size());
+    I = size_t(-1);
+  }
   return Pieces;
 }
 

@@ -1,6 +1,7 @@
 #include "wright/IR/StateMachine.h"
 
 #include "wright/IR/Fsm.h"
+#include "wright/IR/Statechart.h"
 
 using namespace wright;
 
@@ -24,7 +25,8 @@ public:
   }
 
   const LabelTable &events() const override { return Flat.Graph->Labels; }
-  std::unique_ptr<MachineSpace> open(llvm::BitVector Hidden) const override {
+  std::unique_ptr<MachineSpace> open(llvm::BitVector Hidden,
+                                     Stepping /*How*/) const override {
     return std::make_unique<ExplicitSpace>(*Flat.Graph, std::move(Hidden),
                                            &Flat.Active);
   }
@@ -44,6 +46,11 @@ private:
 };
 } // namespace
 
+std::unique_ptr<Statechart>
+StateMachine::asScxml(std::vector<Datum> & /*Inputs*/) const {
+  return nullptr;
+}
+
 std::shared_ptr<const StateMachine> StateMachine::of(const Fsm &Flat) {
-  return std::make_shared<FlatMachine>(Flat);
+  return Flat.WithData ? Flat.WithData : std::make_shared<FlatMachine>(Flat);
 }

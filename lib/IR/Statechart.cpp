@@ -33,7 +33,10 @@ std::string wright::describeActions(ArrayRef<Statechart::Action> Actions) {
   using Kind = Statechart::Action::Kind;
   std::string Text;
   StringRef Separator;
-  for (const auto &[Detail, What] : Actions) {
+  for (const auto &[Detail, What, Does] : Actions) {
+    if (What == Kind::Block ||
+        (Does && Does->Kind == data::Statement::Declare && Detail.empty()))
+      continue;
     if (What <= Kind::If)
       Text += Separator;
     Separator = What <= Kind::Post || What == Kind::EndIf ? "; " : " ";
@@ -57,11 +60,35 @@ std::string wright::describeActions(ArrayRef<Statechart::Action> Actions) {
       Text += " } else {";
       break;
     case Kind::EndIf:
+    case Kind::Block:
       Text += " }";
       break;
     }
   }
   return Text;
+}
+
+void Statechart::forEachAction(
+    function_ref<void(const Action &, Loc)> Visit) const {
+  for (const Vertex &V : Vertices)
+    for (const Action &A : llvm::concat<const Action>(V.Entry, V.Exit))
+      Visit(A, V.Where);
+  for (const Transition &T : Transitions)
+    for (const Action &A : T.Effect)
+      Visit(A, T.Where);
+}
+
+void Statechart::forEachText(
+    function_ref<void(StringRef, Loc, bool, bool)> Visit) const {
+  for (const Transition &T : Transitions)
+    if (!T.Guard.empty())
+      Visit(T.Guard, T.Where, true, data::isUnderstood(T.Test));
+  forEachAction([&](const Action &A, Loc Where) {
+    if (A.Does && !A.Text.empty() && A.Text != "defer")
+      Visit(A.Text, Where, A.Does->Kind == data::Statement::Test,
+            A.Does->Kind != data::Statement::Output &&
+                llvm::all_of(A.Does->expressions(), data::isUnderstood));
+  });
 }
 
 std::vector<std::string> Statechart::uniqueNames() const {
@@ -192,9 +219,20 @@ Record Statechart::summarize() const {
   for (const Vertex &V : llvm::drop_begin(Vertices))
     if (V.What != VertexKind::Region)
       ++(V.isPseudostate() ? Pseudostates : States);
-  return {{"states", States},
-          {"pseudostates", Pseudostates},
-          {"transitions", Transitions.size()}};
+  Record Sizes{{"states", States},
+               {"pseudostates", Pseudostates},
+               {"transitions", Transitions.size()}};
+  size_t All[2] = {}, Understood[2] = {};
+  forEachText([&](StringRef, Loc, bool IsGuard, bool IsUnderstood) {
+    ++All[IsGuard];
+    Understood[IsGuard] += IsUnderstood;
+  });
+  if (All[0] + All[1])
+    Sizes.insert(Sizes.end(), {{"guards", All[1]},
+                               {"guardsUnderstood", Understood[1]},
+                               {"actions", All[0]},
+                               {"actionsUnderstood", Understood[0]}});
+  return Sizes;
 }
 
 static Picture::Node drawVertex(const Statechart::Vertex &V) {

@@ -15,11 +15,20 @@ size_t Suite::add(TestCase Test) {
     std::string Stem = fmt::format("t_{:012x}", llvm::xxh3_64bits(Text) >> 16);
     Test.Id = Stem;
     for (unsigned Copy = 2; const TestCase *Other = find(Test.Id); ++Copy) {
-      if (Other->Events == Test.Events && Other->Notes == Test.Notes)
+      if (Other->Events == Test.Events && Other->Notes == Test.Notes &&
+          std::equal(Other->Script.begin(), Other->Script.end(),
+                     Test.Script.begin(), Test.Script.end(),
+                     [](const ScriptStep &A, const ScriptStep &B) {
+                       return A.doesSameAs(B);
+                     }))
         return Other - Tests.data();
       // Guards name a variant for good; a count would depend on the others.
       for (const StepNote &Note : Test.Notes)
         Text += fmt::format("{} {} {}", Note.Step, Note.Guard, Note.Action);
+      for (const ScriptStep &Next : Test.Script)
+        if (Next.Wait || Next.Data != Datum() || Next.Given != Datum())
+          Text += fmt::format("{} {} {}", Next.Wait, Next.Data.spell(),
+                              Next.Given.spell());
       Text += std::to_string(Copy);
       Test.Id = fmt::format("{}_{:06x}", Stem, llvm::xxh3_64bits(Text) >> 40);
     }
@@ -55,11 +64,65 @@ Record Suite::describe(const TestCase &Test, ArrayRef<StringRef> Names) {
   return Cells;
 }
 
+void Suite::appendScript(const TestCase &Test, Record &Cells) const {
+  Value::List Steps;
+  for (const ScriptStep &Next : Test.Script) {
+    Record Own{{"event", Next.Event == Tau
+                             ? Value()
+                             : Value::borrow(Events[Next.Event])}};
+    if (Next.Wait)
+      Own.push_back({"wait", Next.Wait});
+    if (Next.IsIgnored)
+      Own.push_back({"ignored", true});
+    for (auto [Key, Content] : {std::pair("data", Next.Data),
+                                {"given", Next.Given},
+                                {"states", Next.States},
+                                {"variables", Next.Variables},
+                                {"outputs", Next.Outputs}})
+      if (Content != Datum())
+        Own.push_back({Key, Content.toValue()});
+    Steps.emplace_back(std::move(Own));
+  }
+  if (!Steps.empty())
+    Cells.push_back({"script", std::move(Steps)});
+}
+
+/// A line for each wait, and each value that a note does not already say.
+static Value::List describeStimuli(const TestCase &Test) {
+  Value::List Lines;
+  size_t Sent = 0;
+  for (const ScriptStep &Next : Test.Script) {
+    Sent += Next.Event != Tau;
+    if (!Next.Wait && Next.Data == Datum() &&
+        llvm::all_of(Next.Given.members(), [&](const Datum::Member &M) {
+          return M.second.kind() == Datum::Boolean && !Test.Notes.empty();
+        }))
+      continue;
+    std::string Text = Next.Event != Tau ? fmt::format("step {}", Sent - 1)
+                       : Sent ? fmt::format("after step {},", Sent - 1)
+                              : "at the start,";
+    if (Next.Wait)
+      Text += " waits " + spellDuration(Next.Wait);
+    if (Next.Data != Datum())
+      Text += " sends " + spellMembers(Next.Data);
+    if (Next.Given != Datum())
+      Text += " gives " + spellMembers(Next.Given);
+    Lines.emplace_back(Record{{"_text", Text}});
+  }
+  return Lines;
+}
+
 void Suite::report(Report &Results) const {
   Table Rows = Results.table({"tests", Layout});
   size_t Steps = 0;
   for (const TestCase &Test : Tests) {
-    Rows.row(describe(Test, eventsOf(Test)));
+    std::vector<StringRef> Names = eventsOf(Test);
+    Record Cells = describe(Test, Names);
+    if (Value::List Lines = describeStimuli(Test); !Lines.empty())
+      Cells.push_back({"_stimuli", std::move(Lines)});
+    if (Results.keepsData())
+      appendScript(Test, Cells);
+    Rows.row(Cells);
     Steps += Test.Events.size();
   }
   Results.say(counted(Tests.size(), "test") + ", " + counted(Steps, "step"));

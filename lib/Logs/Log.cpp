@@ -181,6 +181,28 @@ static std::string withinRange(StringRef Line) {
   return Out;
 }
 
+static Datum toDatum(dom::element Field) {
+  if (bool Flag = false; !Field.get(Flag))
+    return Datum::boolean(Flag);
+  if (int64_t Number = 0; !Field.get(Number))
+    return Datum::integer(Number);
+  if (std::string_view Text; !Field.get(Text))
+    return Datum::string(Text);
+  SmallVector<Datum> Items;
+  SmallVector<Datum::Member> Members;
+  if (dom::array List; !Field.get(List)) {
+    for (dom::element Item : List)
+      Items.push_back(toDatum(Item));
+    return Datum::list(Items);
+  }
+  if (dom::object Object; !Field.get(Object)) {
+    for (auto [Key, Content] : Object)
+      Members.emplace_back(Datum::string(Key), toDatum(Content));
+    return Datum::object(Members);
+  }
+  return Field.is_null() ? Datum::Null : Datum::Unknown;
+}
+
 struct LogReader::Json {
   dom::parser Parser;
   /// For the lines so near a file's end that the parser would read past it.
@@ -219,6 +241,13 @@ bool LogReader::readJson(LogCursor &At) {
 
   joinFields(Entry, Fields.Event, false, At.Event);
   joinFields(Entry, Fields.Key, Fields.Key.size() > 1, At.Key);
+  At.Data = {};
+  for (Datum Name : Fields.Data) {
+    std::optional<dom::element> Field =
+        findField(Entry, "data." + Name.text().str());
+    if (Field || (Field = findField(Entry, Name.text())))
+      At.Data = At.Data.with(Name, toDatum(*Field));
+  }
   std::optional<dom::element> Stamp = findField(Entry, Fields.Time);
   At.HasTime = Stamp.has_value();
   if (!Stamp)
@@ -255,6 +284,9 @@ bool LogReader::advance(LogCursor &At) {
     if (At.In->Layout == Trace::Format::JsonLines)
       return readJson(At);
     At.Event = At.Text;
+    if (!Fields.Data.empty())
+      At.Data = parseMembers(At.Text.split('(').second.rsplit(')').first)
+                    .value_or(Datum());
     return true;
   }
   return false;

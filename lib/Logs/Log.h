@@ -3,6 +3,7 @@
 #ifndef WRIGHT_LIB_ANALYSIS_CONFORM_LOG_H
 #define WRIGHT_LIB_ANALYSIS_CONFORM_LOG_H
 
+#include "wright/IR/Datum.h"
 #include "wright/IR/Trace.h"
 #include "wright/Support/Session.h"
 
@@ -12,6 +13,8 @@ namespace wright {
 struct LogFields {
   std::vector<std::string> Event, Key;
   std::string Time;
+  /// The fields to read as values, each at the top or within `data`.
+  std::vector<Datum> Data = {};
 };
 
 /// A place in a file, and the entry that was read last.
@@ -28,6 +31,8 @@ struct LogCursor {
   /// Seconds, or the log's own unit. It holds any 64-bit count exactly.
   long double Time = 0;
   bool HasTime = false;
+  /// An object with those of LogFields::Data that it has.
+  Datum Data = {};
 
   Loc loc() const { return In->File.loc(Text); }
 };
@@ -40,6 +45,7 @@ public:
   /// Reads the next entry. False at the end, and from the first error on.
   bool advance(LogCursor &At);
   bool hasFailed() const { return Failed; }
+  bool usesDates() const { return UsesDates == true; }
   void reject(const LogCursor &At, StringRef Why);
 
 private:

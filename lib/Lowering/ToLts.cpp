@@ -3,6 +3,7 @@
 #include "Engine/Compose.h"
 #include "Engine/ProcessCompiler.h"
 #include "wright/Engine/Explore.h"
+#include "wright/IR/Fsm.h"
 #include "wright/Pass/Registry.h"
 
 using namespace wright;
@@ -85,19 +86,46 @@ struct LtsPass {
   static constexpr PassRole Role = PassRole::Transform;
   static constexpr bool AcceptsIncomplete = true;
 
-  bool CountOnly = false;
+  bool CountOnly = false, Unfolds = false;
   uint64_t Limit = Lts::DefaultStateLimit;
 
   void options(OptionSet &O) {
     O.add("count", CountOnly,
           "count states and transitions without storing them");
     O.add("limit", Limit, "the most states to explore; 0 for no limit");
+    O.add("unfold", Unfolds, "put a machine's values into its states");
+  }
+
+  /// Leaves a plain graph, in which a timer is an event like any other.
+  static bool unfold(Lts &L, Diagnostics &Diags) {
+    std::unique_ptr<MachineSpace> Space =
+        openMachine(L, {}, false, {.NamesTimers = true});
+    Budget States(L.StateLimit, "states", "lts<limit=N>");
+    std::optional<Automaton> Graph = materialize(*Space, States, true);
+    if (!Graph)
+      States.report(Diags, fmt::format("unfolding '{}'", L.name()));
+    if (!Graph || Space->isCutShort())
+      return false;
+    Graph->Texts = Space->table().Texts;
+    for (auto [S, Info] : llvm::enumerate(Graph->StateInfos)) {
+      Datum Values = Space->variablesIn(S);
+      Info = {Space->stateName(S) +
+                  (Values == Datum() ? "" : " {" + spellMembers(Values) + "}"),
+              Space->stateLoc(S), Space->isFinal(S)};
+    }
+    Fsm Flat(L.name().str(), L.loc());
+    L.Graph = Flat.Graph = std::make_shared<Automaton>(std::move(*Graph));
+    L.Machine = StateMachine::of(Flat);
+    L.Active = {};
+    return true;
   }
 
   PassResult run(Lts &L, PassContext &Ctx) const {
     Ctx.module().bringForward(L);
     if (Limit != Lts::DefaultStateLimit)
       L.StateLimit = Limit ? Limit : UINT64_MAX;
+    if (Unfolds && L.hasData() && !unfold(L, Ctx.diags()))
+      return PassResult::failed();
     if (!CountOnly)
       return !Ctx.isLast() || explicitGraph(L, Ctx.session())
                  ? PassResult::unchanged()

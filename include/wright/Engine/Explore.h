@@ -39,11 +39,11 @@ public:
   /// Where a part stands in its table. \p S must not be final.
   StateId localState(StateId S, uint32_t Part) const;
   /// A state in a form that does not depend on its number, and back.
-ArrayRef<uint64_t> pack(StateId S) const;
-StateId unpack(ArrayRef<uint64_t> Packed);
-/// Forgets all states but the initial one.
-void clear();
-/// What each state costs to keep, for comparing with memoryLimit().
+  ArrayRef<uint64_t> pack(StateId S) const;
+  StateId unpack(ArrayRef<uint64_t> Packed);
+  /// Forgets all states but the initial one.
+  void clear();
+  /// What each state costs to keep, for comparing with memoryLimit().
   size_t bytesPerState() const;
 
 private:
@@ -67,7 +67,10 @@ std::unique_ptr<StateSpace> openSpace(const Lts &L);
 /// The same for a machine or a graph, with the events that \p Hidden has as Tau
 /// too. With \p WithAllText, it keeps guards and actions that a transform took
 /// away, and may then have more runs.
-std::unique_ptr<MachineSpace> openMachine(const Lts &L, llvm::BitVector Hidden = {}, bool WithAllText = false);
+std::unique_ptr<MachineSpace> openMachine(const Lts &L,
+                                          llvm::BitVector Hidden = {},
+                                          bool WithAllText = false,
+                                          Stepping How = {});
 
 /// All of a state space, with the same state numbers, or nothing if it exceeds
 /// \p States. \p WithOrigins keeps source locations and directions.

@@ -18,6 +18,8 @@ public:
   /// write keeps all of this.
   static constexpr StringLiteral XmlNamespace = "urn:wright:fsm";
   static constexpr StringLiteral FormatVersion = "1";
+  /// The version of those on a machine that is written with its data.
+  static constexpr StringLiteral ChartVersion = "1";
 
   Fsm(std::string Name, Loc Where) : Unit(Kind, std::move(Name), Where) {}
 
@@ -25,6 +27,8 @@ public:
   /// For each state, the atomic ChartStates that are active in it. If this is
   /// empty, each state stands for itself.
   Digraph Active;
+  /// If not every path of Graph is a run: the machine that tells which are.
+  std::shared_ptr<const StateMachine> WithData;
 
   /// How \p Event is spelled as a label. `tau` and `TICK` have meanings of
   /// their own, so the events with those names are `tau()` and `TICK()`.

@@ -28,6 +28,8 @@ public:
 
   /// The behaviour listed in full. With a Net or Machine, it has their labels.
   std::shared_ptr<const Automaton> Graph;
+  /// As in Fsm, while Graph has the machine's own states.
+  Digraph Active;
   /// Whether Graph is what a transform left. Net then still has its traces, and
   /// tells which parties make them; Machine has at least those traces.
   bool IsReduced = false;
@@ -39,6 +41,8 @@ public:
   const LabelTable &labels() const {
     return Net ? Net->Events : Machine ? Machine->events() : Graph->Labels;
   }
+  /// Whether runs must be taken from Machine, whatever Graph shows.
+  bool hasData() const { return Machine && Machine->hasData(); }
   /// A bit for each label: whether it shows as Tau.
   llvm::BitVector hidden() const;
   /// Adds to those. The caller brings Graph up to date.

@@ -3,6 +3,7 @@
 #ifndef WRIGHT_IR_MAPPING_H
 #define WRIGHT_IR_MAPPING_H
 
+#include "wright/IR/Datum.h"
 #include "wright/IR/Module.h"
 
 #include <array>
@@ -72,8 +73,30 @@ struct Harness {
   std::string Preamble, Members, Setup, Teardown;
   /// Expressions for the next observation, and for a machine's state.
   std::string Observe, State;
+  /// Advances the system's clock.
+  std::string Wait;
 
   bool operator==(const Harness &) const = default;
+};
+
+/// What ties a machine's variable, input or event data to the system.
+struct VariableMeaning {
+  std::string Name;
+  Loc Where = {};
+  /// An expression for it, and code that gives it `value`.
+  PerFramework<std::string> Get = {}, Set = {};
+  /// The values that a test may give it, if those are limited.
+  std::optional<std::pair<int64_t, int64_t>> Range = {};
+  std::vector<Datum> Values = {};
+
+  static bool has(const PerFramework<std::string> &Code) {
+    return Code != PerFramework<std::string>();
+  }
+  bool operator==(const VariableMeaning &Other) const {
+    return std::tie(Name, Get, Set, Range, Values) ==
+           std::tie(Other.Name, Other.Get, Other.Set, Other.Range,
+                    Other.Values);
+  }
 };
 
 class Mapping : public Unit {
@@ -85,6 +108,20 @@ public:
 
   MeaningTable Events, Guards, Actions;
   PerFramework<Harness> Harnesses;
+  std::vector<VariableMeaning> Variables;
+  /// What the system does with an event that its state does not handle.
+  enum class Refusal : uint8_t {
+    Ignore,
+    Reject,
+    Undefined
+  } Unhandled = Refusal::Ignore;
+
+  /// Null if there is no entry.
+  const VariableMeaning *variable(StringRef Name) const {
+    auto Found =
+        llvm::find_if(Variables, [&](auto &V) { return V.Name == Name; });
+    return Found == Variables.end() ? nullptr : &*Found;
+  }
 
   /// Existing tests that stand for an architectural one.
   struct StandIn {

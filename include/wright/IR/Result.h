@@ -117,6 +117,8 @@ public:
   virtual void row(const TableInfo & /*Table*/, ArrayRef<Cell> /*Cells*/) {}
   virtual void verdict(Verdict /*Outcome*/) {}
   virtual void endEntry() {}
+  /// Whether it has use for cells that no layout shows.
+  virtual bool keepsData() const { return true; }
 };
 
 /// A table that a pass is filling.
@@ -153,6 +155,11 @@ public:
   void beginEntry(StringRef Pass, bool SeveralUnits);
   void beginUnit(const Unit *About);
   void endEntry();
+  /// If not, a pass may spare itself the cells that its layouts leave out.
+  bool keepsData() const {
+    return llvm::any_of(Sinks,
+                        [](const ResultSink *S) { return S->keepsData(); });
+  }
   Verdict worstVerdict() const { return Worst; }
 
 private:

@@ -4,6 +4,7 @@
 #define WRIGHT_IR_STATESPACE_H
 
 #include "wright/IR/Automaton.h"
+#include "wright/IR/Datum.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -59,6 +60,20 @@ public:
   virtual bool isCutShort() const { return false; }
 };
 
+/// What the world does to a machine: it starts it, sends an event, or lets time
+/// pass. What is not given here may go either way.
+struct Stimulus {
+  LabelId Event = Tau;
+  /// The event's full name, if that is not its label's.
+  Datum Name = {};
+  /// Objects, as in ScriptStep.
+  Datum Data = {}, Given = {};
+  int64_t Wait = 0;
+};
+
+/// Set in the labels that MachineSpace::labelOf() makes.
+inline constexpr LabelId StimulusBit = 1U << 31;
+
 /// The behaviour of one machine or graph. Each step is an arc of table(), and
 /// passes some states and transitions of the source, which are its items.
 class MachineSpace : public StateSpace {
@@ -73,6 +88,46 @@ public:
     /// "from -> to : event [guard] / action", or the state's name.
     std::string describe() const;
   };
+
+  /// What a step of a machine with data takes and gives, beyond its arc.
+  struct Detail {
+    /// What it read: event data, inputs, and first values of variables.
+    Datum Data = {}, Given = {}, First = {};
+    Datum Outputs = {};
+    int64_t Wait = 0;
+    /// The part of its guard that is not up to the machine.
+    StringRef Needs = "";
+    /// Whether it has no transition, and only comes to rest or lets time pass.
+    bool IsIdle = false;
+    /// Whether no active state has a transition for its event.
+    bool IsIgnored = false;
+    /// Whether it rests on a value that is not known, and whether the model
+    /// would allow another step just as well.
+    bool IsAssumed = false, IsAmbiguous = false;
+  };
+
+  /// A label for stepsWith() that stands for \p What.
+  virtual LabelId labelOf(const Stimulus &What) { return What.Event; }
+  /// Whether the initial state is one before the machine starts, and steps go
+  /// from one state of rest to the next through states that are not.
+  virtual bool hasData() const { return false; }
+  virtual Detail detailOf(const Step &Taken) const {
+    StringRef Does = actionOf(Taken);
+    return {.Outputs =
+                Does.empty() ? Datum() : Datum::list(Datum::string(Does)),
+            .Needs = guardOf(Taken),
+            .IsAssumed = info(Taken).Guard != 0};
+  }
+  /// Whether it waits for the world. Only meant for a machine with data.
+  virtual bool isAtRest(StateId /*S*/) const { return true; }
+
+  /// An object with the variables that are known.
+  virtual Datum variablesIn(StateId /*S*/) const { return {}; }
+  /// Equal for states that differ only in variables that decide nothing.
+  virtual uint32_t essenceOf(StateId S) { return S; }
+  /// Whether steps were left out that no search could list, so that not finding
+  /// something proves nothing.
+  virtual bool isPartial() const { return false; }
 
   /// Holds each step so far as the arc Cause, with its label even if hidden.
   virtual const Automaton &table() const = 0;
@@ -93,6 +148,20 @@ public:
   virtual llvm::BitVector properItems() const {
     return llvm::BitVector(numItems(), true);
   }
+  /// The further items that Stepping::Probes adds.
+  enum class Probe : uint8_t {
+    Condition,
+    Boundary,
+    Refusal,
+    Overlap,
+    DeadEnd,
+    Division,
+    Standstill,
+    Violation
+  };
+  virtual std::vector<uint32_t> probes(Probe /*Wanted*/) const { return {}; }
+  /// The state that must be active before a step passes the item, as an item.
+  virtual uint32_t sourceOf(uint32_t Item) const { return Item; }
   virtual Item item(uint32_t Number) const = 0;
   /// Appends the items that a step, or with null the start, takes or enters.
   virtual void appendItems(const Step *Taken,
@@ -100,7 +169,7 @@ public:
   /// The unit that draws the items, or null if the graph does.
   virtual const Unit *drawnIn() const { return nullptr; }
   /// Guesses how far a state is from a step that passes the item.
-  virtual std::function<uint64_t(StateId)> estimateTo(uint32_t /*Item*/) const {
+  virtual std::function<uint64_t(StateId)> estimateTo(uint32_t /*Item*/) {
     return [](StateId) { return 0; };
   }
 

@@ -3,6 +3,7 @@
 #ifndef WRIGHT_IR_STATECHART_H
 #define WRIGHT_IR_STATECHART_H
 
+#include "wright/IR/Expression.h"
 #include "wright/IR/Module.h"
 #include "wright/Support/Id.h"
 
@@ -56,7 +57,7 @@ public:
 
   struct Action {
     enum class Kind : uint8_t {
-      /// Text that is shown and not run.
+      /// Text that says nothing about the flow of control; see Does.
       Opaque,
       /// Queues the event Text for this machine, within the current step.
       Raise,
@@ -66,11 +67,16 @@ public:
       If,
       ElseIf,
       Else,
-      EndIf
+      EndIf,
+      /// Starts a block of its own: an error skips what is left of a block.
+      Block
     };
 
     std::string Text;
     Kind What = Kind::Opaque;
+    /// Text is how it is shown, and this what it does with data. Null for Else,
+    /// EndIf and Block, and for text that only goes with the action before it.
+    std::shared_ptr<const data::Statement> Does = nullptr;
   };
   using Actions = std::vector<Action>;
 
@@ -93,6 +99,9 @@ public:
     VertexId StandsFor = {};
     /// SCXML's `initial` attribute: a default entry without an Initial.
     SmallVector<VertexId, 0> StartsIn = {};
+
+    /// What the activity may write or, in a final state, its result.
+    std::shared_ptr<const data::Statement> Background = nullptr;
 
     bool isPseudostate() const { return What >= VertexKind::Initial; }
   };
@@ -118,9 +127,31 @@ public:
     Loc Where = {};
     TransitionKind What = TransitionKind::External;
 
+    /// The guard as IR. Null if there is none, or if it is `else`.
+    data::ExprRef Test = nullptr;
+    /// The requirements that a test shows by taking it.
+    std::vector<std::string> Requirements = {};
+
+    bool isElse() const {
+      return StringRef(Guard).trim().equals_insensitive("else");
+    }
+    /// Whether it only keeps its event for a later state.
+    bool defers() const {
+      return isInternal() && Effect.size() == 1 && Effect[0].Text == "defer";
+    }
     bool isInternal() const {
       return What == TransitionKind::Internal || Targets.empty();
     }
+  };
+
+  /// What a UML trigger's text says beyond its name.
+  struct Event {
+    /// For `after(5s)`, in milliseconds.
+    std::optional<int64_t> Delay;
+    /// For `when(x > 3)`.
+    data::ExprRef Change;
+    /// For `enter(pin)`.
+    std::vector<Datum> Parameters;
   };
 
   /// Starts with the root alone, a State.
@@ -134,6 +165,23 @@ public:
   /// Siblings, and the transitions of a state, are in document order.
   IdVector<Vertex> Vertices;
   IdVector<Transition> Transitions;
+  /// By trigger, for those that say anything.
+  llvm::StringMap<Event> Events;
+  /// What must be true whenever it is at rest, with where that is said.
+  std::vector<std::pair<data::ExprRef, Loc>> Invariants;
+  /// Whether its guards and actions are ECMAScript.
+  bool IsScript = false;
+  /// Whether a state's data gets its value only when that is first entered.
+  bool BindsLate = false;
+  /// Whether an event that is not offered cannot even be tried.
+  bool HasNoRefusals = false;
+
+  /// Visits each action, with the place of its state or transition.
+  void forEachAction(function_ref<void(const Action &, Loc)> Visit) const;
+  /// Visits the text of each guard and action, and says if it is understood.
+  void forEachText(
+      function_ref<void(StringRef, Loc, bool IsGuard, bool IsUnderstood)> Visit)
+      const;
 
   VertexId addVertex(VertexKind What, VertexId Parent, std::string Name,
                      Loc Where);

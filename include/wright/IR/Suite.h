@@ -4,6 +4,7 @@
 #define WRIGHT_IR_SUITE_H
 
 #include "wright/IR/Automaton.h"
+#include "wright/IR/Datum.h"
 #include "wright/IR/Module.h"
 
 namespace wright {
@@ -18,6 +19,34 @@ struct StepNote {
   bool operator==(const StepNote &) const = default;
 };
 
+/// What a test of a machine does, and what it then finds. The first step of a
+/// script is the start-up.
+struct ScriptStep {
+  /// A label of Suite::Events, or Tau for the start-up and for a wait.
+  LabelId Event = Tau;
+  /// Whether the machine ignores the event, having no transition for it here.
+  bool IsIgnored = false;
+  /// In milliseconds.
+  int64_t Wait = 0;
+  /// Objects: the event's data, and the inputs. An opaque condition goes by its
+  /// text, and the start-up also gives each variable that has no first value.
+  Datum Data = {}, Given = {};
+  /// Once the machine is at rest: a list of its atomic states, an object with
+  /// the variables whose values are known, and a list of the step's outputs.
+  Datum States = {}, Variables = {}, Outputs = {};
+  /// Its first transition, if the script was derived in this run.
+  Loc Where = {};
+
+  bool doesSameAs(const ScriptStep &Other) const {
+    return std::tie(Event, Wait, Data, Given) ==
+           std::tie(Other.Event, Other.Wait, Other.Data, Other.Given);
+  }
+  bool findsSameAs(const ScriptStep &Other) const {
+    return std::tie(States, Variables, Outputs) ==
+           std::tie(Other.States, Other.Variables, Other.Outputs);
+  }
+};
+
 struct TestCase {
   /// "t_" and 12 hexadecimal digits that come from the events' text. A suffix
   /// tells apart tests with the same events.
@@ -30,13 +59,15 @@ struct TestCase {
   std::string Extra = {};
   /// What it is for, in words. It plays no part in the id.
   std::string Name = {};
+  /// Only a machine's test has one. Its events are Events.
+  std::vector<ScriptStep> Script = {};
 };
 
 /// A suite is a lineage of its own, named after the model that it tests.
 class Suite : public Unit {
 public:
   static constexpr StringLiteral Kind = "suite";
-  static constexpr int FormatVersion = 1;
+  static constexpr int FormatVersion = 2;
 
   Suite(std::string Name, Loc Where) : Unit(Kind, std::move(Name), Where) {}
 
@@ -61,11 +92,13 @@ public:
   /// The cells `id`, `events` and, if it has any, `notes`. \p Names must be
   /// eventsOf(Test), and is borrowed.
   static Record describe(const TestCase &Test, ArrayRef<StringRef> Names);
+  /// The cell `script`, if the test has one.
+  void appendScript(const TestCase &Test, Record &Cells) const;
   /// A layout for those cells.
   static constexpr StringLiteral Layout =
       "{?name|# {name}\n}{id}: {events:\n}"
       "{notes|\n    step {step}{?guard| needs [{guard}]}"
-      "{?action| does {action}}}";
+      "{?action| does {action}}}{_stimuli|\n    {_text}}";
 
   /// Writes the table `tests`, and the number of steps.
   void report(Report &Results) const;

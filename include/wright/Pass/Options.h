@@ -26,6 +26,11 @@ public:
   /// The key may repeat.
   void add(StringRef Name, std::vector<std::string> &Texts, StringRef Help,
            StringRef Meta = "GLOB");
+  /// The key may repeat. \p Parse hears of each in turn, and may refuse it.
+  void each(StringRef Name, std::function<bool(StringRef)> Parse,
+            StringRef Help, StringRef Meta) {
+    Options.push_back({Name, Help, Meta.str(), "", std::move(Parse), {}, true});
+  }
   /// One of \p Values, which name the enumerators 0, 1 and so on. A value may
   /// also stand alone, as in `minimize<strong>`.
   template <typename Enum>

@@ -35,6 +35,8 @@ public:
   bool empty() const { return Items.empty(); }
   auto begin() const { return Items.begin(); }
   auto end() const { return Items.end(); }
+  auto begin() { return Items.begin(); }
+  auto end() { return Items.end(); }
   auto ids() const {
     return llvm::map_range(llvm::seq<size_t>(0, Items.size()),
                            [](size_t I) { return Id<Entity>(I); });

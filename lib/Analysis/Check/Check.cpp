@@ -1,6 +1,7 @@
 // Which tests apply to what, and how their findings read.
 
 #include "Checks.h"
+#include "DataChecks.h"
 #include "Observer.h"
 
 #include "Engine/Bodies.h"
@@ -46,6 +47,8 @@ std::vector<Standing> Standing::of(const NetworkSpace &Space, StateId S,
 }
 
 std::string Standing::describe() const {
+  if (!Does.empty())
+    return Does;
   if (Joins)
     return "waits for its branches";
   if (!WaitingFor.empty())
@@ -81,7 +84,11 @@ enum class Test : uint8_t {
   Deadlock,
   Livelock,
   StuckPart,
-  Property
+  Property,
+  DeadTransition,
+  Overlap,
+  Choice,
+  Division
 };
 constexpr StringRef TestNames[] = {"port-computation",
                                    "connector-deadlock",
@@ -94,7 +101,11 @@ constexpr StringRef TestNames[] = {"port-computation",
                                    "deadlock",
                                    "livelock",
                                    "stuck",
-                                   "property"};
+                                   "property",
+                                   "dead-transition",
+                                   "overlap",
+                                   "choice",
+                                   "division"};
 /// For each test, what to change if its finding says nothing better.
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): the count is asserted.
 constexpr StringRef UsualAdvice[] = {
@@ -118,7 +129,11 @@ constexpr StringRef UsualAdvice[] = {
     "index",
     "let the part offer TICK here, or let its peers offer what it waits for",
     "change the part that lets this run happen, or weaken the property if the "
-    "run is acceptable"};
+    "run is acceptable",
+    "change its guard, or what leads to it, or take it out",
+    "make the guards exclude each other, or turn one into 'else'",
+    "add a way out with the guard 'else'",
+    "guard the division, so that it is not made with this value"};
 // NOLINTEND(bugprone-suspicious-missing-comma)
 static_assert(std::size(UsualAdvice) == std::size(TestNames));
 
@@ -158,8 +173,13 @@ public:
       add(Test::StuckPart, A.name(), A.loc(), checkStuck(compose(A), Settings));
   }
 
-  void checkGraph(const Unit &U, const Automaton &Graph) {
-    if (wants(Test::Deadlock))
+  void checkGraph(const Lts &U, const Automaton &Graph) {
+    if (wants(Test::Deadlock) && U.hasData() && U.Machine->hasMemory())
+      for (const DataChecks::Row &Own :
+           DataChecks(U, *U.Machine, Settings)
+               .findFaults(MachineSpace::Probe::Standstill))
+        add(Test::Deadlock, U.name(), U.loc(), Own.Result);
+    else if (wants(Test::Deadlock))
       add(Test::Deadlock, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
     if (wants(Test::Livelock))
       add(Test::Livelock, U.name(), U.loc(), checkLivelock(U.name(), Graph));
@@ -168,10 +188,30 @@ public:
       add(Test::StuckPart, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
   }
 
+  void checkData(const Lts &Model) {
+    using Probe = MachineSpace::Probe;
+    auto AddAll = [&](Test T, ArrayRef<DataChecks::Row> Found) {
+      for (const DataChecks::Row &Own : Found)
+        add(T, Own.Subject, Own.Where, Own.Result);
+    };
+    if (wants(Test::DeadTransition))
+      AddAll(Test::DeadTransition,
+             DataChecks(Model, *Model.Machine, Settings).findDeadTransitions());
+    for (auto [T, Kind] : {std::pair(Test::Overlap, Probe::Overlap),
+                           {Test::Choice, Probe::DeadEnd},
+                           {Test::Division, Probe::Division}})
+      if (wants(T))
+        AddAll(T, DataChecks(Model, *Model.Machine, Settings).findFaults(Kind));
+  }
+
   void checkProperties(ArrayRef<const Property *> All, const Lts &Model) {
     for (const Property *P : All)
       add(Test::Property, P->Name, P->Where,
-          checkProperty(*P, Model, Settings, Ctx.diags()));
+          Model.Machine && P->Claims.size() == 1 &&
+                  P->Claims[0].Kind == Claim::Always
+              ? DataChecks(Model, *Model.Machine, Settings)
+                    .checkInvariant(P->Where)
+              : checkProperty(*P, Model, Settings, Ctx.diags()));
   }
 
   /// A waiver of a style or of a lone type may serve other models.
@@ -429,7 +469,10 @@ struct CheckPass {
     if (A)
       Checks.checkArchitecture(*A);
     else if (Graph)
-      Checks.checkGraph(U, *Graph);
+      Checks.checkGraph(Model, *Graph);
+    if (Model.hasData() ||
+        (Model.Machine && llvm::is_contained(Chosen, Test::DeadTransition)))
+      Checks.checkData(Model);
     Checks.checkProperties(Properties, Model);
     if (A)
       Checks.reportUnusedWaivers(*A);

@@ -14,6 +14,8 @@ struct Standing {
   Loc Where;
   std::vector<std::string> WaitingFor;
   bool CanStepAlone = false, Joins = false;
+  /// What to say of it instead.
+  std::string Does = {};
 
   std::string describe() const;
 

@@ -88,6 +88,14 @@ struct ConformPass {
   bool IsPrefix = false, MeasuresCoverage = true, ListsMissed = false;
   std::vector<Criterion> Criteria;
   Follower::Limits Bounds;
+  enum class Unhandled : uint8_t { Fail, Ignore } Stray = Unhandled::Fail;
+  enum class Unit : uint8_t {
+    Auto,
+    Seconds,
+    Milli,
+    Micro,
+    Nano
+  } TimeUnit = Unit::Auto;
 
   void options(OptionSet &O) {
     O.add("field", Fields.Event,
@@ -97,6 +105,18 @@ struct ConformPass {
     O.add("time", Fields.Time, "merge the logs by this field", "FIELD");
     O.add("key", Fields.Key, "split the logs into traces by this field",
           "FIELD");
+    O.choice("unit", TimeUnit, {"auto", "s", "ms", "us", "ns"},
+             "what a time that is a number counts, for a machine's timers");
+    O.each(
+        "slack",
+        [this](StringRef Text) {
+          std::optional<int64_t> Slack = parseDuration(Text);
+          Bounds.How.Slack = Slack.value_or(0);
+          return Slack.has_value();
+        },
+        "how early or late a machine's timer may be", "DURATION");
+    O.choice("unhandled", Stray, {"fail", "ignore"},
+             "what an event does that a machine's state does not handle");
     O.add("prefix", IsPrefix, "let a trace stop anywhere, or be empty");
     O.add("coverage", MeasuresCoverage, "report what the traces covered");
     O.choices("criterion", Criteria, criterionNames(),
@@ -127,6 +147,16 @@ struct ConformPass {
       Fields.Event = {"event"};
     const Mapping &Map = mappingOf(M);
     Alphabet Names(*Model, &Map);
+    bool KeepsTime = Model->Machine && Model->Machine->hasTimers() &&
+                     !Fields.Time.empty() &&
+                     llvm::all_of(Files, [](const Trace *File) {
+                       return File->Layout == Trace::Format::JsonLines;
+                     });
+    Bounds.How.Kind = KeepsTime ? Stepping::Timed : Stepping::Open;
+    Bounds.How.IgnoresUnhandled = Stray == Unhandled::Ignore && Model->Machine;
+    Bounds.How.Forgets = Stepping::Irrelevant;
+    if (Model->Machine)
+      Fields.Data = Model->Machine->openNames();
     Follower Player(*Model, Names, Bounds);
     warnOfStrayEvents(Map, Names.events().strings(), Ctx.diags());
 
@@ -138,6 +168,9 @@ struct ConformPass {
 
     Judge Bench(Names, Player, Bounds.Search, Coverage.get(), Fields, IsPrefix,
                 Ctx.session());
+    Bench.KeepsTime = KeepsTime;
+    Bench.TimeUnit = std::array{0.0, 1e3, 1.0, 1e-3, 1e-6}[size_t(TimeUnit)];
+    Bench.IgnoresUnhandled = Bounds.How.IgnoresUnhandled;
     if (!Bench.run(Files))
       return PassResult::failed();
 

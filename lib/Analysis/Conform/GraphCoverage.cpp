@@ -48,6 +48,8 @@ public:
     Standing Last = unpack(At.Node);
     std::vector<Step> Silent;
     std::erase_if(Last, [&](const Standing::value_type &Entry) {
+      if (Space.hasData())
+        return !Space.isAtRest(Entry.first);
       Space.stepsWith(Entry.first, Tau, Silent);
       return llvm::any_of(Silent, [&](const Step &Next) {
         return Space.table().Arcs[Next.Cause].Label == Tau &&

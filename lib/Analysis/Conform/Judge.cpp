@@ -4,6 +4,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
+#include <cmath>
+
 using namespace wright;
 
 uint32_t Judge::runNamed(StringRef Name) {
@@ -11,6 +13,18 @@ uint32_t Judge::runNamed(StringRef Name) {
   if (IsNew)
     Runs.push_back({Known->first(), Player.start(NeedsThorough.lookup(Name))});
   return Known->second;
+}
+
+int64_t Judge::millisecondsOf(long double Time) const {
+  // A date after 1973 tells its own unit.
+  long double Unit =
+      Reader.usesDates() ? 1e3
+      : TimeUnit > 0     ? TimeUnit
+      : Time > 1e17      ? 1e-6
+      : Time > 1e14      ? 1e-3
+      : Time > 1e11 || StringRef(Fields.Time).ends_with_insensitive("ms") ? 1
+                                                                          : 1e3;
+  return std::llroundl(Time * Unit);
 }
 
 /// \p Whole is the trace that gets every entry, unless keys split them.
@@ -30,6 +44,17 @@ std::optional<Judge::Entry> Judge::entryAt(const LogCursor &At,
     else if (!llvm::json::isUTF8(At.Event) ||
              StringRef(At.Event).contains('\0'))
       Reader.reject(At, "this line is not UTF-8 text; save the file as UTF-8");
+  }
+  if (MachineSpace *Space = Player.machine();
+      Space && Space->hasData() && E.Event >= FirstEvent &&
+      E.Event < Names.events().size() && !Names.hidden()[E.Event]) {
+    StringRef Label = Names.events()[E.Event];
+    bool IsLonger =
+        Label == "*" || StringRef(At.Event).starts_with(Label.str() + ".");
+    E.Label =
+        Space->labelOf({E.Event, IsLonger ? Datum::string(At.Event) : Datum(),
+                        At.Data, At.Data});
+    E.Time = KeepsTime ? millisecondsOf(At.Time) : 0;
   }
   if (Whole != NoIndex)
     return E;
@@ -71,20 +96,33 @@ Deviation &Judge::object(TraceRun &Run, Follower::Outcome Why, LabelId Event) {
   return F;
 }
 
+Follower::Outcome Judge::step(TraceRun &Run, LabelId Label) {
+  Follower::Outcome Result = Player.step(Run.At, Label);
+  if (Result == Follower::Taken && Coverage)
+    Coverage->step(Run.Covered, Label);
+  return Result == Follower::Refused && IgnoresUnhandled ? Follower::Taken
+                                                         : Result;
+}
+
 void Judge::take(const Entry &E) {
   TraceRun &Run = Runs[E.Run];
   if (!Run.Found && E.Event != Alphabet::Skipped) {
     Run.LastFile = E.File;
     Run.LastLine = E.Line;
     bool IsUnknown = E.Event == Alphabet::Unknown;
-    Follower::Outcome Result = IsUnknown || Run.HasEnded
-                                   ? Follower::Refused
-                                   : Player.step(Run.At, E.Event);
+    Follower::Outcome Result =
+        IsUnknown || Run.HasEnded ? Follower::Refused : Follower::Taken;
+    if (KeepsTime && E.Label >= StimulusBit && Result == Follower::Taken)
+      if (int64_t Wait =
+              E.Time - std::exchange(Run.Now, E.Time).value_or(E.Time);
+          Wait > 0)
+        Result = step(Run, Player.machine()->labelOf({.Wait = Wait}));
+    if (Result == Follower::Taken)
+      Result = step(Run, E.Label);
     if (Result == Follower::Taken) {
       Run.Recent[Run.Events++ % Run.Recent.size()] = E.Event;
       Run.HasEnded = E.Event == Tick && Player.rest() != NoIndex;
-      if (Coverage)
-        Coverage->step(Run.Covered, E.Event);
+
     } else {
       Deviation &F = object(Run, Result, E.Event);
       F.Event =
@@ -146,7 +184,7 @@ bool Judge::takeInSomeOrder(ArrayRef<Entry> Entries, bool IsWhole) {
     }));
     Queues.push_back({Rest.front().Instant, {}});
     for (const Entry &E : Left.back())
-      Queues.back().Events.push_back(E.Event);
+      Queues.back().Events.push_back(E.Label);
   }
   TraceRun &Run = Runs[Entries.front().Run];
   Budget Retreats((IsWhole ? Limit : QuickRetreats) +

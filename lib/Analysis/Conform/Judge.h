@@ -32,6 +32,8 @@ struct TraceRun {
   std::array<LabelId, 8> Recent = {};
   const Trace *LastFile = nullptr;
   uint32_t LastLine = 0;
+  /// The time of its last entry, in milliseconds, if time is kept.
+  std::optional<int64_t> Now = {};
   /// Whether it is over, and whether the order of some entries was guessed.
   bool HasEnded = false, HasTies = false;
   std::unique_ptr<Deviation> Found = nullptr;
@@ -49,6 +51,11 @@ public:
 
   /// Returns false after an error.
   bool run(ArrayRef<const Trace *> Files);
+  /// Whether a machine's timers run by the logs' times, and the milliseconds in
+  /// a unit of those, or 0 to tell that by their size.
+  bool KeepsTime = false;
+  double TimeUnit = 0;
+  bool IgnoresUnhandled = false;
   /// In the order of their first entries.
   const std::deque<TraceRun> &traces() const { return Runs; }
 
@@ -62,6 +69,9 @@ private:
     std::string Name = {};
     /// Equal for the entries of one instant.
     uint64_t Instant = 0;
+    /// What the model takes: the event, or for a machine that with its data.
+    LabelId Label = Event;
+    int64_t Time = 0;
   };
 
   bool readAll(ArrayRef<const Trace *> Files);
@@ -74,7 +84,9 @@ private:
   bool takeInSomeOrder(ArrayRef<Entry> Entries, bool IsWhole);
   void offer(Entry E);
   void takeSimultaneous(std::vector<Entry> &Slot);
+  Follower::Outcome step(TraceRun &Run, LabelId Label);
   void take(const Entry &E);
+  int64_t millisecondsOf(long double Time) const;
   void end(TraceRun &Run);
   Deviation &object(TraceRun &Run, Follower::Outcome Why, LabelId Event);
 

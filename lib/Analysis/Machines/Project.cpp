@@ -215,7 +215,15 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
   std::vector<std::string> Idle;
   if (!Everyone && How == Mode::Walk && Start.empty())
     Idle = stillBystanders(Machine, Candidates, Limit);
-  std::unique_ptr<StateSpace> Opened = openSpace(Machine);
+  bool FollowsData = Machine.hasData() && Start.empty() && How == Mode::Walk;
+  std::unique_ptr<StateSpace> Opened =
+      Machine.Net ? openSpace(Machine)
+                  : openMachine(Machine, {}, false,
+                                {.Kind = FollowsData ? Stepping::Open
+                                                     : Stepping::Control,
+                                 .NamesTimers = true,
+                                 .Forgets = Stepping::Irrelevant});
+
   StateSpace &Space = *Opened;
   const auto *Source = Machine.Net && !Machine.IsReduced
                            ? nullptr
@@ -241,6 +249,13 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
   for (BoundScenario &Bound : Candidates) {
     Projection Result =
         How == Mode::Set ? Steps.intersect(Bound) : Steps.walk(Bound, Starts);
+    // Timers that it does not name fire only if it needs them to.
+    if (Result.Refused && FollowsData && Machine.Machine->hasTimers()) {
+      BoundScenario Waiting = Bound;
+      Waiting.Free |= Machine.Machine->ownEvents();
+      if (Projection Later = Steps.walk(Waiting, Starts); !Later.Refused)
+        std::tie(Bound, Result) = std::tie(Waiting, Later);
+    }
     if (reportExcess(Result, Bound, Ctx.diags()) || !IsWithinLimit())
       return nullptr;
     if (How == Mode::Walk && !Result.Refused)
@@ -271,6 +286,18 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
       llvm::is_contained(First, Space.initial()) ? Space.initial() : First[0],
       States);
 
+  std::vector<std::pair<StateId, Step>> KeptSteps;
+  for (uint32_t Number :
+       Machine.hasData() ? ArrayRef(Kept) : ArrayRef<uint32_t>())
+    KeptSteps.emplace_back(Steps.sourceOf(Number), Steps.step(Number));
+  if (FollowsData) {
+    std::vector<uint32_t> Left =
+        forgetData(Reduced, States, *Source, KeptSteps);
+    for (uint32_t &Index : Left)
+      Index = Kept[Index];
+    Kept = std::move(Left);
+  }
+
   Ctx.report().field("machine", Machine.name());
   Ctx.report().data("mode", How == Mode::Set ? "set" : "walk");
   reportBystanders(Idle, Ctx.report());
@@ -285,8 +312,8 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
   bool Fails =
       llvm::any_of(Projections, [](auto &P) { return P.Refused.has_value(); });
   Ctx.report().verdict(Fails ? Verdict::Fail : Verdict::Pass);
-  return &narrowTo(std::move(Reduced), States, Space, Source, Machine, Chosen,
-                   Ctx);
+  return &narrowTo(std::move(Reduced), States, KeptSteps, Space, Source,
+                   Machine, Chosen, Ctx);
 }
 
 PassResult ProjectPass::run(Module &M, PassContext &Ctx) const {

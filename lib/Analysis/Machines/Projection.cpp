@@ -39,6 +39,7 @@ public:
         MayBound(!IsLoose && Rests.depth() > 0) {}
 
   Projection run(ArrayRef<StateId> Starts);
+  std::optional<std::vector<Step>> findRun();
   std::vector<std::vector<StateId>> findMarkers(ArrayRef<StateId> Starts);
 
 private:
@@ -356,6 +357,42 @@ Projection Projector::Product::run(ArrayRef<StateId> Starts) {
   if (Refused)
     Result = {{}, {}, {}, std::move(Refused)};
   return Result;
+}
+
+std::optional<std::vector<Step>> Projector::Product::findRun() {
+  constexpr uint32_t MostAfterFirst = 10'000;
+  if (Rests.depth() > MaxDepth ||
+      llvm::any_of(Bound.Messages,
+                   [](const Message &M) { return M.What == Fate::Unknown; }))
+    return std::nullopt;
+  nodeFor(Machine.Space.initial(), Rests.start(), 0);
+  uint32_t Best = NoIndex;
+  for (uint32_t N = 0; N < Nodes.size() && !Machine.Work.exhausted() &&
+                       (Best == NoIndex || N < Best + MostAfterFirst);
+       ++N) {
+    if (Rests.mayEnd(Nodes[N].Rest) &&
+        (Best == NoIndex || (Nodes[Best].Sent < Nodes[N].Sent &&
+                             Nodes[N].Sent <= Bound.Messages.size())))
+      Best = N;
+    expand(N);
+  }
+  if (Best == NoIndex)
+    return std::nullopt;
+  std::vector<Step> Run;
+  while (Best != 0) {
+    uint32_t First = LastEdge[Best];
+    while (Edges[First].Next != NoIndex)
+      First = Edges[First].Next;
+    if (Edges[First].Step != NoIndex)
+      Run.push_back(Machine.Steps[Edges[First].Step]);
+    Best = Edges[First].From;
+  }
+  return std::vector(Run.rbegin(), Run.rend());
+}
+
+std::optional<std::vector<Step>>
+Projector::findRun(const BoundScenario &Bound) {
+  return Product(*this, Bound).findRun();
 }
 
 Projection Projector::walk(const BoundScenario &Bound,

@@ -60,6 +60,9 @@ public:
   /// that follows the scenario up to that fragment, and then through it.
   std::vector<std::vector<StateId>> findBreaches(const BoundScenario &Bound,
                                                  ArrayRef<StateId> Starts);
+  /// One run of \p Bound from the start, with as many of its messages as any
+  /// that the search meets.
+  std::optional<std::vector<Step>> findRun(const BoundScenario &Bound);
   /// Keeps every transition that a message names.
   Projection intersect(const BoundScenario &Bound);
 

@@ -2,6 +2,8 @@
 
 #include "Vocabularies.h"
 
+#include <set>
+
 using namespace wright;
 using namespace wright::projection;
 
@@ -119,13 +121,14 @@ void ProjectionReport::scenarios(bool ListsStarts) const {
   for (auto [Bound, Result] : llvm::zip(Scripts, Projections)) {
     Record Row{{"name", Bound.scenario().name()},
                {"verdict", Result.Refused ? "fail" : "pass"},
-               {"transitions", Result.Kept.size()}};
+               {"transitions", countTransitions(Result.Kept)}};
     if (Result.Refused && Result.Refused->Breached)
       breach(Bound, *Result.Refused, Row);
     else if (Result.Refused)
       refusal(Bound, *Result.Refused, Row);
     else
-      Row.push_back({"_size", counted(Result.Kept.size(), "transition")});
+      Row.push_back(
+          {"_size", counted(countTransitions(Result.Kept), "transition")});
     if (ListsStarts)
       Row.push_back({"starts", nameStates(Result.Starts)});
     std::array<std::vector<uint32_t>, 2> Lists;
@@ -280,6 +283,20 @@ void ProjectionReport::kept(const Automaton &Reduced,
                     Info.Where, highlight(Numbers[Index], Lists), "kept");
     }
   }
+}
+
+/// Steps that differ only in their data are one transition.
+size_t ProjectionReport::countTransitions(ArrayRef<uint32_t> Numbers) const {
+  if (!Source || !Source->hasData())
+    return Numbers.size();
+  std::set<std::tuple<std::string, LabelId, std::string, uint32_t, uint32_t>>
+      Known;
+  for (uint32_t Number : Numbers)
+    if (const Step &Own = Steps.step(Number); !Source->detailOf(Own).IsIdle)
+      Known.emplace(Space.stateName(Steps.sourceOf(Number)), Own.Label,
+                    Space.stateName(Own.Target), Source->info(Own).Guard,
+                    Source->info(Own).Action);
+  return Known.size();
 }
 
 void ProjectionReport::gaps(const llvm::BitVector &Kept) const {

@@ -29,6 +29,7 @@ public:
   void gaps(const llvm::BitVector &Kept) const;
 
 private:
+  size_t countTransitions(ArrayRef<uint32_t> Numbers) const;
   std::vector<std::string> nameStates(ArrayRef<StateId> States) const;
   void breach(const BoundScenario &Bound, const Refusal &Why,
               Record &Row) const;

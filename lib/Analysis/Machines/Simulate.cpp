@@ -17,11 +17,17 @@ namespace {
 class Simulation {
 public:
   Simulation(const Lts &Model, ArrayRef<std::string> Denied)
-      : Model(Model), Space(openMachine(Model)), Walk(*Space), Denied(Denied) {}
+      : Model(Model),
+        Space(
+            openMachine(Model, {}, false,
+                        {Model.hasData() ? Stepping::Timed : Stepping::Open})),
+        Walk(*Space), Denied(Denied) {}
 
   /// Takes one of \p Labels, if it is given, and then every automatic
   /// transition.
   void step(std::optional<ArrayRef<LabelId>> Labels);
+  /// The same for a stimulus, with any of \p Events or with none.
+  void step(Stimulus What, std::optional<ArrayRef<LabelId>> Events);
   /// The last step.
   Record describe(std::optional<StringRef> Event);
   std::vector<std::string> configuration() const {
@@ -53,10 +59,40 @@ struct SimulatePass {
   static constexpr bool AcceptsIncomplete = true;
   using Accepts = Kinds<Statechart, Fsm>;
 
-  std::vector<std::string> Events, Denied;
+  /// An event, a wait, or values for the steps that follow.
+  struct Order {
+    std::string Text;
+    int64_t Wait = 0;
+    Datum Given = {};
+  };
+  std::vector<Order> Orders;
+  std::vector<std::string> Denied;
 
   void options(OptionSet &Options) {
-    Options.add("event", Events, "the next event to send", "NAME");
+    Options.each(
+        "event",
+        [this](StringRef Text) {
+          Orders.push_back({Text.str()});
+          return true;
+        },
+        "the next event to send, with any data as in insert(coins=2)", "NAME");
+    Options.each(
+        "wait",
+        [this](StringRef Text) {
+          return Orders
+                     .emplace_back(("wait " + Text).str(),
+                                   parseDuration(Text).value_or(0))
+                     .Wait > 0;
+        },
+        "let time pass", "DURATION");
+    Options.each(
+        "given",
+        [this](StringRef Text) {
+          return Orders
+                     .emplace_back("", 0, parseMembers(Text).value_or(Datum()))
+                     .Given != Datum();
+        },
+        "give an input a value from here on", "NAME=VALUE");
     Options.add("deny", Denied, "take these guards as false");
   }
   PassResult run(Unit &Machine, PassContext &Ctx) const;
@@ -66,10 +102,11 @@ struct SimulatePass {
 bool Simulation::takeFirst(ArrayRef<Step> Options) {
   const Step *First = nullptr;
   for (const Step &Next : Options) {
-    StringRef Guard = Space->guardOf(Next);
-    if (!Guard.empty() && matchesAnyGlob(Denied, Guard))
+    MachineSpace::Detail Did = Space->detailOf(Next);
+    if (Did.IsAssumed && !Did.IsIdle && !Did.Needs.empty() &&
+        matchesAnyGlob(Denied, Did.Needs))
       continue;
-    HadChoice |= First && Guard.empty();
+    HadChoice |= First && !Did.IsAssumed && !Did.IsIdle;
     First = First ? First : &Next;
   }
   if (First)
@@ -114,14 +151,45 @@ void Simulation::step(std::optional<ArrayRef<LabelId>> Labels) {
   }
 }
 
+void Simulation::step(Stimulus What, std::optional<ArrayRef<LabelId>> Events) {
+  constexpr size_t MostSteps = 100'000;
+  if (!Space->hasData())
+    return step(Events);
+  Taken.clear();
+  HadChoice = false;
+  std::vector<Step> Options, More;
+  for (LabelId Event : Events.value_or(ArrayRef(Tau))) {
+    What.Event = Event;
+    Space->stepsWith(State, Space->labelOf(What), More);
+    llvm::append_range(Options, More);
+  }
+  Ignored = (!takeFirst(Options) || Space->detailOf(Taken[0]).IsIdle) && Events;
+  for (llvm::DenseSet<StateId> Passed; !Space->isAtRest(State);) {
+    Passed.insert(State);
+    Space->stepsWith(State, Tau, Options);
+    // Where nothing leads out of a loop, an open guard has to turn.
+    std::erase_if(Options, [&](const Step &Next) {
+      return Passed.contains(Next.Target);
+    });
+    if (Taken.size() < MostSteps && takeFirst(Options))
+      continue;
+    if (!Taken.empty() && llvm::none_of(Taken, [&](const Step &S) {
+          return Space->detailOf(S).IsAssumed;
+        }))
+      Endless = Space->info(Taken.back()).Where;
+    return;
+  }
+}
+
 Record Simulation::describe(std::optional<StringRef> Event) {
   std::vector<StringRef> Guards, Actions;
   SmallVector<uint32_t> Items;
   if (!Event)
     Space->appendItems(nullptr, Items);
   for (const Step &Next : Taken) {
-    if (!Space->guardOf(Next).empty())
-      Guards.push_back(Space->guardOf(Next));
+    if (MachineSpace::Detail Did = Space->detailOf(Next); Did.IsAssumed)
+      Guards.push_back(Did.Needs.empty() ? "what is opaque sends nothing"
+                                         : Did.Needs);
     if (!Space->actionOf(Next).empty())
       Actions.push_back(Space->actionOf(Next));
     Space->appendItems(&Next, Items);
@@ -131,6 +199,7 @@ Record Simulation::describe(std::optional<StringRef> Event) {
   for (uint32_t I : Items)
     if (uint32_t Drawn = Space->item(I).Drawn; Drawn != NoIndex)
       (I < Space->numTransitions() ? Edges : Nodes).push_back(Drawn);
+  Datum Values = Space->variablesIn(State);
   return {{"event", Event ? Value(*Event) : Value()},
           {"_start", !Event},
           {"states",
@@ -138,6 +207,8 @@ Record Simulation::describe(std::optional<StringRef> Event) {
            {Space->drawnIn() ? Space->drawnIn() : &Model, Nodes, Edges}},
           {"preconditions", Guards},
           {"actions", Actions},
+          {"variables", Values == Datum() ? Value(Record()) : Values.toValue()},
+          {"_variables", spellMembers(Values)},
           {"ignored", Ignored},
           {"choice", HadChoice},
           {"final", Space->isFinal(State)}};
@@ -152,28 +223,48 @@ PassResult SimulatePass::run(Unit &Machine, PassContext &Ctx) const {
   Alphabet Names(*Model);
   Table Steps = Ctx.report().table(
       {"steps", "{?_start|(start)}{?event|{event}}: {states:, }"
-                "{?preconditions|  if [{preconditions:] and [}]}"
+                "{?_variables|  with {_variables}}{?preconditions|  if "
+                "[{preconditions:] and [}]}"
                 "{?ignored|  (ignored)}{?choice|  (the first of several ways)}"
                 "{?final|  (final)}"});
   Simulation Run(*Model, Denied);
   Value::List Configurations;
-  for (size_t I = 0; I <= Events.size(); ++I) {
-    std::optional<StringRef> Event;
-    LabelId Label =
-        I ? Names.resolve(Event.emplace(Events[I - 1])) : Alphabet::Skipped;
+  Datum Given;
+  auto Give = [&](const Order &Next) {
+    for (auto [Key, Content] : Next.Given.members())
+      Given = Given.with(Key, Content);
+    return Next.Given != Datum();
+  };
+  auto Show = [&](std::optional<StringRef> What) {
+    Steps.row(Run.describe(What));
+    Configurations.emplace_back(Run.configuration());
+  };
+  ArrayRef<Order> Later = ArrayRef(Orders).drop_while(Give);
+  Run.step({.Given = Given}, std::nullopt);
+  Show(std::nullopt);
+  for (const Order &Next : Later) {
+    if (Give(Next))
+      continue;
+    auto [Name, Arguments] = StringRef(Next.Text).split('(');
+    Datum Data = parseMembers(Arguments.drop_back(Arguments.ends_with(")")))
+                     .value_or(Datum());
+    Name = Data == Datum() ? Next.Text : Name;
+    LabelId Label = Next.Wait ? Alphabet::Skipped : Names.resolve(Name);
     if (Label == Alphabet::Unknown)
       Ctx.diags()
-          .warning({}, "'{}' has no trigger '{}'", Machine.name(), *Event)
-          .suggest(*Event, Names.events().strings().drop_front(FirstEvent));
-    SmallVector<LabelId, 1> Labels = Names.membersOf(Label);
-    Run.step(Label == Alphabet::Skipped
+          .warning({}, "'{}' has no trigger '{}'", Machine.name(), Name)
+          .suggest(Name, Names.events().strings().drop_front(FirstEvent));
+    SmallVector<LabelId, 1> Labels = Label == Alphabet::Skipped
+                                         ? SmallVector<LabelId, 1>()
+                                         : Names.membersOf(Label);
+    Run.step({Tau, Datum::string(Name), Data, Given, Next.Wait},
+             Label == Alphabet::Skipped
                  ? std::nullopt
                  : std::optional<ArrayRef<LabelId>>(Labels));
-    if (Run.isCutShort())
-      return PassResult::failed();
-    Steps.row(Run.describe(Event));
-    Configurations.emplace_back(Run.configuration());
+    Show(Next.Text);
   }
+  if (Run.isCutShort())
+    return PassResult::failed();
   if (Run.Endless)
     Ctx.diags().warning(Run.Endless,
                         "this transition fires again and again without any "

@@ -53,6 +53,13 @@ public:
 std::unique_ptr<Mutants> seedNetwork(const Lts &Model, uint64_t StateLimit,
                                      PassContext &Ctx);
 
+/// The same for a machine, which must have a chart.
+std::unique_ptr<Mutants> seedChart(const StateMachine &Machine,
+                                   uint64_t StateLimit, PassContext &Ctx);
+/// Whichever of those fits \p Model. Null after an error or a limit.
+std::unique_ptr<Mutants> seedFaults(const Lts &Model, uint64_t StateLimit,
+                                    PassContext &Ctx);
+
 /// Adds to \p Into a test for each fault that it misses, and gives an entry for
 /// each fault. \p StateLimit is for messages.
 std::vector<CoverReport::Entry> coverFaults(Mutants &Seeded, Suite &Into,

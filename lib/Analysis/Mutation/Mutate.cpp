@@ -57,10 +57,12 @@ static const Suite *findSuite(const Lts &Model, PassContext &Ctx) {
   return nullptr;
 }
 
-static std::unique_ptr<Mutants> seedFaults(Lts &Model, uint64_t StateLimit,
-                                           PassContext &Ctx) {
+std::unique_ptr<Mutants>
+wright::seedFaults(const Lts &Model, uint64_t StateLimit, PassContext &Ctx) {
   if (Model.System && Model.Net)
     return seedNetwork(Model, StateLimit, Ctx);
+  if (Model.Machine && Model.Machine->Chart)
+    return seedChart(*Model.Machine, StateLimit, Ctx);
   Ctx.diags().error(
       Model.loc(),
       "'mutate' needs the parts of a configuration, and '{}' has none",

@@ -2,6 +2,7 @@
 
 #include "Analysis/Regression/ModelSelection.h"
 
+#include "Analysis/Regression/ScriptComparison.h"
 #include "Analysis/Testing/Derive.h"
 #include "Engine/InStep.h"
 #include "Engine/TestRuns.h"
@@ -50,7 +51,7 @@ public:
     constexpr uint64_t MaxTouredStates = 20'000;
     bool IsWright = Model.System && Model.Net;
     if (Given && (Given->DerivedBy == "atc" || Given->DerivedBy == "cover"))
-      UsesCover = IsWright && Given->DerivedBy == "cover";
+      UsesCover = (IsWright || Model.Machine) && Given->DerivedBy == "cover";
     else
       UsesCover = IsWright && !Model.Graph &&
                   explore(*Model.Net, {MaxTouredStates, 1, false}).Result !=
@@ -70,10 +71,9 @@ public:
   /// known.
   bool complete(Lts &Model, Suite &Into, ArrayRef<std::vector<uint32_t>> Runs,
                 PassContext &Ctx) const {
-    if (Model.System && Model.Net && UsesCover)
+    if (((Model.System && Model.Net) || Model.Machine) && UsesCover)
       return deriveCover(Model, Cover, Runs, Into, Ctx).has_value();
-    const Automaton *Graph = explicitGraph(Model, Ctx.session());
-    return Graph && deriveTours(*Graph, Tour, Into, Ctx.diags());
+    return deriveTours(Model, Tour, Into, Ctx.session()).has_value();
   }
 
   bool UsesCover = false;
@@ -145,7 +145,22 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
       How.UsesCover && New.Net && !New.IsReduced && New.Net->Hidden.none();
   std::vector<std::vector<uint32_t>> Runs;
   std::vector<size_t> Strays;
+  std::optional<ScriptComparison> Scripts;
+  // A flat machine that was read back has no values to compare with.
+  if (Old.Machine && New.Machine &&
+      (Old.hasData() == New.hasData() ||
+       (Old.Machine->Chart && New.Machine->Chart)))
+    Scripts.emplace(*Old.Machine, *New.Machine, Updated);
+  bool HasData = Old.hasData() || New.hasData();
   for (const TestCase &Test : Given->tests()) {
+    // The machine cannot follow an event that it ignores, but a script can.
+    if (Scripts && !Test.Script.empty() &&
+        (HasData || llvm::any_of(Test.Script, [](const ScriptStep &S) {
+           return S.IsIgnored;
+         }))) {
+      Result.Tests.push_back(Scripts->classify(Test, StartsAlike));
+      continue;
+    }
     InStep::Outcome Compared = Shown.follow(Test, true, KeepRuns);
     if (Compared.Kind == InStep::Outcome::Same && !StartsAlike) {
       Compared = {InStep::Outcome::Differs, 0,
@@ -189,14 +204,22 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
 
   std::vector<TestCase *> Affected;
   for (ModelSelection::Entry &E : Result.Tests)
-    if (E.Status == TestStatus::Retest)
+    if (E.Status == TestStatus::Retest &&
+        (!Scripts || !HasData || E.Test.Script.empty()))
       Affected.push_back(&E.Test);
   if (!New.Net)
     refreshNotes(Old.Net ? nullptr : openMachine(Old).get(), *openMachine(New),
                  Updated, Affected);
-  for (const ModelSelection::Entry &E : Result.Tests)
-    if (E.Status != TestStatus::Obsolete)
-      Updated.add(E.Test);
+  bool ChecksStates =
+      llvm::any_of(mappingOf(Ctx.module()).Harnesses.Values,
+                   [](const Harness &H) { return !H.State.empty(); });
+  for (ModelSelection::Entry &E : Result.Tests) {
+    if (E.Status == TestStatus::Obsolete)
+      continue;
+    if (Scripts && !HasData)
+      Scripts->refresh(E, ChecksStates);
+    Updated.add(E.Test);
+  }
 
   // A limit here was reported, and leaves the old tests' verdicts sound.
   size_t Survivors = Updated.tests().size();

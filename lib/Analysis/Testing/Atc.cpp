@@ -1,19 +1,14 @@
-// Architectural test cases: each goal becomes a tour of some graph.
+// Architectural test cases, and what they cannot reach.
 
 #include "Analysis/Testing/Derive.h"
-#include "Engine/TestRuns.h"
-#include "Engine/Tours.h"
+#include "Engine/Search.h"
 #include "wright/Engine/Explore.h"
-#include "wright/Engine/Paths.h"
 #include "wright/Pass/Registry.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace wright;
-
-std::vector<StringRef> wright::tourGoalNames() {
-  return {"transitions", "states", "pairs", "paths"};
-}
 
 void wright::keepSuite(std::unique_ptr<Suite> Derived, PassContext &Ctx) {
   auto IsGiven = [](const Suite *S) { return S->IsSaved; };
@@ -23,176 +18,6 @@ void wright::keepSuite(std::unique_ptr<Suite> Derived, PassContext &Ctx) {
 }
 
 namespace {
-class TestMaker {
-public:
-  TestMaker(const Automaton &Graph, const TourSettings &Settings, Suite &Into)
-      : Steps(Settings.StepLimit, "steps", "atc<limit=N>"), Graph(Graph),
-        Settings(Settings), Into(Into) {
-    for (StateId S = 0; S < Graph.numStates(); ++S)
-      Ends.push_back(Graph.isFinal(S));
-    for (const Arc &A : Graph.Arcs)
-      if (A.Label == Tick)
-        Ends.set(A.Target);
-  }
-
-  void run() {
-    if (Settings.Goal == TourGoal::Paths)
-      addPaths();
-    else if (Settings.Goal == TourGoal::Pairs)
-      addPairs();
-    else
-      addTours();
-  }
-
-  Budget Steps;
-
-private:
-  void addTest(ArrayRef<uint32_t> Arcs) {
-    Taken.clear();
-    for (uint32_t Index : Arcs)
-      Taken.push_back(
-          {Graph.Arcs[Index].Label, Graph.Arcs[Index].Target, Index});
-    if (TestCase Test = testOf(Space, Taken, Into); !Test.Events.empty()) {
-      Test.Name = Namer.nameOf(Test);
-      Into.add(std::move(Test));
-    }
-  }
-
-  /// Visits the replay of each test that the suite has already.
-  void forEachGiven(function_ref<void(const TestRuns &)> Visit) {
-    TestRuns Player(Space, Into);
-    for (const TestCase &Test : Into.tests())
-      if (Player.follow(Test, TestRuns::Heed::GuardsAndActions))
-        Visit(Player);
-  }
-
-  /// \p ArcOf gives the arc that an edge stands for.
-  void tour(const TourGraph &Plan, function_ref<uint32_t(uint32_t)> ArcOf) {
-    for (Walk &W : findTours(Plan, Settings.MaxLength, Steps)
-                       .value_or(std::vector<Walk>())) {
-      llvm::transform(W, W.begin(), ArcOf);
-      addTest(W);
-    }
-  }
-
-  void addTours() {
-    TourGraph Plan{Graph.Initial, {}, Ends};
-    for (StateId S = 0; S < Graph.numStates(); ++S)
-      for (const Arc &A : Graph.arcs(S))
-        Plan.Edges.push_back(
-            {S, A.Target, A.Label != Tau, Settings.Goal != TourGoal::States});
-    llvm::BitVector Visited(Graph.numStates());
-    forEachGiven([&](const TestRuns &Test) {
-      Test.forEachStep([&](const Step &Given) {
-        Plan.Edges[Given.Cause].IsWanted = false;
-        Visited.set(Given.Target);
-      });
-    });
-    if (Settings.Goal == TourGoal::States)
-      wantTree(Plan, Visited);
-    tour(Plan, [](uint32_t Edge) { return Edge; });
-  }
-
-  /// Wants one way into each state. A depth-first tree has few branches to walk
-  /// back from.
-  void wantTree(TourGraph &Plan, const llvm::BitVector &Visited) const {
-    llvm::BitVector Seen(Graph.numStates());
-    std::vector<uint32_t> Work;
-    auto Enter = [&](StateId S) {
-      Seen.set(S);
-      for (const Arc &A : llvm::reverse(Graph.arcs(S)))
-        Work.push_back(Graph.indexOf(A));
-    };
-    for (Enter(Graph.Initial); !Work.empty();) {
-      TourGraph::Edge &E = Plan.Edges[Work.back()];
-      Work.pop_back();
-      if (!Seen[E.To]) {
-        E.IsWanted = !Visited[E.To];
-        Enter(E.To);
-      }
-    }
-  }
-
-  /// A node is a state and the last arc taken that is not silent, so each pair
-  /// is one edge.
-  void addPairs() {
-    auto None = uint32_t(Graph.numArcs());
-    llvm::DenseSet<std::pair<uint32_t, uint32_t>> Done;
-    forEachGiven([&](const TestRuns &Test) {
-      Test.forEachPair([&](uint32_t First, uint32_t Second) {
-        Done.insert({std::min(First, None), Second});
-      });
-    });
-    std::vector<std::pair<uint32_t, StateId>> Nodes;
-    for (const Arc &A : Graph.Arcs)
-      Nodes.emplace_back(Nodes.size(), A.Target);
-    Nodes.emplace_back(None, Graph.Initial);
-    llvm::DenseMap<std::pair<uint32_t, StateId>, uint32_t> AfterSilence;
-    auto Drift = [&](uint32_t Last, StateId To) {
-      if (Nodes[Last].second == To)
-        return Last;
-      auto [Entry, IsNew] = AfterSilence.try_emplace({Last, To}, Nodes.size());
-      if (IsNew)
-        Nodes.emplace_back(Last, To);
-      return Entry->second;
-    };
-
-    TourGraph Plan{None, {}, {}};
-    std::vector<uint32_t> ArcOf;
-    Budget Pairs = Steps;
-    for (uint32_t Node = 0; Node < Nodes.size(); ++Node) {
-      auto [Last, At] = Nodes[Node];
-      Plan.Final.push_back(Ends[At]);
-      if (Last != None && isSilent(Graph, Last))
-        continue;
-      if (!Pairs.spend(Graph.arcs(At).size())) {
-        Steps = Pairs;
-        return;
-      }
-      for (const Arc &A : Graph.arcs(At)) {
-        uint32_t Index = ArcOf.emplace_back(Graph.indexOf(A));
-        if (isSilent(Graph, Index))
-          Plan.Edges.push_back({Node, Drift(Last, A.Target), false, false});
-        else
-          Plan.Edges.push_back(
-              {Node, Index, A.Label != Tau, !Done.contains({Last, Index})});
-      }
-    }
-    tour(Plan, [&](uint32_t Edge) { return ArcOf[Edge]; });
-  }
-
-  void addPaths() {
-    // One more node is the only final one, since a run may go on past an end.
-    uint32_t Exit = Graph.numStates();
-    std::vector<Digraph::Edge> Edges;
-    for (StateId S = 0; S < Exit; ++S)
-      for (const Arc &A : Graph.arcs(S))
-        Edges.emplace_back(S, A.Target);
-    for (StateId S : Ends.set_bits())
-      Edges.emplace_back(S, Exit);
-    llvm::BitVector Final(Exit + 1);
-    Final.set(Exit);
-    PathEnumerator(Exit + 1, Edges, Graph.Initial, Final, {})
-        .enumerate([&](const PathEnumerator::Path &P) {
-          if (!Steps.spend(P.Edges.size() + PathCost))
-            return false;
-          addTest(P.Edges.drop_back(P.End == PathEnd::Final));
-          return true;
-        });
-  }
-
-  /// What keeping a test costs, in steps.
-  static constexpr uint64_t PathCost = 100;
-
-  const Automaton &Graph;
-  const TourSettings &Settings;
-  Suite &Into;
-  llvm::BitVector Ends;
-  ExplicitSpace Space{Graph};
-  TestNamer Namer{Into};
-  std::vector<Step> Taken;
-};
-
 struct AtcPass {
   static constexpr StringLiteral Name = "atc";
   static constexpr StringLiteral Summary =
@@ -208,13 +33,71 @@ struct AtcPass {
           "the most steps in a test; 0 gives the fewest steps in total");
     O.add("limit", Settings.StepLimit,
           "the most steps in the suite, internal ones included");
+    O.add("states", Settings.StateLimit,
+          "the most states of one search in a machine with data");
+  }
+
+  static Table unreachableIn(Report &Results) {
+    return Results.table(
+        {"unreachable", "unreachable: {?at|{at}: }{state}{?transitions|, with "
+                        "{transitions:, }}"});
+  }
+
+  /// The states of a chart that \p IsLost, with their transitions.
+  static void listLostStates(const MachineSpace &Chart,
+                             function_ref<bool(uint32_t)> IsLost,
+                             const Table &Rows) {
+    llvm::MapVector<uint32_t, std::vector<std::string>> Lost;
+    llvm::BitVector Proper = Chart.properItems();
+    for (uint32_t Item : Proper.set_bits())
+      if (Item >= Chart.numTransitions() && IsLost(Item))
+        Lost[Item];
+    for (uint32_t Item = 0; Item < Chart.numTransitions() && !Lost.empty();
+         ++Item)
+      if (auto *Own = Lost.find(Chart.sourceOf(Item));
+          Own != Lost.end() && Proper[Item])
+        Own->second.push_back(Chart.item(Item).describe());
+    for (const auto &[Item, Arcs] : Lost)
+      Rows.row({{"state", Chart.item(Item).From},
+                {"transitions", Arcs},
+                {"at", Chart.item(Item).Where}});
+  }
+
+  static void listUntested(const Lts &L, ArrayRef<Untested> Left,
+                           PassContext &Ctx) {
+    std::unique_ptr<MachineSpace> Chart = L.Machine->open();
+    llvm::BitVector Lost(Chart->numItems());
+    for (const Untested &Own : Left)
+      Lost[Own.Item] = Own.State == CoverReport::Infeasible;
+    listLostStates(
+        *Chart, [&](uint32_t Item) { return Lost.test(Item); },
+        unreachableIn(Ctx.report()));
+    for (bool IsProved : {true, false}) {
+      Table Rows =
+          IsProved
+              ? Ctx.report().table(
+                    {"infeasible", "infeasible: {?at|{at}: }{name}: {reason}"})
+              : Ctx.report().table(
+                    {"unknown", "unknown: {?at|{at}: }{name}: {reason}"});
+      for (const Untested &Own : Left)
+        if (Lost[Own.Item] == IsProved &&
+            (Own.Item < Chart->numTransitions() || !IsProved))
+          Rows.row({{"name", Chart->item(Own.Item).describe()},
+                    {"reason", Own.Reason},
+                    {"at", Chart->item(Own.Item).Where}});
+    }
+    const auto *Open = llvm::find_if(
+        Left, [&](const Untested &Own) { return !Lost[Own.Item]; });
+    if (Open != Left.end())
+      Ctx.diags().report(Severity::Limit, Chart->item(Open->Item).Where,
+                         fmt::format("no test has '{}': {}",
+                                     Chart->item(Open->Item).describe(),
+                                     Open->Reason));
   }
 
   static void listUnreachable(const Lts &L, Report &Results) {
     const Automaton &Graph = *L.Graph;
-    Table Rows = Results.table(
-        {"unreachable", "unreachable: {?at|{at}: }{state}{?transitions|, with "
-                        "{transitions:, }}"});
+    Table Rows = unreachableIn(Results);
     llvm::BitVector Lost = findReachable(Graph.shape(), Graph.Initial).flip();
     for (StateId S : Lost.set_bits()) {
       std::vector<std::string> Arcs;
@@ -223,6 +106,29 @@ struct AtcPass {
       Rows.row({{"state", Graph.stateName(S), {&L, S}},
                 {"transitions", Arcs},
                 {"at", Graph.stateLoc(S)}});
+    }
+    // The flat machine of a nested chart has only what it can reach.
+    if (L.Machine && L.Machine->Chart && !L.IsReduced && Lost.none()) {
+      const std::vector<MachineFacts::ChartState> &States =
+          L.Machine->ChartStates;
+      llvm::BitVector IsEntered(States.size());
+      for (StateId S = 0; S < L.Active.size(); ++S)
+        for (uint32_t N : L.Active[S])
+          for (; N != NoIndex && !IsEntered[N]; N = States[N].Parent)
+            IsEntered.set(N);
+      llvm::StringSet<> Others;
+      for (uint32_t N : IsEntered.flip().set_bits())
+        Others.insert(States[N].Name);
+      std::unique_ptr<MachineSpace> Chart = L.Machine->open();
+      // A state that is left at once is in no configuration, yet it is entered.
+      listLostStates(
+          *Chart,
+          [&](uint32_t Item) {
+            Budget Search(UINT64_MAX, "", "");
+            return Others.contains(Chart->item(Item).From) &&
+                   !findItem(*Chart, Item, Search);
+          },
+          Rows);
     }
     if (!L.Net || L.IsReduced)
       return;
@@ -237,28 +143,24 @@ struct AtcPass {
   }
 
   PassResult run(Lts &L, PassContext &Ctx) const {
-    const Automaton *Graph = listForTours(L, Ctx.session());
+
     auto Tests = std::make_unique<Suite>(L.name().str(), L.loc());
     Tests->DerivedBy = Name;
     Tests->Criteria = {tourGoalNames()[size_t(Settings.Goal)].str()};
-    if (!Graph || !deriveTours(*Graph, Settings, *Tests, Ctx.diags()))
+    std::optional<std::vector<Untested>> Left =
+        deriveTours(L, Settings, *Tests, Ctx.session());
+    if (!Left)
       return PassResult::failed();
     Tests->report(Ctx.report());
-    listUnreachable(L, Ctx.report());
+    if (L.hasData())
+      listUntested(L, *Left, Ctx);
+    else
+      listUnreachable(L, Ctx.report());
     Ctx.count("tests", Tests->tests().size());
     keepSuite(std::move(Tests), Ctx);
     return PassResult::unchanged();
   }
 };
 } // namespace
-
-bool wright::deriveTours(const Automaton &Graph, const TourSettings &Settings,
-                         Suite &Into, Diagnostics &Diags) {
-  TestMaker Maker(Graph, Settings, Into);
-  Maker.run();
-  if (Maker.Steps.exhausted())
-    Maker.Steps.report(Diags, "deriving tests");
-  return !Maker.Steps.exhausted();
-}
 
 void registerAtc(Registry &R) { R.addPass<AtcPass>(); }

@@ -6,6 +6,8 @@
 #include "Analysis/Mutation/Faults.h"
 #include "Analysis/Testing/Derive.h"
 #include "Engine/PlainRuns.h"
+#include "wright/IR/Fsm.h"
+#include "wright/IR/Statechart.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -243,10 +245,10 @@ private:
 };
 } // namespace
 
-std::optional<CoverReport>
-wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
-                    ArrayRef<std::vector<uint32_t>> Given, Suite &Into,
-                    PassContext &Ctx) {
+static std::optional<CoverReport>
+coverNetwork(const Lts &Model, const CoverSettings &Settings,
+             ArrayRef<std::vector<uint32_t>> Given, Suite &Into,
+             PassContext &Ctx) {
   std::optional<Obligations> Wanted =
       findObligations(Model, Settings.Criteria, Ctx, Settings.ObligationLimit);
   if (!Wanted)
@@ -257,14 +259,7 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
   Tests.search(Settings.StateLimit);
   Tests.dropNeedless();
   CoverReport Result = Tests.finish(Into);
-  if (llvm::is_contained(Settings.Criteria, Criterion::Faults)) {
-    std::unique_ptr<Mutants> Seeded =
-        seedNetwork(Model, Settings.StateLimit, Ctx);
-    if (!Seeded)
-      return std::nullopt;
-    llvm::append_range(Result.Entries,
-                       coverFaults(*Seeded, Into, Settings.StateLimit));
-  }
+
   for (Criterion Kind : Wanted->CutShort)
     Result.Entries.push_back(
         {Kind,
@@ -276,6 +271,36 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
                                              "obligations",
                                              "cover<max-obligations=N>")
                                           .explain()});
+  return Result;
+}
+
+std::optional<CoverReport>
+wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
+                    ArrayRef<std::vector<uint32_t>> Given, Suite &Into,
+                    PassContext &Ctx) {
+  for (Criterion Kind : Settings.Criteria) {
+    if (Model.Net ? Kind <= Criterion::Faults : Kind >= Criterion::Transitions)
+      continue;
+    Ctx.diags().error({}, "the criterion '{}' is for {}, and '{}' is none",
+                      criterionNames()[size_t(Kind)],
+                      Model.Net ? "state machines" : "configurations",
+                      Model.name());
+    return std::nullopt;
+  }
+  std::optional<CoverReport> Found =
+      Model.Net ? coverNetwork(Model, Settings, Given, Into, Ctx)
+                : deriveMachineCover(Model, Settings, Into, Ctx);
+  if (!Found)
+    return std::nullopt;
+  CoverReport &Result = *Found;
+  if (llvm::is_contained(Settings.Criteria, Criterion::Faults)) {
+    std::unique_ptr<Mutants> Seeded =
+        seedFaults(Model, Settings.StateLimit, Ctx);
+    if (!Seeded)
+      return std::nullopt;
+    llvm::append_range(Result.Entries,
+                       coverFaults(*Seeded, Into, Settings.StateLimit));
+  }
   // The results list them all, so one message for each limit is enough.
   llvm::MapVector<StringRef, std::vector<const Entry *>> Unknown;
   for (const Entry &E : Result.Entries)
@@ -289,14 +314,15 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
             criterionNames()[size_t(All.front()->Kind)], All.front()->Name,
             All.size() > 1 ? fmt::format(", like {} more", All.size() - 1) : "",
             Reason));
-  return Result;
+  return Found;
 }
 
 namespace {
 struct CoverPass {
   static constexpr StringLiteral Name = "cover";
   static constexpr StringLiteral Summary =
-      "derive tests that meet the architectural coverage criteria";
+      "derive tests that meet the criteria for a configuration or a machine";
+  using Accepts = Kinds<Architecture, Statechart, Fsm>;
   static constexpr PassRole Role = PassRole::Transform;
 
   CoverSettings Settings;
@@ -304,13 +330,14 @@ struct CoverPass {
   void options(OptionSet &O) {
     O.choices(
         "criterion", Settings.Criteria, criterionNames(),
-        "what to cover; by default the first six, possibly and transitions");
+        "what to cover; by default the first six, possibly and transitions, or "
+        "for a machine states, transitions, guards, boundaries and refusals");
     O.add("limit", Settings.StateLimit, "the most states of one search");
     O.add("max-obligations", Settings.ObligationLimit,
           "the most routes or paths to list for one criterion");
   }
 
-  PassResult run(Architecture &A, PassContext &Ctx) const {
+  PassResult run(Unit &A, PassContext &Ctx) const {
     static constexpr StringRef States[] = {"covered", "infeasible", "unknown"};
     auto Tests = std::make_unique<Suite>(A.name().str(), A.loc());
     Tests->DerivedBy = Name;
@@ -321,7 +348,7 @@ struct CoverPass {
     if (!Model)
       return PassResult::failed();
     Ctx.module().bringForward(Newest);
-    if (!Model->Net) {
+    if (!Model->Net && !Model->Machine) {
       Ctx.diags().error({},
                         "'cover' needs the parts of '{}'; put "
                         "'project<start=...>' before 'minimize', or use 'atc'",

@@ -37,12 +37,19 @@ struct CoverReport {
 /// Adds to \p Into tests for the obligations that \p Given leaves open; each of
 /// those is a run, as the Syncs that it takes. Each added test is the only one,
 /// or the plainest, for some obligation.
-/// \p Model must be a configuration's network. Its hidden events are left out
-/// of the tests.
+/// \p Model must be a machine or a configuration's network. Its hidden events
+/// are left out of the tests.
 std::optional<CoverReport> deriveCover(const Lts &Model,
                                        const CoverSettings &Settings,
                                        ArrayRef<std::vector<uint32_t>> Given,
                                        Suite &Into, PassContext &Ctx);
+
+/// Those that `cover` has for a machine by default.
+std::vector<Criterion> machineCriteria(const Lts &Model, const Module &M);
+/// The same as deriveCover() for a machine, but for faults and messages.
+std::optional<CoverReport> deriveMachineCover(const Lts &Model,
+                                              const CoverSettings &Settings,
+                                              Suite &Into, PassContext &Ctx);
 
 /// A test of the run that \p Syncs make, without its hidden events.
 TestCase testOf(const Network &Net, ArrayRef<uint32_t> Syncs, Suite &In);
@@ -73,12 +80,21 @@ struct TourSettings {
   unsigned MaxLength = 50;
   /// On the steps of the whole suite, and on the pairs of transitions.
   uint64_t StepLimit = 100'000'000;
+  /// On one search in a machine with data.
+  uint64_t StateLimit = 200'000;
 };
 
-/// Adds to \p Into tests for what its own leave open. Returns false after
-/// reporting a limit.
-bool deriveTours(const Automaton &Graph, const TourSettings &Settings,
-                 Suite &Into, Diagnostics &Diags);
+/// A state or transition of a machine with data that no test passes.
+struct Untested {
+  uint32_t Item;
+  CoverReport::Status State;
+  std::string Reason;
+};
+
+/// Adds to \p Into tests for what its own leave open. Nothing after reporting a
+/// limit.
+std::optional<std::vector<Untested>>
+deriveTours(Lts &Model, const TourSettings &Settings, Suite &Into, Session &S);
 
 /// Makes \p Derived the module's suite, unless a later pass will judge one that
 /// the user gave.

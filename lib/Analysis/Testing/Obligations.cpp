@@ -5,9 +5,10 @@
 using namespace wright;
 
 std::vector<StringRef> wright::criterionNames() {
-  return {"transfer", "sequencing", "attachment",  "direct",
-          "indirect", "connected",  "bpath",       "cpath",
-          "ipath",    "possibly",   "transitions", "faults"};
+  return {"transfer",    "sequencing", "attachment",  "direct", "indirect",
+          "connected",   "bpath",      "cpath",       "ipath",  "possibly",
+          "transitions", "faults",     "states",      "guards", "boundaries",
+          "refusals",    "scenarios",  "requirements"};
 }
 
 std::string wright::purposeOf(const Obligation &O) {

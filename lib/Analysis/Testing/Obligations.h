@@ -25,7 +25,14 @@ enum class Criterion : uint8_t {
   Possibly,
   Transitions,
   /// Its obligations are no monitors; see Analysis/Mutation.
-  Faults
+  Faults,
+  /// The rest are only for machines.
+  States,
+  Guards,
+  Boundaries,
+  Refusals,
+  Scenarios,
+  Requirements
 };
 /// In the order of the enumerators.
 std::vector<StringRef> criterionNames();

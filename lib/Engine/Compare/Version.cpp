@@ -139,7 +139,7 @@ std::unique_ptr<Version> Version::open(const Lts &L, Vocabulary &Words,
                                        Session &S, bool WithAllText) {
   std::unique_ptr<Version> V(new Version(Words));
   if (!L.Net || L.IsReduced) {
-    V->addMachine(openMachine(L, {}, WithAllText));
+    V->addMachine(openMachine(L, {}, WithAllText, {Stepping::Control}));
   } else if (L.Net->Hidden.none()) {
     V->addNetwork(*L.Net);
   } else {

@@ -365,6 +365,7 @@ const Automaton *wright::explicitGraph(Lts &L, Session &S) {
   } else if (!L.Graph) {
     if (std::unique_ptr<Fsm> Flat = L.Machine->flatten()) {
       L.Graph = Flat->Graph;
+      L.Active = std::move(Flat->Active);
       if (L.hidden().any())
         hideInGraph(L);
     }

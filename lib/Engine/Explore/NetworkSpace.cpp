@@ -14,7 +14,7 @@ struct NetworkSpace::Scratch {
 NetworkSpace::NetworkSpace(const Network &Net)
     : Net(Net), Rules(std::make_unique<Stepper>(Net)),
       Next(std::make_unique<Scratch>()) {
-clear();
+  clear();
 }
 
 void NetworkSpace::clear() {
@@ -24,7 +24,9 @@ void NetworkSpace::clear() {
   unpack({Rules->initial(), Rules->width()});
 }
 
-ArrayRef<uint64_t> NetworkSpace::pack(StateId S) const { return {words(S), Rules->width()}; }
+ArrayRef<uint64_t> NetworkSpace::pack(StateId S) const {
+  return {words(S), Rules->width()};
+}
 
 StateId NetworkSpace::unpack(ArrayRef<uint64_t> Packed) {
   assert(Packed.size() == Rules->width() && "a state of another network");
@@ -115,7 +117,7 @@ bool NetworkSpace::isFinal(StateId S) const {
 
 StateId NetworkSpace::localState(StateId S, uint32_t Part) const {
   assert(!isFinal(S) && "no part stands anywhere after the Tick");
-return Rules->localState(words(S), Part);
+  return Rules->localState(words(S), Part);
 }
 
 SmallVector<Origin, 2> NetworkSpace::origins(StateId From,
@@ -129,7 +131,8 @@ SmallVector<Origin, 2> NetworkSpace::origins(StateId From,
                  (Label == Tick || A.Target == localState(Taken.Target, Part));
         });
     assert(Match != Table.arcs(localState(From, Part)).end() && "no such step");
-Found.push_back( {Part, Net.Parts[Part].Name, &Table, Table.indexOf(*Match)});
+    Found.push_back(
+        {Part, Net.Parts[Part].Name, &Table, Table.indexOf(*Match)});
   };
   if (Taken.Cause == NoIndex)
     for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
@@ -154,14 +157,19 @@ std::string NetworkSpace::stateName(StateId S) const {
 }
 
 std::unique_ptr<StateSpace> wright::openSpace(const Lts &L) {
-  if (L.Net && !L.IsReduced) return std::make_unique<NetworkSpace>(*L.Net);
-return openMachine(L);
+  if (L.Net && !L.IsReduced)
+    return std::make_unique<NetworkSpace>(*L.Net);
+  return openMachine(L);
 }
 
-std::unique_ptr<MachineSpace> wright::openMachine(const Lts &L, llvm::BitVector Hidden, bool WithAllText) {
+std::unique_ptr<MachineSpace> wright::openMachine(const Lts &L,
+                                                  llvm::BitVector Hidden,
+                                                  bool WithAllText,
+                                                  Stepping How) {
   Hidden |= L.hidden();
-  if (L.Machine && (!L.IsReduced || WithAllText))
-    return L.Machine->open(std::move(Hidden));
+  if (L.Machine && (!L.IsReduced || WithAllText ||
+                    (L.hasData() && How.Kind != Stepping::Control)))
+    return L.Machine->open(std::move(Hidden), How);
   assert(L.Graph && "a network is no machine");
   return std::make_unique<ExplicitSpace>(*L.Graph, std::move(Hidden));
 }
@@ -186,7 +194,7 @@ std::optional<Automaton> wright::materialize(StateSpace &Space, Budget &States,
         continue;
       SmallVector<Origin, 2> From = Space.origins(S, Taken);
       Graph.ArcInfos.push_back(From.empty() ? ArcInfo() : From.front().info());
-Graph.ArcInfos.back().Link = Branching::None;
+      Graph.ArcInfos.back().Link = Branching::None;
       Graph.StateInfos.back().Where = Graph.ArcInfos[Graph.First.back()].Where;
     }
     Graph.endState();

@@ -159,7 +159,10 @@ struct Follower::Impl {
     if (Event < PlainShares.size()) {
       Agree = stepTogether(PlainShares[Event], At.Nodes, SubsetsOf, NextNodes);
     } else {
-      NextNodes = {SubsetsOf(0).afterAny(At.Nodes[0], Names.membersOf(Event))};
+      NextNodes = {
+          Event >= StimulusBit
+              ? SubsetsOf(0).after(At.Nodes[0], Event)
+              : SubsetsOf(0).afterAny(At.Nodes[0], Names.membersOf(Event))};
       Agree = NextNodes[0] != NoIndex;
     }
     if (IsFull || (IsMachine && Plain[0].Space->isCutShort()))
@@ -219,8 +222,9 @@ Follower::Follower(const Lts &Model, const Alphabet &Names, Limits Bounds)
       About.Events.push_back(L);
       Self->PlainShares.push_back({{0, L}});
     }
-    Self->Plain.emplace_back(nullptr, openMachine(Model, Names.hidden()),
-                             std::move(About));
+    Self->Plain.emplace_back(
+        nullptr, openMachine(Model, Names.hidden(), false, Bounds.How),
+        std::move(About));
     Self->IsMachine = true;
     return;
   }

@@ -25,7 +25,9 @@ bool TestRuns::follow(const TestCase &Test, Heed Notes,
   auto IsNoted = [&](const Step &Next) {
     if (Notes == Heed::Nothing || Space.table().Texts.size() == 1)
       return true;
-    StringRef Guard = Space.guardOf(Next),
+    // What only keeps a machine where it is needs no note.
+    MachineSpace::Detail Did = Space.detailOf(Next);
+    StringRef Guard = Did.IsIdle ? "" : Did.Needs,
               Action = Notes == Heed::Guards ? "" : Space.actionOf(Next);
     if (Guard.empty() && Action.empty())
       return true;
@@ -103,14 +105,14 @@ TestCase wright::testOf(const MachineSpace &Space, ArrayRef<Step> Steps,
       Test.Events.push_back(In.Events.intern(Labels[Taken.Label]));
     if (Table.Texts.size() == 1)
       continue;
-    ArcInfo Info = Table.info(Taken.Cause);
-    if (!Info.Guard && !Info.Action)
+    StringRef Needs = Space.detailOf(Taken).Needs, Does = Space.actionOf(Taken);
+    if (Needs.empty() && Does.empty())
       continue;
     uint32_t At = std::max<size_t>(Test.Events.size(), 1) - 1;
     if (Test.Notes.empty() || Test.Notes.back().Step != At)
       Test.Notes.push_back({At, "", ""});
-    Append(Test.Notes.back().Guard, ", then ", Table.Texts[Info.Guard]);
-    Append(Test.Notes.back().Action, "; ", Table.Texts[Info.Action]);
+    Append(Test.Notes.back().Guard, ", then ", Needs);
+    Append(Test.Notes.back().Action, "; ", Does);
   }
   return Test;
 }

@@ -40,13 +40,18 @@ public:
         readNotes(Section, Result.Guards);
       else if (Section.Key == "actions")
         readNotes(Section, Result.Actions);
+      else if (Section.Key == "variables")
+        readVariables(Section);
+      else if (Section.Key == "unhandled")
+        readUnhandled(Section);
       else if (Section.Key == "tests")
         readStandIns(Section);
       else if (Section.Key == "spans")
         readSpanTies(Section);
       else if (Section.Key != "version")
-        rejectKey(Section, {"version", "events", "guards", "actions", "tests",
-                            "spans", "gtest", "junit", "pytest"});
+        rejectKey(Section,
+                  {"version", "events", "guards", "actions", "variables",
+                   "unhandled", "tests", "spans", "gtest", "junit", "pytest"});
     }
   }
 
@@ -119,10 +124,11 @@ private:
 
   void readHarness(const YamlNode &Section, Framework F) {
     Harness &H = Result.Harnesses[F];
-    std::vector<StringRef> Keys = {"preamble", "members", "setup",
-                                   "teardown", "observe", "state"};
+    std::vector<StringRef> Keys = {"preamble", "members", "setup", "teardown",
+                                   "observe",  "state",   "wait"};
     std::vector<std::string *> Fields = {&H.Preamble, &H.Members, &H.Setup,
-                                         &H.Teardown, &H.Observe, &H.State};
+                                         &H.Teardown, &H.Observe, &H.State,
+                                         &H.Wait};
     Keys.emplace_back(F == Framework::Pytest ? "file" : "name");
     Fields.push_back(F == Framework::Pytest ? &H.File : &H.Name);
     if (F == Framework::JUnit) {
@@ -214,6 +220,46 @@ private:
         Is = {Meaning::Run, each(Item, &MappingReader::text)};
       Table.add({Item.Key, Item.KeyWhere, std::move(Is)});
     }
+  }
+
+  void readRange(const YamlNode &Item, VariableMeaning &Into) {
+    std::string Text = text(Item);
+    auto [Low, High] = StringRef(Text).split("..");
+    auto &[From, To] = Into.Range.emplace();
+    if (Low.trim().getAsInteger(10, From) || High.trim().getAsInteger(10, To) ||
+        From > To)
+      Diags.error(Item.Where,
+                  "a range is written as in 0..9, the least value first");
+  }
+
+  void readVariables(const YamlNode &Section) {
+    for (const YamlNode &Entry : members(Section)) {
+      VariableMeaning &V = Result.Variables.emplace_back(
+          VariableMeaning{Entry.Key, Entry.KeyWhere});
+      for (const YamlNode &Item : members(Entry)) {
+        if (Item.Key == "get" || Item.Key == "set")
+          (Item.Key == "get" ? V.Get : V.Set) =
+              each(Item, &MappingReader::text);
+        else if (Item.Key == "range")
+          readRange(Item, V);
+        else if (Item.Key == "values")
+          llvm::transform(texts(Item), std::back_inserter(V.Values),
+                          Datum::guess);
+        else
+          rejectKey(Item, {"get", "set", "range", "values"});
+      }
+    }
+  }
+
+  void readUnhandled(const YamlNode &Item) {
+    static constexpr StringRef Words[] = {"ignore", "reject", "undefined"};
+    if (const StringRef *Found = llvm::find(Words, text(Item));
+        Found != std::end(Words))
+      Result.Unhandled = Mapping::Refusal(Found - Words);
+    else
+      Diags
+          .error(Item.Where, "'unhandled' is 'ignore', 'reject' or 'undefined'")
+          .suggest(Item.Text, Words);
   }
 
   void readStandIns(const YamlNode &Section) {

@@ -5,8 +5,7 @@
 using namespace wright;
 using namespace wright::scxml;
 
-/// One of our attributes, under whatever prefix.
-static std::optional<StringRef> findOurs(const xml::Tag &Tag, StringRef Name) {
+std::optional<StringRef> scxml::findOurs(const xml::Tag &Tag, StringRef Name) {
   for (const xml::Attribute &A : Tag.Attributes)
     if (A.Name == Name && A.Namespace == Fsm::XmlNamespace)
       return A.Value;

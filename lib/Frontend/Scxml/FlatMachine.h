@@ -9,6 +9,9 @@
 
 namespace wright::scxml {
 
+/// One of our attributes, under whatever prefix.
+std::optional<StringRef> findOurs(const xml::Tag &Tag, StringRef Name);
+
 /// Collects our own attributes while the file is read as a statechart. It is
 /// told of each state and transition in turn.
 class FlatMachine {

@@ -3,6 +3,7 @@
 #include "ActionText.h"
 #include "FlatMachine.h"
 
+#include "Content.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -51,13 +52,15 @@ namespace {
 class ScxmlReader final : public xml::Handler {
 public:
   ScxmlReader(const Source &File, Session &S)
-      : File(File), Sources(S.Sources), Diags(S.Diags) {}
+      : File(File), S(S), Sources(S.Sources), Diags(S.Diags) {}
 
   bool start(const xml::Tag &Tag) override;
   void end() override;
   void text(StringRef Piece) override {
-    if (Open.back().What >= Scope::Script)
-      Characters += Piece;
+    if (Open.back().What < Scope::Script)
+      return;
+    Characters += Piece;
+    Content->characters(Piece);
   }
   void finish(Module &M);
 
@@ -107,6 +110,7 @@ private:
   void checkDefault(VertexId State, ArrayRef<VertexId> Targets, Loc Where);
 
   const Source &File;
+  Session &S;
   const SourceManager &Sources;
   Diagnostics &Diags;
   size_t ErrorsBefore = Diags.numErrors();
@@ -115,7 +119,9 @@ private:
   std::string Namespace;
   /// The text of the open element so far, and character data not yet in it.
   std::string Shown, Characters;
-  bool BindsLate = false;
+  std::optional<scxml::ContentReader> Content;
+  /// The data of the whole chart, which exist before any script runs.
+  Statechart::Actions Declarations;
   std::vector<Frame> Open;
   /// Until finish(), targets hold numbers of Names.
   StringTable Names;
@@ -155,11 +161,21 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
   Chart->Transitions.reserve(Room);
   refer(Tag, Tag.find("initialstate") ? "initialstate" : "initial",
         Chart->Vertices[Statechart::Root].StartsIn);
-  Statechart::Actions &Startup = Chart->Vertices[Statechart::Root].Entry;
-  if (StringRef Language = trimmed(Tag.get("datamodel"));
-      !Language.empty() && Language != "ecmascript")
-    Startup.push_back({"datamodel " + Language.str()});
-  BindsLate = trimmed(Tag.get("binding")) == "late";
+  StringRef Language = trimmed(Tag.get("datamodel"));
+  Chart->IsScript =
+      Language.empty() || Language == "ecmascript" || Language == "javascript";
+  if (!Language.empty() && Language != "ecmascript")
+    Declarations.push_back({"datamodel " + Language.str(), ActionKind::Opaque,
+                            std::make_shared<data::Statement>(
+                                data::Statement{data::Statement::Result})});
+  Chart->BindsLate = trimmed(Tag.get("binding")) == "late";
+  Content.emplace(File, S, Chart->IsScript);
+  if (StringRef Version = findOurs(Tag, "chart").value_or(Fsm::ChartVersion);
+      Version != Fsm::ChartVersion)
+    Diags.error(Tag.locOf("chart", "wright"),
+                "this machine is in version {} of the format, and this wrightc "
+                "reads version {}",
+                Version, Fsm::ChartVersion);
   if (scxml::FlatMachine::isDeclaredBy(Tag))
     Flat.emplace(Tag, Diags);
   Open.push_back({Scope::State, Statechart::Root});
@@ -169,7 +185,8 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
 ScxmlReader::Frame ScxmlReader::startState(const xml::Tag &Tag, VertexKind What,
                                            VertexId Parent) {
   StringRef Name = trimmed(Tag.get("id"));
-  VertexId State = Chart->addVertex(What, Parent, Name.str(), Tag.loc());
+  VertexId State = Chart->addVertex(
+      What, Parent, findOurs(Tag, "name").value_or(Name).str(), Tag.loc());
   if (!Name.empty()) {
     Symbol &S = Symbols[symbolFor(Name)];
     if (S.State)
@@ -214,7 +231,9 @@ ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
     else if (A.Name == "target")
       refer(Tag, "target", T.Targets);
     else if (A.Name == "cond")
-      T.Guard = squeezed(A.Value);
+      T.Test = (T.Guard = squeezed(A.Value)).empty()
+                   ? nullptr
+                   : Content->expression(A.Value);
     else if (A.Name == "type" && A.Value == "internal")
       T.What = Statechart::TransitionKind::Local;
     else if (A.Name != "type")
@@ -252,8 +271,10 @@ ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
   if (Tag.Name == "onentry" || Tag.Name == "onexit") {
     if (!IsAllowed(!Outer.isPseudostate()))
       return {Scope::Skipped};
-    return {Scope::Actions, Parent,
-            Tag.Name == "onentry" ? &Outer.Entry : &Outer.Exit};
+    Statechart::Actions &Out = Tag.Name == "onentry" ? Outer.Entry : Outer.Exit;
+    if (!Out.empty())
+      Out.push_back({"", ActionKind::Block});
+    return {Scope::Actions, Parent, &Out};
   }
   auto What = llvm::StringSwitch<std::optional<VertexKind>>(Tag.Name)
                   .Case("state", Tag.get("final") == "true" ? VertexKind::Final
@@ -275,6 +296,7 @@ ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
     return startAction(Tag, {Scope::Actions, Parent, &Outer.Entry});
   if (Tag.Name == "invoke" || Tag.Name == "donedata") {
     Shown = describeAction(Tag);
+    Content->start(Tag, true);
     return {Scope::Activity, Parent};
   }
   const StringRef Known[] = {"state",   "parallel",   "final",   "initial",
@@ -297,9 +319,11 @@ ScxmlReader::Frame ScxmlReader::startData(const xml::Tag &Tag, VertexId State) {
   if (isLayout(Tag))
     return {Scope::Skipped};
   Shown = describeAction(Tag);
-  if (BindsLate && State != Statechart::Root)
-    Shown += " on entering " + Chart->Vertices[State].Name;
-  return {Scope::Action, State, &Chart->Vertices[Statechart::Root].Entry};
+  Content->start(Tag, true);
+  if (!Chart->BindsLate || State == Statechart::Root)
+    return {Scope::Action, State, &Declarations};
+  Shown += " on entering " + Chart->Vertices[State].Name;
+  return {Scope::Action, State, &Chart->Vertices[State].Entry};
 }
 
 void ScxmlReader::takeCharacters() {
@@ -314,6 +338,7 @@ ScxmlReader::Frame ScxmlReader::startDetail(const xml::Tag &Tag) {
     return {Scope::Skipped};
   takeCharacters();
   Shown += " {" + describeAction(Tag);
+  Content->startInner(Tag);
   return {Scope::Detail};
 }
 
@@ -322,6 +347,7 @@ ScxmlReader::Frame ScxmlReader::startAction(const xml::Tag &Tag,
   Statechart::Actions &Out = *Outer.Out;
   if (isLayout(Tag))
     return {Scope::Skipped};
+  Content->start(Tag, Tag.Namespace == Namespace || Tag.Namespace.empty());
   if (Tag.Namespace != Namespace && !Tag.Namespace.empty()) {
     Shown = describeAction(Tag);
     return {Scope::Action, Outer.State, &Out};
@@ -333,14 +359,15 @@ ScxmlReader::Frame ScxmlReader::startAction(const xml::Tag &Tag,
              : fmt::format("each {} of {}{}", trimmed(Tag.get("item")),
                            squeezed(Tag.get("array")),
                            describeAttributes(Tag, {"item", "array"})),
-         ActionKind::If});
+         ActionKind::If, Content->block(Tag)});
     return {Scope::Block, Outer.State, &Out};
   }
   if (Tag.Name == "elseif" || Tag.Name == "else") {
     if (Outer.What != Scope::Block)
       Diags.error(Tag.loc(), "<{}> must stand directly in <if>", Tag.Name);
     Out.push_back({squeezed(Tag.get("cond")),
-                   Tag.Name == "else" ? ActionKind::Else : ActionKind::ElseIf});
+                   Tag.Name == "else" ? ActionKind::Else : ActionKind::ElseIf,
+                   Tag.Name == "else" ? nullptr : Content->block(Tag)});
     return Outer.What == Scope::Block ? Frame{Scope::Actions, Outer.State, &Out}
                                       : Frame{Scope::Skipped};
   }
@@ -392,11 +419,20 @@ void ScxmlReader::end() {
   }
   std::string Text = StringRef(Shown).ltrim().str();
   Shown.clear();
+  std::shared_ptr<data::Statement> Does = Content->finish(Text);
+  if (Done.What == Scope::Payload)
+    Done.Out->back().Does =
+        std::exchange(Does, std::make_shared<data::Statement>(
+                                data::Statement{data::Statement::Result}));
   if (Done.What == Scope::Activity) {
+    if (const auto &Earlier = Chart->Vertices[Done.State].Background)
+      llvm::append_range(Does->Writes, Earlier->Writes);
+    Chart->Vertices[Done.State].Background = Does;
     std::string &Activity = Chart->Vertices[Done.State].Activity;
     Activity.append(Activity.empty() ? "" : "; ").append(Text);
   } else if (!Text.empty()) {
-    Done.Out->push_back({Done.What == Scope::Payload ? "with " + Text : Text});
+    Done.Out->push_back({Done.What == Scope::Payload ? "with " + Text : Text,
+                         ActionKind::Opaque, Does});
   }
 }
 
@@ -456,6 +492,9 @@ void ScxmlReader::finish(Module &M) {
   }
   if (Diags.numErrors() != ErrorsBefore)
     return;
+  Statechart::Actions &Startup = Chart->Vertices[Statechart::Root].Entry;
+  Startup.insert(Startup.begin(), Declarations.begin(), Declarations.end());
+  Content->addCalls(*Chart);
   if (std::unique_ptr<Fsm> Machine = Flat ? Flat->build(*Chart) : nullptr) {
     for (const Omission &LeftOut : Chart->omissions())
       Machine->omit(LeftOut);

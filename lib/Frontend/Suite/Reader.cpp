@@ -139,7 +139,7 @@ private:
   std::unique_ptr<Suite> readSuite() {
     std::string Name, DerivedBy, Extra;
     std::vector<std::string> Criteria;
-    std::optional<double> Version;
+
     Loc VersionAt;
     bool HasTests = false;
     if (Json.type() == Type::object) {
@@ -171,10 +171,10 @@ private:
                   "\"tests\"; -emit=suite writes one");
       return nullptr;
     }
-    if (*Version != Suite::FormatVersion) {
+    if (*Version != 1 && *Version != Suite::FormatVersion) {
       Diags.error(VersionAt,
                   "this suite has format version {}, and this "
-                  "wrightc reads version {}",
+                  "wrightc reads versions up to {}",
                   *Version, Suite::FormatVersion);
       return nullptr;
     }
@@ -214,6 +214,54 @@ private:
     });
   }
 
+  Datum readDatum(lazy::value V) {
+    if (V.current_depth() > MaxDepth)
+      throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+    SmallVector<Datum> Items;
+    SmallVector<Datum::Member> Members;
+    switch (V.type()) {
+    case Type::string:
+      return Datum::string(text(V));
+    case Type::number:
+      return Datum::integer(V.get_int64());
+    case Type::boolean:
+      return Datum::boolean(V.get_bool());
+    case Type::array:
+      eachItem(V, [&](lazy::value Item) { Items.push_back(readDatum(Item)); });
+      return Datum::list(Items);
+    case Type::object:
+      eachMember(V, [&](StringRef Key, lazy::value Item) {
+        Datum Name = Datum::string(Key);
+        Members.emplace_back(Name, readDatum(Item));
+      });
+      return Datum::object(Members);
+    default:
+      text(V);
+      return Datum::Null;
+    }
+  }
+
+  ScriptStep readStep(lazy::value Fields) {
+    Datum Read = readDatum(Fields);
+    auto Get = [&](StringRef Key) {
+      Datum Member = Read.find(Datum::string(Key)).value_or(Datum());
+      bool IsEmpty = Member.kind() == Datum::Null ||
+                     (Member.kind() >= Datum::List && Member.items().empty() &&
+                      Member.members().empty());
+      return IsEmpty ? Datum() : Member;
+    };
+    return {Get("event").kind() == Datum::String
+                ? Events.intern(Get("event").text())
+                : Tau,
+            Get("ignored") == Datum::boolean(true),
+            Get("wait").kind() == Datum::Integer ? Get("wait").number() : 0,
+            Get("data"),
+            Get("given"),
+            Get("states"),
+            Get("variables"),
+            Get("outputs")};
+  }
+
   void readTest(lazy::value Fields) {
     Entry &Next = Tests.emplace_back();
     Next.Where = here();
@@ -232,6 +280,10 @@ private:
             Next.Fault = "has a step that is not the name of an event";
           Test.Events.push_back(Events.intern(Name));
         });
+      } else if (Key == "script" && Version != 1) {
+        eachItem(V, [&](lazy::value Item) {
+          Test.Script.push_back(readStep(Item));
+        });
       } else if (Key == "notes") {
         eachItem(V, [&](lazy::value Note) { readNote(Note, Test); });
       } else {
@@ -243,6 +295,14 @@ private:
       if (Note.Step >= std::max<size_t>(Test.Events.size(), 1) ||
           Note.Step < std::exchange(Last, Note.Step))
         Next.Fault = "has a note that is out of order, or on no step";
+    std::vector<LabelId> Sent;
+    for (const ScriptStep &Own : Test.Script)
+      if (Own.Event != Tau || Own.Wait < 0)
+        Sent.push_back(Own.Event);
+    if (!Test.Script.empty() &&
+        (Sent != Test.Events || Test.Script[0].Event != Tau))
+      Next.Fault = "has a \"script\" that is not a start-up and then its "
+                   "\"events\"; delete the script, and select makes it anew";
     if (!HasEvents)
       Next.Fault = "has no list of \"events\"";
   }
@@ -260,6 +320,7 @@ private:
   lazy::parser Parser;
   lazy::document Json;
   LabelTable Events;
+  std::optional<double> Version;
   std::vector<Entry> Tests;
 };
 } // namespace

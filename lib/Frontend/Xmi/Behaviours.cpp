@@ -144,9 +144,7 @@ void xmi::addTriggers(const Element &E, StringRef Key,
                !Event->one("signal")) {
       AddMissing(*Event, Event->get("signal"));
     } else if (Event && Event->is("AnyReceiveEvent")) {
-      Diags.warning(Event->Where, "an event that stands for any message is "
-                                  "read as one called 'all'");
-      Add("all");
+      Add("*");
     } else if (IsTrigger) {
       Diags.warning(
           Trigger->Where,

@@ -93,7 +93,7 @@ private:
   void linkSubmachines();
   Place bringInto(const Element *End, Statechart *Chart);
   void addTransition(const Element &E);
-  void addDeferred(const Element &E, Statechart::Vertex &State);
+  void addDeferred(const Element &E, Statechart &Chart, VertexId State);
   void warnOfUnusedNames(const Machine &M);
   void useNames(Machine &M);
   void useNamesOfBranches(Machine &M, bool NamesAreLabels);
@@ -158,22 +158,14 @@ void MachineImporter::addContents(const Element &Holder, Statechart &Chart,
   }
 }
 
-/// Deferral is not modelled. It is kept as text, so that a change to it shows.
-void MachineImporter::addDeferred(const Element &E, Statechart::Vertex &State) {
-  Statechart::Transition Deferred;
+void MachineImporter::addDeferred(const Element &E, Statechart &Chart,
+                                  VertexId State) {
+  Statechart::Transition Deferred{
+      .Source = State, .Effect = {{"defer"}}, .Where = E.Where};
   addTriggers(E, "deferrableTrigger", Deferred, From);
   addTriggers(E, "deferrableEvent", Deferred, From);
-  if (Deferred.Triggers.empty())
-    return;
-  Diags.warning(E.Where,
-                "state '{}' defers events, which is not modelled: "
-                "it discards them",
-                E.name());
-  llvm::sort(Deferred.Triggers);
-  for (const std::string &Event : Deferred.Triggers) {
-    State.Entry.push_back({"defer " + Event});
-    State.Exit.push_back({"recall " + Event});
-  }
+  if (!Deferred.Triggers.empty())
+    Chart.Transitions.add(std::move(Deferred));
 }
 
 void MachineImporter::addVertex(const Element &E, Statechart &Chart,
@@ -223,7 +215,7 @@ void MachineImporter::addVertex(const Element &E, Statechart &Chart,
   uml::parseStateText(Box, Chart, V);
   if (!E.get("submachine").empty())
     Submachines.push_back(&E);
-  addDeferred(E, Chart.Vertices[V]);
+  addDeferred(E, Chart, V);
   addContents(E, Chart, V);
 }
 

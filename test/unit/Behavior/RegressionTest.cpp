@@ -99,9 +99,8 @@ TEST(Select, IsExactOnGraphs) {
     Suite Tests("", {});
     Tests.DerivedBy = "atc";
     Tests.Criteria = {Seed % 3 ? "transitions" : "pairs"};
-    deriveTours(*Old.Graph,
-                {Seed % 3 ? TourGoal::Transitions : TourGoal::Pairs, 6}, Tests,
-                Host.S.Diags);
+    deriveTours(Old, {Seed % 3 ? TourGoal::Transitions : TourGoal::Pairs, 6},
+                Tests, Host.S);
 
     ASSERT_TRUE(
         selectsNothing(selectByModel(Old, Same, &Tests, Host.Ctx).value()));

@@ -1,0 +1,50 @@
+// Guards and actions of state machines: what ECMAScript, Java, C, OCL and
+// diagrams have in common. Text that is none of this is opaque, not an error.
+grammar Expression;
+
+whole : expression EOF;
+statements : statement (',' statement)* EOF;
+
+statement
+  : declaration=('var' | 'let' | 'const')? path
+    sign=('=' | ':=' | '+=' | '-=' | '*=') value=expression
+  | path sign=('++' | '--')
+  | sign=('++' | '--') path
+  ;
+
+path : NAME (('.' | '->') NAME)*;
+
+expression
+  : '(' expression ')'                                              # group
+  | '[' (expression (',' expression)*)? ']'                         # list
+  | '{' (member (',' member)*)? '}'                                 # object
+  | token=(NAME | INTEGER | DECIMAL | STRING)                       # atom
+  | expression ('.' | '->' | '::') NAME                             # select
+  | expression '[' expression ']'                                   # index
+  | expression '(' (expression (',' expression)*)? ')'              # call
+  | sign=('!' | '-' | 'typeof') expression                          # unary
+  | expression sign=('*' | '/' | '%') expression                    # binary
+  | expression sign=('+' | '-') expression                          # binary
+  | expression sign=('<' | '<=' | '>' | '>=' | ORDER | 'in') expression # binary
+  | expression sign=(EQUALITY | '=') expression                     # binary
+  | sign=NOT expression                                             # unary
+  | expression sign=AND expression                                  # binary
+  | expression sign=OR expression                                   # binary
+  | <assoc=right> expression '?' expression ':' expression          # choose
+  ;
+
+member : key=(NAME | STRING) ':' expression;
+
+NOT : 'not' | 'NOT' | '\u00AC';
+AND : '&&' | 'and' | 'AND' | '\u2227';
+OR : '||' | 'or' | 'OR' | '\u2228';
+EQUALITY : '==' | '===' | '!=' | '!==' | '<>' | 'eq' | 'ne' | '\u2260';
+ORDER : 'lt' | 'le' | 'gt' | 'ge' | '\u2264' | '\u2265';
+INTEGER : [0-9]+ | '0' [xX] [0-9a-fA-F]+;
+DECIMAL : [0-9]* '.' [0-9]+ ([eE] [+-]? [0-9]+)?;
+NAME : [\p{L}_$] [\p{L}\p{N}_$]*;
+STRING : '"' (~["\\\n] | '\\' .)* '"' | '\'' (~['\\\n] | '\\' .)* '\'';
+END : ';' | '\n' | '\\n';
+COMMENT : ('//' ~[\n]* | '/*' .*? '*/') -> skip;
+BLANK : [ \t\r\u00A0]+ -> skip;
+OTHER : .;

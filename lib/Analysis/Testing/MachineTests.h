@@ -1,0 +1,87 @@
+// Finds real runs that pass a machine's items, or shows that none does.
+
+#ifndef WRIGHT_LIB_ANALYSIS_TESTING_MACHINETESTS_H
+#define WRIGHT_LIB_ANALYSIS_TESTING_MACHINETESTS_H
+
+#include "Analysis/Testing/Derive.h"
+#include "wright/IR/StateMachine.h"
+#include "wright/Support/Budget.h"
+
+namespace wright {
+
+class MachineTests {
+public:
+  struct Verdict {
+    CoverReport::Status State = CoverReport::Unknown;
+    /// After finish(): the position in the suite of a test that passes it.
+    uint32_t Test = NoIndex;
+    std::string Reason = {};
+  };
+
+  /// \p Machine must outlive it. \p Limit bounds the states of one search.
+  MachineTests(const StateMachine &Machine, Stepping How, Budget Limit);
+
+  MachineSpace &space() const { return *Space; }
+  /// Counts what a test of the suite passes, which stays as it is.
+  void addGiven(const Suite &Tests);
+  /// Makes a test of a run of space(), after bringing it to rest. One with a
+  /// \p Name is never dropped. Returns its number, or NoIndex.
+  uint32_t addRun(std::vector<Step> Steps, std::string Name = {});
+  /// Adds runs for those of \p Items that none passes yet. Each goes on for at
+  /// most \p MaxLength steps after its first goal.
+  void cover(ArrayRef<uint32_t> Items, unsigned MaxLength);
+  /// Drops the runs that pass none of cover()'s items alone.
+  void dropNeedless();
+  void finish(Suite &Into);
+
+  const Verdict &verdict(uint32_t Item) const { return Verdicts[Item]; }
+  uint32_t testOfRun(uint32_t Run) const { return Runs[Run].Test; }
+  /// A run up to the step that passes a covered item, and on to rest.
+  std::vector<Step> runTo(uint32_t Item) const;
+
+private:
+  struct Trial {
+    std::vector<Step> Steps;
+    std::string Name;
+    /// Its items, each once.
+    std::vector<uint32_t> Passes = {};
+    uint32_t Goal = NoIndex, Test = NoIndex;
+    bool IsGiven = false, IsDropped = false;
+  };
+
+  bool isOpen(uint32_t Item) const {
+    return IsWanted[Item] && Verdicts[Item].State == CoverReport::Unknown;
+  }
+  void count(const MachineSpace &From, ArrayRef<Step> Steps, size_t Begin,
+             Trial &Into);
+  void extend(std::vector<Step> Steps);
+  bool coverNear(uint64_t States);
+  void coverFar(uint32_t Item, uint64_t Patience);
+  void ruleOutRest();
+  void refute(Stepping How, uint64_t States);
+  void refuteByShape();
+  void solve();
+  void tryRun(ArrayRef<Stimulus> Stimuli, uint32_t Item);
+  void rule(uint32_t Item, StringRef Why);
+
+  const StateMachine &Machine;
+  Stepping How;
+  Budget Limit;
+  std::unique_ptr<MachineSpace> Space;
+  unsigned MaxLength = 0;
+  llvm::BitVector IsWanted;
+  std::vector<Verdict> Verdicts;
+  /// For each item: the first run that passes it, and its steps until then.
+  std::vector<std::pair<uint32_t, uint32_t>> FirstPassed;
+  /// For each item, the last run that passes it.
+  std::vector<uint32_t> LastPassed;
+  std::vector<Trial> Runs;
+};
+
+/// The test that takes a run of a machine, with its script.
+TestCase machineTest(const StateMachine &Machine, const MachineSpace &Space,
+                     ArrayRef<Step> Steps, Suite &In);
+
+} // namespace wright
+
+#endif

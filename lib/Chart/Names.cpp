@@ -1,0 +1,316 @@
+// One pass gathers each name's uses. Types and comparands are then shared by
+// union-find among the names that are assigned to or compared with each other.
+
+#include "Names.h"
+
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace wright;
+using namespace wright::chart;
+using namespace wright::data;
+
+const Expression *chart::rootOf(const Expression &Path) {
+  if (Path.Kind == Op::Index || Path.Kind == Op::Length)
+    return rootOf(*Path.Operands[0]);
+  return Path.Kind == Op::Name || Path.Kind == Op::Field ? &Path : nullptr;
+}
+
+const Name *Names::find(Datum Key, bool IsField) const {
+  auto Found = Numbers.find(2 * Key.number() + IsField);
+  return Found == Numbers.end() ? nullptr : &All[Found->second];
+}
+
+SmallVector<const Name *, 1> Names::writtenBy(StringRef Target) const {
+  SmallVector<const Name *, 1> Written;
+  auto Holds = [](StringRef Outer, StringRef Inner) {
+    return Inner.consume_front(Outer) && (Inner.empty() || Inner[0] == '.');
+  };
+  for (const Name &N : All)
+    if (N.Is == Name::Variable &&
+        (Holds(Target, N.Key.text()) || Holds(N.Key.text(), Target)))
+      Written.push_back(&N);
+  return Written;
+}
+
+class Names::Survey {
+public:
+  Survey(const Statechart &Chart, const Mapping *Map, Names &Out)
+      : Chart(Chart), Map(Map), Out(Out) {}
+
+  void run() {
+    findDeclared();
+    for (const auto &Invariant : Chart.Invariants)
+      visitCondition(Invariant.first);
+    for (const Statechart::Transition &T : Chart.Transitions) {
+      visitCondition(T.Test);
+      const Statechart::Vertex &From = Chart.Vertices[T.Source];
+      for (const Statechart::Action &A : T.Effect)
+        visit(A.Does.get(), From.What == Statechart::VertexKind::Initial &&
+                                From.Parent == Statechart::Root);
+      // A guard that the mapping can meet names nothing constant.
+      if (Map && T.Test && Map->Guards[T.Guard].Kind == Meaning::Run)
+        forEachName(T.Test, [&](uint32_t N) { Uses[N].IsSettable = true; });
+    }
+    for (const Statechart::Vertex &V : Chart.Vertices) {
+      for (const Statechart::Action &A : V.Entry)
+        visit(A.Does.get(), !V.Parent);
+      for (const Statechart::Action &A : V.Exit)
+        visit(A.Does.get(), false);
+      visit(V.Background.get(), false);
+    }
+    for (const auto &Entry : Chart.Events)
+      visitCondition(Entry.second.Change);
+    assignRoles();
+    shareTypes();
+  }
+
+private:
+  struct Use {
+    unsigned Writes = 0, FirstWrites = 0;
+    bool IsDeclared = false, IsParameter = false, IsSettable = false;
+    /// Whether it stands anywhere but in `==` and on the right of `=`.
+    bool IsComputedWith = false;
+    /// The names that its value is made of.
+    SmallVector<uint32_t, 2> Sources = {};
+  };
+
+  uint32_t number(Datum Key, bool IsField = false) {
+    auto [Entry, IsNew] =
+        Out.Numbers.try_emplace(2 * Key.number() + IsField, Out.All.size());
+    if (IsNew) {
+      Out.All.push_back({Key, IsField ? Name::Data : Name::Input});
+      Uses.emplace_back();
+      Classes.grow(Uses.size());
+    }
+    return Entry->second;
+  }
+
+  /// The name that \p E is, or NoIndex.
+  uint32_t nameOf(const Expression &E) {
+    const Expression *Root = rootOf(E);
+    if (!Root)
+      return NoIndex;
+    if (StringRef Text = Root->Value.text();
+        Root->Kind == Op::Name &&
+        llvm::is_contained<StringRef>(
+            {"_event", "_sessionid", "_name", "_ioprocessors"}, Text)) {
+      Out.ReadsEvent |= Text == "_event";
+      return NoIndex;
+    }
+    return Root == &E ? number(E.Value, E.Kind == Op::Field) : NoIndex;
+  }
+
+  void forEachName(const ExprRef &E, function_ref<void(uint32_t)> Visit) {
+    contains(E, [&](const Expression &Part) {
+      if (uint32_t N = nameOf(Part); N != NoIndex)
+        Visit(N);
+      return false;
+    });
+  }
+
+  void findDeclared() {
+    Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
+      if (!A.Does || (A.Does->Kind != Statement::Declare &&
+                      A.Does->Kind != Statement::Foreach))
+        return;
+      for (const ExprRef &Target : {A.Does->Target, A.Does->Second})
+        if (uint32_t N = Target ? nameOf(*Target) : NoIndex; N != NoIndex)
+          Uses[N].IsDeclared = true;
+    });
+    std::vector<Datum> Parameters;
+    for (const auto &Entry : Chart.Events)
+      llvm::append_range(Parameters, Entry.second.Parameters);
+    llvm::sort(Parameters);
+    for (Datum Key : Parameters)
+      Uses[number(Key)].IsParameter = true;
+  }
+
+  void require(uint32_t N, Name::Type Wanted) {
+    Name::Type &Has = Out.All[N].Holds;
+    if (Wanted != Name::Unused)
+      Has = Has == Name::Unused || Has == Wanted ? Wanted : Name::Mixed;
+  }
+
+  /// The type of \p E, as far as it tells by itself. \p Wanted is what the
+  /// expression around it does with it.
+  Name::Type visit(const Expression &E, Name::Type Wanted,
+                   bool IsBare = false) {
+    if (uint32_t N = nameOf(E); N != NoIndex) {
+      Uses[N].IsComputedWith |= !IsBare;
+      Out.All[N].HasParts |= Wanted == Name::Mixed;
+      require(N, Wanted);
+      return Name::Unused;
+    }
+    if (E.Kind == Op::Literal)
+      return E.Value.kind() >= Datum::Boolean && E.Value.kind() <= Datum::String
+                 ? Name::Type(E.Value.kind() - Datum::Boolean + Name::Boolean)
+                 : Name::Mixed;
+    if (E.isComparison()) {
+      relate(E.Operands[0], E.Operands[1],
+             E.Kind >= Op::Less ? Name::Integer : Name::Unused);
+      for (size_t Side : {0, 1}) {
+        forEachName(E.Operands[Side], [&](uint32_t N) {
+          Out.All[N].Comparands.push_back(E.Operands[1 - Side]);
+        });
+        if (E.Operands[1 - Side]->Kind == Op::Literal &&
+            print(*E.Operands[Side]) == "_event.name")
+          Out.EventNames.push_back(E.Operands[1 - Side]->Value.text());
+      }
+      return Name::Boolean;
+    }
+    if (E.Kind == Op::Divide || E.Kind == Op::Modulo)
+      markRelevant(E.Operands[1]);
+    bool IsArithmetic = E.Kind >= Op::Negate && E.Kind <= Op::Modulo;
+    bool Joins =
+        E.Kind == Op::Add && llvm::any_of(E.Operands, [](const ExprRef &Part) {
+          return contains(Part, [](const Expression &Inner) {
+            return Inner.Kind == Op::Literal &&
+                   Inner.Value.kind() == Datum::String;
+          });
+        });
+    for (auto [I, Part] : llvm::enumerate(E.Operands)) {
+      if (E.isLogical() || (E.Kind == Op::Choose && I == 0))
+        visitCondition(Part);
+      else if (E.Kind == Op::Choose)
+        Wanted = std::max(Wanted, visit(*Part, Wanted));
+      else
+        visit(*Part, IsArithmetic && !Joins          ? Name::Integer
+                     : E.Kind >= Op::Index && I == 0 ? Name::Mixed
+                                                     : Name::Unused);
+    }
+    if (E.isLogical() || E.Kind == Op::InState || E.Kind == Op::Has ||
+        E.Kind == Op::Contains)
+      return Name::Boolean;
+    if (E.Kind == Op::Choose)
+      return Wanted;
+    return Joins || E.Kind == Op::TypeOf          ? Name::String
+           : IsArithmetic || E.Kind == Op::Length ? Name::Integer
+           : E.Kind == Op::Opaque                 ? Name::Unused
+                                                  : Name::Mixed;
+  }
+
+  /// For two sides of a comparison or an assignment.
+  void relate(const ExprRef &Left, const ExprRef &Right, Name::Type Wanted) {
+    Name::Type Types[] = {visit(*Left, Wanted, Wanted == Name::Unused),
+                          visit(*Right, Wanted, Wanted == Name::Unused)};
+    uint32_t A = nameOf(*Left), B = nameOf(*Right);
+    if (A != NoIndex && B != NoIndex)
+      Classes.join(A, B);
+    else if (A != NoIndex || B != NoIndex)
+      require(std::min(A, B), Types[A != NoIndex]);
+  }
+
+  void markRelevant(const ExprRef &E) {
+    forEachName(E, [&](uint32_t N) { Out.All[N].IsRelevant = true; });
+  }
+
+  void visitCondition(const ExprRef &E) {
+    if (!E)
+      return;
+    markRelevant(E);
+    // A bare name may be tested whatever it holds.
+    visit(*E, Name::Unused);
+  }
+
+  void noteWrite(const ExprRef &Target, const ExprRef &Value, bool IsAtStart) {
+    const Expression *Root = Target ? rootOf(*Target) : nullptr;
+    uint32_t N = Root ? nameOf(*Root) : NoIndex;
+    if (N == NoIndex)
+      return;
+    ++Uses[N].Writes;
+    Uses[N].FirstWrites += IsAtStart;
+    Uses[N].IsComputedWith = true;
+    if (!Value || Root != Target.get())
+      require(N, Name::Mixed);
+    forEachName(Value, [&](uint32_t From) { Uses[N].Sources.push_back(From); });
+  }
+
+  void visit(const Statement *S, bool IsAtStart) {
+    if (!S)
+      return;
+    for (StringRef Target : S->Writes) {
+      uint32_t N = number(
+          Datum::string(Chart.IsScript ? Target.split('.').first : Target));
+      Uses[N].Writes += 2;
+      Uses[N].IsDeclared = true;
+    }
+    if (S->Kind == Statement::Assign || S->Kind == Statement::Declare) {
+      relate(S->Target, S->Value, Name::Unused);
+      return noteWrite(S->Target, S->Value, IsAtStart);
+    }
+    noteWrite(S->Kind == Statement::Foreach ? S->Target : nullptr, nullptr,
+              false);
+    noteWrite(S->Second, nullptr, false);
+    for (const ExprRef &E : S->expressions())
+      if (S->Kind != Statement::Log)
+        visitCondition(E);
+      else if (E)
+        visit(*E, Name::Unused);
+  }
+
+  void assignRoles() {
+    for (auto [N, Own] : llvm::zip(Out.All, Uses)) {
+      StringRef Text = N.Key.text();
+      N.Mapped = Map ? Map->variable(Text) : nullptr;
+      if (N.Is == Name::Data)
+        continue;
+      N.IsConstant = Own.Writes == 1 && Own.FirstWrites == 1;
+      bool IsSettable =
+          Own.IsSettable || (N.Mapped && VariableMeaning::has(N.Mapped->Set));
+      // In SCXML with ECMAScript, assigning what is not declared is an error.
+      bool IsKept = Own.Writes && (Own.IsDeclared || !Chart.IsScript ||
+                                   Chart.Rules == Statechart::Semantics::Uml);
+      N.IsAssignable = IsKept;
+      StringRef Last = Text.substr(Text.rfind('.') + 1);
+      if (IsKept && !(N.IsConstant && IsSettable))
+        N.Is = Name::Variable;
+      else if (Own.IsParameter)
+        N.Is = Name::Data;
+      else if (!Chart.IsScript && !Own.IsComputedWith && !N.Mapped &&
+               Last.upper() == Last && llvm::any_of(Last, llvm::isUpper))
+        N.Is = Name::Literal;
+      if (N.Is == Name::Variable)
+        N.Slot = Out.NumSlots++;
+      else if (N.Is == Name::Literal)
+        N.Holds = Name::String;
+    }
+  }
+
+  void shareTypes() {
+    std::vector<Name> &All = Out.All;
+    for (uint32_t N = 0; N < All.size(); ++N)
+      require(Classes.findLeader(N), All[N].Holds);
+    std::vector<Digraph::Edge> Flows;
+    std::vector<uint32_t> Relevant;
+    for (uint32_t N = 0; N < All.size(); ++N) {
+      All[N].Holds = All[Classes.findLeader(N)].Holds;
+      for (uint32_t From : Uses[N].Sources)
+        Flows.emplace_back(N, From);
+      if (All[N].IsRelevant)
+        Relevant.push_back(N);
+    }
+    Digraph Sources(All.size(), Flows), Sinks = Sources.reversed();
+    for (llvm::BitVector Matter = findReachable(Sources, Relevant);
+         uint32_t N : Matter.set_bits())
+      All[N].IsRelevant = true;
+    for (uint32_t N = 0; N < All.size(); ++N) {
+      if (Sinks[N].empty() || All[N].Is == Name::Literal)
+        continue;
+      for (llvm::BitVector Reached = findReachable(Sinks, N);
+           uint32_t To : Reached.set_bits())
+        if (To != N && All[N].Is != Name::Variable)
+          llvm::append_range(All[N].Comparands, All[To].Comparands);
+    }
+  }
+
+  const Statechart &Chart;
+  const Mapping *Map;
+  Names &Out;
+  std::vector<Use> Uses;
+  llvm::IntEqClasses Classes;
+};
+
+Names::Names(const Statechart &Chart, const Mapping *Map) {
+  Survey(Chart, Map, *this).run();
+}

@@ -1,0 +1,75 @@
+// What the names in a chart's guards and actions are, and which values to try.
+
+#ifndef WRIGHT_LIB_CHART_NAMES_H
+#define WRIGHT_LIB_CHART_NAMES_H
+
+#include "wright/IR/Mapping.h"
+#include "wright/IR/Statechart.h"
+
+namespace wright::chart {
+
+struct Name {
+  enum Role : uint8_t {
+    /// The model assigns it.
+    Variable,
+    /// A test gives it before each step that reads it.
+    Input,
+    /// It comes with an event.
+    Data,
+    /// It stands for itself, as `AUTO` does in `mode == AUTO`.
+    Literal
+  };
+  /// As inferred from its uses. Mixed is also for lists and objects.
+  enum Type : uint8_t { Unused, Boolean, Integer, String, Mixed };
+
+  Datum Key;
+  Role Is = Input;
+  Type Holds = Unused;
+  /// For a variable, where a snapshot keeps it.
+  uint32_t Slot = NoIndex;
+  /// Whether the model gives it one value at the start, and never another.
+  bool IsConstant = false;
+  /// Whether assigning it is no error, and whether it is used as a list or
+  /// object.
+  bool IsAssignable = false, HasParts = false;
+  /// Whether its value can reach a condition, an event or a divisor.
+  bool IsRelevant = false;
+  /// What it, or a name that it flows to, is compared with.
+  std::vector<data::ExprRef> Comparands = {};
+  const VariableMeaning *Mapped = nullptr;
+};
+
+class Names {
+public:
+  /// O(text of the chart), but for names that flow into each other.
+  Names(const Statechart &Chart, const Mapping *Map);
+
+  /// For a Name or a Field. Null for `_event` and the like.
+  const Name *find(const data::Expression &Leaf) const {
+    return find(Leaf.Value, Leaf.Kind == data::Op::Field);
+  }
+  const Name *find(Datum Key, bool IsField = false) const;
+  /// The variables that opaque code may change by writing \p Target.
+  SmallVector<const Name *, 1> writtenBy(StringRef Target) const;
+  ArrayRef<Name> all() const { return All; }
+
+  uint32_t NumSlots = 0;
+  /// Whether anything reads `_event`.
+  bool ReadsEvent = false;
+  /// The strings that `_event.name` is compared with.
+  std::vector<StringRef> EventNames;
+
+private:
+  class Survey;
+
+  std::vector<Name> All;
+  /// By the number of the key's string, doubled, plus one for a field.
+  llvm::DenseMap<int64_t, uint32_t> Numbers;
+};
+
+/// The name that `a.b.c` starts with, or null.
+const data::Expression *rootOf(const data::Expression &Path);
+
+} // namespace wright::chart
+
+#endif

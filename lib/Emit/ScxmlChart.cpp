@@ -1,0 +1,296 @@
+// What is understood is printed from the IR. Opaque text is never code: a
+// condition is a key of `guards`, and an action is the label of a log.
+
+#include "Emit/ScxmlChart.h"
+
+#include "Emit/XmlText.h"
+#include "wright/IR/Alphabet.h"
+#include "wright/IR/Fsm.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace wright;
+using namespace wright::data;
+using VertexId = Statechart::VertexId;
+using VertexKind = Statechart::VertexKind;
+using ActionKind = Statechart::Action::Kind;
+
+namespace {
+class ChartWriter {
+public:
+  explicit ChartWriter(const Statechart &Chart)
+      : Chart(Chart), Names(Chart.uniqueNames()), Inner(Names.size()),
+        Exits(Names.size()) {
+    for (const std::string &Name : Names)
+      Ids.push_back(toXmlName(Name, false));
+    Ids[0] = "guards";
+    makeDistinct(Ids, [&](size_t V) -> StringRef {
+      return V ? StringRef(Names[V]) : "guards";
+    });
+    for (VertexId V : llvm::drop_begin(Chart.Vertices.ids()))
+      Inner[Chart.Vertices[V].Parent.Index].push_back(V);
+    for (const Statechart::Transition &T : Chart.Transitions)
+      Exits[T.Source.Index].push_back(&T);
+  }
+
+  std::string write(ArrayRef<Datum> Inputs);
+
+private:
+  void open(StringRef Element) {
+    Out.append(2 * Depth++, ' ').append("<").append(Element);
+  }
+  void attribute(StringRef Name, StringRef Value) {
+    appendXmlText(Out.append(" ").append(Name).append("=\""), Value);
+    Out += '"';
+  }
+  /// Ends the start tag, writes the content, and ends the element.
+  void close(StringRef Element = "", function_ref<void()> Content = nullptr);
+  std::string spell(const ExprRef &E) const;
+  std::string eventName(StringRef Trigger) const {
+    return Chart.IsScript || Trigger == "*"
+               ? Trigger.str()
+               : toXmlName(StringRef(Trigger).ends_with(")") &&
+                                   !Trigger.starts_with("after")
+                               ? triggerName(Trigger)
+                               : Trigger,
+                           true);
+  }
+  void either(StringRef Name, const ExprRef &E);
+  std::string idsOf(ArrayRef<VertexId> States) const {
+    return llvm::join(
+        llvm::map_to_vector(States, [&](VertexId V) { return Ids[V.Index]; }),
+        " ");
+  }
+  void writePayload(const ExprRef &Data);
+  void writeStatement(const Statechart::Action &A);
+  void writeActions(ArrayRef<Statechart::Action> List);
+  void writeBlocks(StringRef Element, ArrayRef<Statechart::Action> List);
+  void writeData(ArrayRef<Statechart::Action> List);
+  void writeVertex(VertexId V);
+
+  const Statechart &Chart;
+  std::vector<std::string> Names, Ids;
+  std::vector<std::vector<VertexId>> Inner;
+  std::vector<std::vector<const Statechart::Transition *>> Exits;
+  std::string Out;
+  size_t Depth = 0;
+};
+} // namespace
+
+void ChartWriter::close(StringRef Element, function_ref<void()> Content) {
+  size_t Before = (Out += ">\n").size();
+  if (Content)
+    Content();
+  if (--Depth, Out.size() == Before)
+    Out.insert(Before - 2, "/");
+  else
+    Out.append(2 * Depth, ' ').append("</").append(Element).append(">\n");
+}
+
+std::string ChartWriter::spell(const ExprRef &Root) const {
+  return print(*Root, [&](const Expression &E) -> std::string {
+    if (E.Kind == Op::Field)
+      return E.Value.text() == "data" ? "_event.data"
+                                      : "_event.data." + E.Value.text().str();
+    if (E.Kind == Op::Invalid)
+      return "return";
+    return E.Kind == Op::Opaque ? "guards[" + E.Value.spell() + "]" : "";
+  });
+}
+
+void ChartWriter::either(StringRef Name, const ExprRef &E) {
+  if (E && E->Kind == Op::Literal && E->Value.kind() == Datum::String)
+    attribute(Name, Name == "event" ? eventName(E->Value.text())
+                                    : E->Value.text().str());
+  else if (E)
+    attribute(Name.str() + "expr", spell(E));
+}
+
+void ChartWriter::writePayload(const ExprRef &Data) {
+  for (size_t I = 0;
+       Data && I < (Data->Kind == Op::Object ? Data->Operands.size() : 1);
+       ++I) {
+    open(Data->Kind == Op::Object ? "param" : "content");
+    if (Data->Kind == Op::Object)
+      attribute("name", Data->Value.items()[I].text());
+    attribute("expr",
+              spell(Data->Kind == Op::Object ? Data->Operands[I] : Data));
+    close();
+  }
+}
+
+void ChartWriter::writeStatement(const Statechart::Action &A) {
+  const Statement &S = *A.Does;
+  if (S.Kind == Statement::Assign && isUnderstood(S.Target)) {
+    open("assign");
+    attribute("location", spell(S.Target));
+    attribute("expr", spell(S.Value));
+  } else if (S.Kind == Statement::Raise) {
+    open("raise");
+    either("event", S.Value);
+  } else if (S.Kind == Statement::Cancel) {
+    open("cancel");
+    either("sendid", S.Value);
+  } else if (S.Kind == Statement::Send) {
+    open("send");
+    for (auto [Name, Value] : {std::pair("event", S.Value),
+                               {"target", S.Target},
+                               {"type", S.Type},
+                               {"delay", S.Delay}})
+      either(Name, Value);
+    if (S.Id || S.Second)
+      attribute(S.Id ? "id" : "idlocation",
+                S.Id ? S.Id->Value.text().str() : spell(S.Second));
+  } else if (S.Kind != Statement::Declare && S.Kind != Statement::Result) {
+    open("log");
+    attribute("label", A.Text);
+    attribute("wright:output", llvm::join(S.Writes, " "));
+  } else {
+    return;
+  }
+  close("send", [&] { writePayload(S.Data); });
+}
+
+void ChartWriter::writeActions(ArrayRef<Statechart::Action> List) {
+  SmallVector<StringRef> Opened;
+  for (const Statechart::Action &A : List) {
+    bool IsLoop = A.Does && A.Does->Kind == Statement::Foreach;
+    if (A.What == ActionKind::EndIf) {
+      Out.append(2 * --Depth, ' ')
+          .append("</")
+          .append(Opened.pop_back_val())
+          .append(">\n");
+      continue;
+    }
+    if (A.What < ActionKind::If) {
+      if (A.Does)
+        writeStatement(A);
+      continue;
+    }
+    open(A.What == ActionKind::If
+             ? Opened.emplace_back(IsLoop ? "foreach" : "if")
+         : A.Does ? "elseif"
+                  : "else");
+    if (A.Does)
+      attribute(IsLoop ? "array" : "cond", spell(A.Does->Value));
+    if (IsLoop)
+      attribute("item", spell(A.Does->Target));
+    if (IsLoop && A.Does->Second)
+      attribute("index", spell(A.Does->Second));
+    A.What == ActionKind::If ? void(Out += ">\n") : close();
+  }
+}
+
+void ChartWriter::writeBlocks(StringRef Element,
+                              ArrayRef<Statechart::Action> List) {
+  while (!List.empty()) {
+    auto Block = List.take_until([](const Statechart::Action &A) {
+      return A.What == ActionKind::Block;
+    });
+    open(Element);
+    close(Element, [&] { writeActions(Block); });
+    List = List.drop_front(std::min(List.size(), Block.size() + 1));
+  }
+}
+
+void ChartWriter::writeData(ArrayRef<Statechart::Action> List) {
+  for (const Statechart::Action &A : List) {
+    if (!A.Does || A.Does->Kind != Statement::Declare)
+      continue;
+    open("data");
+    attribute("id", spell(A.Does->Target));
+    attribute("expr", spell(A.Does->Value));
+    close();
+  }
+}
+
+void ChartWriter::writeVertex(VertexId V) {
+  const Statechart::Vertex &Own = Chart.Vertices[V];
+  bool IsHistory = Own.What == VertexKind::ShallowHistory ||
+                   Own.What == VertexKind::DeepHistory;
+  StringRef Element = IsHistory ? "history" : kindName(Own.What);
+  open(Element);
+  if (Own.What != VertexKind::Initial)
+    attribute("id", Ids[V.Index]);
+  if (Own.What != VertexKind::Initial && Ids[V.Index] != Names[V.Index])
+    attribute("wright:name", Names[V.Index]);
+  if (Own.What == VertexKind::DeepHistory)
+    attribute("type", "deep");
+  if (!Own.StartsIn.empty())
+    attribute("initial", idsOf(Own.StartsIn));
+  close(Element, [&] {
+    if (Chart.BindsLate && !Own.isPseudostate() &&
+        Own.What != VertexKind::Final) {
+      open("datamodel");
+      close("datamodel", [&] { writeData(Own.Entry); });
+    }
+    writeBlocks("onentry", Own.Entry);
+    writeBlocks("onexit", Own.Exit);
+    if (Own.Background && Own.Background->Data) {
+      open("donedata");
+      close("donedata", [&] { writePayload(Own.Background->Data); });
+    }
+    for (const Statechart::Transition *T : Exits[V.Index]) {
+      open("transition");
+      if (!T->Triggers.empty())
+        attribute("event",
+                  llvm::join(llvm::map_to_vector(T->Triggers,
+                                                 [&](StringRef Name) {
+                                                   return eventName(Name);
+                                                 }),
+                             " "));
+      if (T->Test)
+        attribute("cond", spell(T->Test));
+      if (!T->isInternal())
+        attribute("target", idsOf(T->Targets));
+      if (T->What == Statechart::TransitionKind::Local)
+        attribute("type", "internal");
+      close("transition", [&] { writeActions(T->Effect); });
+    }
+    for (VertexId Child : Inner[V.Index])
+      writeVertex(Child);
+  });
+}
+
+std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
+  const Statechart::Vertex &Top = Chart.Vertices[Statechart::Root];
+  Out = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+  open("scxml");
+  attribute("xmlns", "http://www.w3.org/2005/07/scxml");
+  attribute("xmlns:wright", Fsm::XmlNamespace);
+  attribute("version", "1.0");
+  attribute("datamodel", "ecmascript");
+  std::string Name = toXmlName(Chart.name(), false);
+  std::ranges::replace_if(
+      Name, [](char C) { return C == '-' || C == '.'; }, '_');
+  attribute("name", Name);
+  if (!Top.StartsIn.empty())
+    attribute("initial", idsOf(Top.StartsIn));
+  if (Chart.BindsLate)
+    attribute("binding", "late");
+  attribute("wright:chart", Fsm::ChartVersion);
+  close("scxml", [&] {
+    open("datamodel");
+    close("datamodel", [&] {
+      std::vector<Datum> Given = Inputs;
+      Given.push_back(Datum::string("guards"));
+      for (Datum Input : Given) {
+        open("data");
+        attribute("id", Input.text());
+        if (Input.text() == "guards")
+          attribute("expr", "({})");
+        attribute("wright:input", "true");
+        close();
+      }
+      writeData(Top.Entry);
+    });
+    for (VertexId Child : Inner[0])
+      writeVertex(Child);
+  });
+  return Out;
+}
+
+void wright::writeScxmlChart(const Statechart &Chart, ArrayRef<Datum> Inputs,
+                             raw_ostream &OS) {
+  OS << ChartWriter(Chart).write(Inputs);
+}
