@@ -16,8 +16,8 @@ struct Cluster {
   /// The parts of the whole, in the order of Inside's.
   std::vector<uint32_t> Parts;
   Network Inside;
-/// For each event of Inside, that of the whole.
-std::vector<LabelId> Events{Tau, Tick};
+  /// For each event of Inside, that of the whole.
+  std::vector<LabelId> Events{Tau, Tick};
 
   /// For a cluster of one part: that part's table, over Inside's events.
   Automaton alone() const;
@@ -42,8 +42,8 @@ public:
 private:
   const Network &Net;
   /// For each part, its Syncs, and its position among the parties of each.
-Digraph SyncsOfPart, Positions;
-std::vector<uint32_t> NumWays;
+  Digraph SyncsOfPart, Positions;
+  std::vector<uint32_t> NumWays;
 };
 
 /// A network with the same traces whose parts are deterministic, without Tau

@@ -2,7 +2,6 @@
 
 #include "Engine/Offers.h"
 
-
 using namespace wright;
 
 static void sortSet(Offers::Set &Set) {
@@ -54,7 +53,8 @@ Offers OfferedSubsets::offers(uint32_t Node) {
       if (Next.Label != Tau)
         Result.Possible.push_back(Next.Label);
     if (Result.Possible.size() - Before == Steps.size())
-      Result.Acceptances.emplace_back(ArrayRef(Result.Possible).drop_front(Before));
+      Result.Acceptances.emplace_back(
+          ArrayRef(Result.Possible).drop_front(Before));
     else
       HasTau = true;
     Result.MayEnd |= Source.isFinal(S);
@@ -66,7 +66,9 @@ Offers OfferedSubsets::offers(uint32_t Node) {
     for (const Ways::Link &L : Walk.links())
       Edges.emplace_back(L.From, L.To);
     Components Cycles = findComponents({Walk.nodes().size(), Edges});
-    Result.MayDiverge = llvm::any_of(Edges, [&](Digraph::Edge E) { return Cycles.Of[E.first] == Cycles.Of[E.second]; });
+    Result.MayDiverge = llvm::any_of(Edges, [&](Digraph::Edge E) {
+      return Cycles.Of[E.first] == Cycles.Of[E.second];
+    });
   }
   Result.normalize();
   return Result;

@@ -29,7 +29,7 @@ struct Offers {
 class OfferedSubsets : public Subsets {
 public:
   using Subsets::Subsets;
-Offers offers(uint32_t Node);
+  Offers offers(uint32_t Node);
 };
 
 /// Says how two unequal offers differ, as in "only the new version can do 'a'".

@@ -68,7 +68,8 @@ private:
 /// Lets parts that are determinised one by one take a step together. Part P is
 /// at node At[P] of SubsetsOf(P). Gives each party's next node, if all agree.
 template <typename Lookup>
-bool stepTogether(ArrayRef<Network::Party> Parties, ArrayRef<uint32_t> At, Lookup SubsetsOf, SmallVectorImpl<uint32_t> &Next) {
+bool stepTogether(ArrayRef<Network::Party> Parties, ArrayRef<uint32_t> At,
+                  Lookup SubsetsOf, SmallVectorImpl<uint32_t> &Next) {
   Next.clear();
   for (auto [Part, Label] : Parties)
     if (Next.emplace_back(SubsetsOf(Part).after(At[Part], Label)) == NoIndex)

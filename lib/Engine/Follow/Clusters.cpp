@@ -19,7 +19,8 @@ static llvm::IntEqClasses groupParts(const Network &Net) {
       FirstParty[S.Event] = S.Parties.front().Part;
   for (const Network::Sync &S : Net.Syncs) {
     for (const Network::Party &P : S.Parties) {
-      if (Net.isSilent(S)) Groups.join(P.Part, S.Parties.front().Part);
+      if (Net.isSilent(S))
+        Groups.join(P.Part, S.Parties.front().Part);
       else if (Ways[S.Event] > 1)
         Groups.join(P.Part, FirstParty[S.Event]);
     }
@@ -31,14 +32,14 @@ static llvm::IntEqClasses groupParts(const Network &Net) {
 std::vector<Cluster> wright::findClusters(const Network &Net) {
   llvm::IntEqClasses Groups = groupParts(Net);
   std::vector<Digraph::Edge> Edges;
-for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
-  Edges.emplace_back(Groups[Part], Part);
-Digraph Members(Groups.getNumClasses(), Edges);
-Neighbourhoods Pieces(Net);
-std::vector<Cluster> All;
-for (uint32_t Group = 0; Group < Members.size(); ++Group)
-  All.push_back(Pieces.cutOut(Members[Group]));
-return All;
+  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+    Edges.emplace_back(Groups[Part], Part);
+  Digraph Members(Groups.getNumClasses(), Edges);
+  Neighbourhoods Pieces(Net);
+  std::vector<Cluster> All;
+  for (uint32_t Group = 0; Group < Members.size(); ++Group)
+    All.push_back(Pieces.cutOut(Members[Group]));
+  return All;
 }
 
 Automaton Cluster::alone() const {
@@ -105,7 +106,8 @@ Cluster Neighbourhoods::cutOut(ArrayRef<uint32_t> Parts) const {
     Inside.Syncs.back().Parties.push_back({Part, S.Parties[Position].Label});
   }
   for (auto [Event, Ways] : llvm::zip(Piece.Events, WaysInside))
-    Inside.Hidden.push_back(Event >= FirstEvent && (Net.Hidden[Event] || Ways < NumWays[Event]));
+    Inside.Hidden.push_back(Event >= FirstEvent &&
+                            (Net.Hidden[Event] || Ways < NumWays[Event]));
   return Piece;
 }
 

@@ -8,8 +8,10 @@
 using namespace wright;
 
 HiddenSearch::HiddenSearch(Network Inside, RestEvents Ending)
-    : Net(std::move(Inside)), Ending(Ending), Flat(Net), Space(Net), Needed(Flat), SyncsOf(Net.syncsByEvent()),
-      HasHidden(llvm::any_of(Net.Syncs, [&](auto &S) { return Net.isSilent(S); })) {}
+    : Net(std::move(Inside)), Ending(Ending), Flat(Net), Space(Net),
+      Needed(Flat), SyncsOf(Net.syncsByEvent()),
+      HasHidden(
+          llvm::any_of(Net.Syncs, [&](auto &S) { return Net.isSilent(S); })) {}
 
 void HiddenSearch::expand(StateId S, LabelId Event) {
   Steps.clear();
@@ -17,8 +19,8 @@ void HiddenSearch::expand(StateId S, LabelId Event) {
     return;
   Needed.begin(Space, S);
   for (uint32_t Sync : SyncsOf[Event])
-    
-      Needed.await(Sync);
+
+    Needed.await(Sync);
   auto IsHidden = [&](uint32_t Sync) {
     if (TakesSources && Sources[Net.eventOf(Sync)])
       return true;
@@ -28,7 +30,8 @@ void HiddenSearch::expand(StateId S, LabelId Event) {
   WasClipped |= Needed.close(IsHidden, nullptr, Steps, Radius);
 }
 
-HiddenSearch::Result HiddenSearch::run(ArrayRef<uint64_t> From, LabelId Event, Mode How, Budget &Work) {
+HiddenSearch::Result HiddenSearch::run(ArrayRef<uint64_t> From, LabelId Event,
+                                       Mode How, Budget &Work) {
   constexpr size_t KeptBytes = 1 << 20;
   if (Space.numStates() * Space.bytesPerState() > KeptBytes)
     Space.clear();
@@ -40,7 +43,9 @@ HiddenSearch::Result HiddenSearch::run(ArrayRef<uint64_t> From, LabelId Event, M
   }
 }
 
-HiddenSearch::Result HiddenSearch::search(ArrayRef<uint64_t> From, LabelId Event, Mode How, Budget &Work) {
+HiddenSearch::Result HiddenSearch::search(ArrayRef<uint64_t> From,
+                                          LabelId Event, Mode How,
+                                          Budget &Work) {
   constexpr uint32_t MostShortestWays = 64;
   const size_t Width = Space.pack(Space.initial()).size();
   llvm::SmallSetVector<StateId, 8> Seen, Found;
@@ -78,7 +83,8 @@ HiddenSearch::Result HiddenSearch::search(ArrayRef<uint64_t> From, LabelId Event
       for (const Step &Taken : Steps)
         if (Seen.insert(Taken.Target))
           Trail.emplace_back(Index, Taken.Cause);
-    } while (How != AnyWay && !Stack.empty() && Seen.size() - End <= Work.remaining());
+    } while (How != AnyWay && !Stack.empty() &&
+             Seen.size() - End <= Work.remaining());
     Begin = End;
   }
 

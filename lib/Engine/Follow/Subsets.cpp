@@ -7,10 +7,13 @@
 
 using namespace wright;
 
-Subsets::Subsets(StateSpace &Source) : Source(Source), Walk(Source) { nodeOf(Source.initial()); }
+Subsets::Subsets(StateSpace &Source) : Source(Source), Walk(Source) {
+  nodeOf(Source.initial());
+}
 
 Subsets::Subsets(const Automaton &Graph)
-    : Owned(std::make_unique<ExplicitSpace>(Graph)), Source(*Owned), Walk(Source) {
+    : Owned(std::make_unique<ExplicitSpace>(Graph)), Source(*Owned),
+      Walk(Source) {
   nodeOf(Graph.Initial);
 }
 
@@ -65,7 +68,8 @@ ArrayRef<Arc> Subsets::arcs(uint32_t Node) {
         continue;
       if (Targets.size() > 1)
         Walk.start(Targets);
-      Arcs.push_back({Leaving[I].Label, Targets.size() > 1 ? close() : nodeOf(Targets[0])});
+      Arcs.push_back({Leaving[I].Label,
+                      Targets.size() > 1 ? close() : nodeOf(Targets[0])});
       Targets.clear();
     }
     Sets[Node].Begin = Begin;
@@ -114,7 +118,8 @@ Automaton Subsets::graph() {
   for (uint32_t Node = 0; Node < size(); ++Node) {
     llvm::append_range(Result.Arcs, arcs(Node));
     Result.endState();
-    if (llvm::any_of(states(Node), [&](StateId S) { return Source.isFinal(S); })) {
+    if (llvm::any_of(states(Node),
+                     [&](StateId S) { return Source.isFinal(S); })) {
       Result.StateInfos.resize(size());
       Result.StateInfos[Node].Final = true;
     }

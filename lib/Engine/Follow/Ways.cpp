@@ -55,7 +55,8 @@ bool Ways::take(ArrayRef<LabelId> Labels, Filter Allows) {
 
 std::vector<StateId> Ways::resting() const {
   llvm::BitVector Moves(last().size());
-  for (auto It = Links.rbegin(); It != Links.rend() && It->From >= LastLayer; ++It)
+  for (auto It = Links.rbegin(); It != Links.rend() && It->From >= LastLayer;
+       ++It)
     Moves.set(It->From - LastLayer);
   std::vector<StateId> States;
   for (auto [I, N] : llvm::enumerate(last()))
@@ -66,12 +67,15 @@ std::vector<StateId> Ways::resting() const {
 
 llvm::BitVector Ways::findUseful() const {
   // Most tests can go only one way.
-  if (Nodes.size() == Links.size() + 1 && llvm::all_of(Links, [](const Link &L) { return L.To == L.From + 1; }))
+  if (Nodes.size() == Links.size() + 1 &&
+      llvm::all_of(Links, [](const Link &L) { return L.To == L.From + 1; }))
     return llvm::BitVector(Nodes.size(), true);
   std::vector<Digraph::Edge> Backward;
   for (const Link &L : Links)
     Backward.emplace_back(L.To, L.From);
-  return findReachable({Nodes.size(), Backward}, llvm::to_vector(llvm::seq<uint32_t>(LastLayer, Nodes.size())));
+  return findReachable(
+      {Nodes.size(), Backward},
+      llvm::to_vector(llvm::seq<uint32_t>(LastLayer, Nodes.size())));
 }
 
 std::vector<Step> Ways::wayTo(uint32_t Node) const {

@@ -181,7 +181,8 @@ Exploration wright::minimize(const Automaton &Graph, Equivalence Kind,
 void wright::hideInGraph(Lts &L) {
   llvm::BitVector Hidden = L.hidden();
   for (auto [A, Info] : llvm::zip(L.Graph->Arcs, L.Graph->ArcInfos))
-    L.HasLostText |= (A.Label == Tau || Hidden[A.Label]) && (Info.Guard || Info.Action);
+    L.HasLostText |=
+        (A.Label == Tau || Hidden[A.Label]) && (Info.Guard || Info.Action);
   L.Graph = std::make_shared<Automaton>(hide(*L.Graph, Hidden));
   L.IsReduced = true;
 }

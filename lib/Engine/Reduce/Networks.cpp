@@ -21,7 +21,7 @@ void wright::locateEvents(const Network &Net, Automaton &Reduced) {
         Uses[Table.Arcs[I].Label] = Table.info(I);
     }
     if (S.Event != Tau)
-  OfLabel[S.Event] = Uses[S.Parties[0].Label];
+      OfLabel[S.Event] = Uses[S.Parties[0].Label];
   }
   for (const Arc &A : Reduced.Arcs)
     Reduced.ArcInfos.push_back(OfLabel[A.Label]);
@@ -32,7 +32,8 @@ Exploration::Outcome wright::absorbHidden(const Network &Net,
                                           Network &Visible) {
   llvm::IntEqClasses GroupOf(Net.Parts.size());
   for (const Network::Sync &S : Net.Syncs)
-    if (Net.isSilent(S)) for (Network::Party P : S.Parties)
+    if (Net.isSilent(S))
+      for (Network::Party P : S.Parties)
         GroupOf.join(S.Parties[0].Part, P.Part);
   GroupOf.compress();
   std::vector<Network> Groups(GroupOf.getNumClasses());
