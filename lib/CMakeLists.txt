@@ -10,11 +10,11 @@ add_wright_library(Logs WrightIR)
 add_wright_library(Spans WrightIR)
 add_wright_library(Chart WrightEngine)
 add_wright_library(Frontend WrightEngine WrightPass WrightSpans)
-add_wright_library(Emit WrightEngine WrightPass)
+add_wright_library(Emit WrightChart WrightPass)
 add_wright_library(Lowering WrightChart WrightPass)
 add_wright_library(Transforms WrightEngine WrightPass)
-add_wright_library(Analysis WrightLowering WrightOrdering WrightLogs
-  WrightSpans)
+add_wright_library(Analysis WrightFrontend WrightLowering WrightOrdering
+  WrightLogs WrightSpans)
 add_wright_library(Driver WrightFrontend WrightEmit WrightTransforms
   WrightAnalysis)
 

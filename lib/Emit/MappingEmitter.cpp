@@ -1,5 +1,6 @@
 // -emit=mapping: the given mapping, with an empty entry for all that it lacks.
 
+#include "TestCode/MachineNames.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Lts.h"
 #include "wright/IR/Mapping.h"
@@ -89,11 +90,64 @@ static void writeHarnesses(raw_ostream &OS, const Mapping &Given) {
                              {"setup", H.Setup},
                              {"teardown", H.Teardown},
                              {"observe", H.Observe},
-                             {"state", H.State}})
+                             {"state", H.State},
+                             {"wait", H.Wait}})
       if (!Text.empty())
         OS << "  " << Key << ": " << scalar(Text) << '\n';
   }
 }
+
+static void writeVariable(raw_ostream &OS, const VariableMeaning &V) {
+  OS << "  " << scalar(V.Name) << ":\n";
+  for (auto [Key, Code] : {std::pair("get", &V.Get), std::pair("set", &V.Set)})
+    if (VariableMeaning::has(*Code))
+      OS << "    " << Key << ": " << spell(*Code) << '\n';
+  if (V.Range)
+    OS << "    range: " << V.Range->first << ".." << V.Range->second << '\n';
+  std::vector<std::string> Values;
+  for (Datum Value : V.Values)
+    Values.push_back(Value.kind() == Datum::String &&
+                             Datum::guess(Value.text()) == Value
+                         ? Value.text().str()
+                         : Value.spell());
+  if (!Values.empty())
+    OS << "    values: " << spell(Values) << '\n';
+}
+
+static void writeVariables(raw_ostream &OS, const Mapping &Given,
+                           const MachineNames &Needed) {
+  static constexpr StringRef Hints[] = {
+      "a variable; {get: CODE} checks it",
+      "an input; {set: CODE} gives it 'value'",
+      "event data, which 'send' has by this name; may take a 'range'"};
+  if (!Given.Variables.empty() || !Needed.all().empty())
+    OS << "\nvariables:\n";
+  for (const VariableMeaning &V : Given.Variables)
+    writeVariable(OS, V);
+  for (const auto &[Name, Entry] : Needed.all())
+    if (!Given.variable(Name))
+      OS << "  " << scalar(Name) << ":    # " << Hints[Entry.Is] << '\n';
+  if (Given.Unhandled != Mapping::Refusal::Ignore)
+    OS << "\nunhandled: "
+       << (Given.Unhandled == Mapping::Refusal::Reject ? "reject" : "undefined")
+       << '\n';
+}
+
+static constexpr StringLiteral MachineGuide = R"(
+# Say how tests reach the system, under gtest, junit or pytest:
+#
+# pytest:
+#   preamble: from door import Door
+#   setup: self.door = Door()
+#   state: self.door.state            # checked after each step
+#   observe: self.door.next_output()  # the next action's name, or nothing
+#   wait: self.door.advance(ms)       # moves the system's clock on
+#
+# Then give each event the code that sends it. A test with an unmapped step
+# fails. With 'observe', an action needs no entry.
+#
+#   NAME: {send: self.door.enter(pin)}
+)";
 
 static constexpr StringLiteral Guide = R"(
 # Say how tests reach the system, under gtest, junit or pytest:
@@ -116,7 +170,9 @@ static constexpr StringLiteral Guide = R"(
 namespace {
 /// All that a model and its suites name.
 struct Vocabulary {
-  StringTable Events, Guards, Actions;
+  MachineNames Values;
+  StringTable Events = {}, Guards = {}, Actions = {};
+  bool HasChart = false;
 
   void addNote(StringRef Guard, StringRef Action) {
     for (StringRef One : splitGuards(Guard))
@@ -126,23 +182,28 @@ struct Vocabulary {
   }
 
   void add(Lts &Model, Session &S) {
+    bool IsChart = Values.add(Model);
+    HasChart |= IsChart;
     llvm::BitVector Hidden = Model.hidden();
     for (LabelId E = FirstEvent; E < Hidden.size(); ++E)
-      if (!Hidden[E])
+      if (!Hidden[E] && !Values.isTimer(Model.labels()[E]))
         Events.intern(Model.labels()[E]);
-    if (!Model.Net && explicitGraph(Model, S))
+    if (!IsChart && !Model.Net && explicitGraph(Model, S))
       for (const ArcInfo &Info : Model.Graph->ArcInfos)
         addNote(Model.Graph->Texts[Info.Guard],
                 Model.Graph->Texts[Info.Action]);
   }
 
   void add(const Suite &Tests) {
+    Values.add(Tests);
     for (const TestCase &Test : Tests.tests()) {
       for (LabelId E : Test.Events)
         if (E != Tick)
           Events.intern(Tests.Events[E]);
+      HasChart |= !Test.Script.empty();
       for (const StepNote &Note : Test.Notes)
-        addNote(Note.Guard, Note.Action);
+        if (Test.Script.empty())
+          addNote(Note.Guard, Note.Action);
     }
   }
 };
@@ -154,19 +215,22 @@ public:
   void finish(PassContext &Ctx) override {
     const Mapping &Given = mappingOf(Ctx.module());
     std::vector<Unit *> Suites = Ctx.candidates(StringRef(Suite::Kind));
-    Vocabulary Needed;
+    Vocabulary Needed{MachineNames(Given)};
     if (!Ctx.candidates(StringRef(Lts::Kind)).empty() ||
         (Suites.empty() && !Given.loc()))
       for (Lts *Model : Ctx.require<Lts>())
         Needed.add(*Model, Ctx.session());
     for (const Unit *Tests : Suites)
       Needed.add(*Tests->as<Suite>());
+    for (StringRef Output : Needed.Values.outputs().strings())
+      Needed.Actions.intern(Output);
 
     OS << "version: " << Mapping::FormatVersion << '\n';
     if (!Given.loc())
-      OS << Guide;
+      OS << (Needed.HasChart ? MachineGuide : Guide);
     writeHarnesses(OS, Given);
     writeTable(OS, "events", Given.Events, Needed.Events, writeEvent);
+    writeVariables(OS, Given, Needed.Values);
     writeTable(OS, "guards", Given.Guards, Needed.Guards, writeNote);
     writeTable(OS, "actions", Given.Actions, Needed.Actions, writeNote);
     if (!Given.StandIns.empty())

@@ -1,8 +1,9 @@
 // The libFuzzer targets. WRIGHT_FUZZ picks one: "passes" for the parser of
-// -passes, or readers by their -x names, with commas between. utils/fuzz builds
-// and runs them.
+// -passes, "expression" for that of guards and actions, or readers by their -x
+// names, with commas between. utils/fuzz builds and runs them.
 
 #include "Driver/Driver.h"
+#include "Frontend/Data/Parser.h"
 #include "wright/Pass/PassManager.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -12,7 +13,8 @@
 using namespace wright;
 
 static Registry Known;
-/// Empty when the target is the parser of -passes.
+static StringRef Target;
+/// Empty when the target is one of the parsers.
 static std::vector<const ReaderInfo *> Readers;
 
 static void expect(bool Holds, const std::string &Otherwise) {
@@ -73,6 +75,8 @@ static void fuzzReader(const ReaderInfo &Reader, StringRef Bytes) {
   StringRef Extension =
       Reader.Extensions[Bytes.size() % Reader.Extensions.size()];
   Reader.Read(S.Sources.add("input" + Extension.str(), Bytes), M, S);
+  for (Statechart *Chart : M.all<Statechart>())
+    data::understand(*Chart);
   if (!S.Diags.numErrors()) {
     checkUnits(M);
     lowerUnits(M, S);
@@ -82,6 +86,44 @@ static void fuzzReader(const ReaderInfo &Reader, StringRef Bytes) {
     expect(D.Where || !StringRef(D.Message).contains("' is broken after "),
            D.Message);
   S.Diags.flush(llvm::nulls());
+}
+
+namespace {
+/// Gives each name a value that depends on its length.
+struct AnyValues final : data::Scope {
+  Datum read(const data::Expression &Leaf) override {
+    const Datum Values[] = {
+        Datum::Unknown,       Datum::integer(INT64_MIN),
+        Datum::integer(-1),   Datum::boolean(true),
+        Datum::string("a b"), Datum::list(Datum::integer(0)),
+        Datum::Undefined};
+    return Values[Leaf.Value.text().size() % std::size(Values)];
+  }
+  bool decide(const data::Expression & /*Condition*/,
+              Datum /*Value*/) override {
+    return true;
+  }
+};
+} // namespace
+
+static void fuzzExpression(StringRef Text, bool IsScript) {
+  data::Parser Parser(IsScript);
+  std::vector<data::ExprRef> All{Parser.expression(Text)};
+  for (const Statechart::Action &A : Parser.actions(Text))
+    if (A.Does)
+      llvm::append_range(All, A.Does->expressions());
+  llvm::erase(All, nullptr);
+  for (const data::ExprRef &E : All) {
+    AnyValues In;
+    In.IsScript = IsScript;
+    data::evaluate(*E, In);
+    data::holds(*E, In);
+    std::string Printed = data::print(*E);
+    data::ExprRef Again = Parser.expression(Printed);
+    if (data::isUnderstood(E) && data::isUnderstood(Again))
+      expect(data::print(*Again) == Printed,
+             "this does not parse back to itself: " + Printed);
+  }
 }
 
 /// Nothing if \p Text is no pipeline.
@@ -98,8 +140,8 @@ static std::optional<std::string> reprintPipeline(StringRef Text) {
 
 extern "C" int LLVMFuzzerInitialize(int * /*Argc*/, char *** /*Argv*/) {
   registerBuiltins(Known);
-  StringRef Target = getenv("WRIGHT_FUZZ");
-  if (Target == "passes")
+  Target = getenv("WRIGHT_FUZZ");
+  if (Target == "passes" || Target == "expression")
     return 0;
   Session S;
   for (StringRef Name : llvm::split(Target, ','))
@@ -114,7 +156,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   StringRef Bytes = llvm::toStringRef(ArrayRef(Data, Size));
   for (const ReaderInfo *Reader : Readers)
     fuzzReader(*Reader, Bytes);
-  if (Readers.empty())
+  if (Target == "expression" && llvm::json::isUTF8(Bytes))
+    for (bool IsScript : {false, true})
+      fuzzExpression(Bytes, IsScript);
+  if (Target == "passes")
     if (std::optional<std::string> Printed = reprintPipeline(Bytes))
       expect(reprintPipeline(*Printed) == Printed,
              "this does not parse back to itself: " + *Printed);

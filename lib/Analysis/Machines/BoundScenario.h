@@ -4,6 +4,7 @@
 #define WRIGHT_LIB_ANALYSIS_SCRIPT_H
 
 #include "wright/IR/Alphabet.h"
+#include "wright/IR/Statechart.h"
 #include "wright/Support/Diagnostics.h"
 
 namespace wright::projection {
@@ -26,8 +27,12 @@ struct Message {
     /// The machine receives it and has no such trigger.
     Unknown,
     /// It would be an Event or Unknown, but lies in a `neg`.
-    Forbidden
+    Forbidden,
+    /// It is no message, but a Condition that must hold at its place.
+    Guard
   };
+  /// The label of a Guard, which no step has.
+  static constexpr LabelId GuardLabel = NoIndex - 2;
 
   const Scenario *In;
   const Scenario::Item *Text;
@@ -36,6 +41,9 @@ struct Message {
   StringRef Reason = "";
   /// How it got its labels, if its own name is not theirs.
   enum class Via : uint8_t { Name, Mapping, Spelling } Matched = Via::Name;
+  /// For each of Labels, what its arguments give. Empty if they give nothing.
+  SmallVector<Datum, 0> Data = {};
+  data::ExprRef Condition = nullptr;
 
   StringRef receiver() const {
     return Text->To ? In->Lifelines[Text->To].label() : "";
@@ -58,12 +66,17 @@ struct BoundScenario {
   std::vector<const Scenario *> Parts;
   /// For each name that is referred to, its place in Parts.
   llvm::StringMap<uint32_t> PartNamed;
-  /// The messages of all Parts, in order.
+  /// The messages of all Parts, in order, and then the guards.
   std::vector<Message> Messages;
   /// The labels that may happen at any time: Tau, and in a configuration those
   /// that no message mentions.
   llvm::BitVector Free;
   std::vector<Prohibition> Prohibitions;
+  /// By the item that opens an operand: the Guard for taking it, and that for
+  /// leaving it out.
+  llvm::DenseMap<const Scenario::Item *, uint32_t> Entries, Bypasses;
+  /// Whether the machine's values are those of ECMAScript.
+  bool IsScript = false;
 
   const Scenario &scenario() const { return *Parts.back(); }
   /// Whether any message is an event of the machine.

@@ -5,6 +5,7 @@
 #include "ProjectionReport.h"
 
 #include "Narrowing.h"
+#include "ScenarioData.h"
 #include "Vocabularies.h"
 #include "wright/Engine/Explore.h"
 #include "wright/Pass/Registry.h"
@@ -216,14 +217,20 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
   if (!Everyone && How == Mode::Walk && Start.empty())
     Idle = stillBystanders(Machine, Candidates, Limit);
   bool FollowsData = Machine.hasData() && Start.empty() && How == Mode::Walk;
+  if (const Unit *Drawn =
+          FollowsData ? openMachine(Machine)->drawnIn() : nullptr)
+    if (const auto *Chart = Drawn->as<Statechart>())
+      bindData(Candidates, *Chart, Names.events(), mappingOfScenarios(Ctx));
+  bool HasGuards =
+      llvm::any_of(Candidates, [](auto &S) { return !S.Entries.empty(); });
   std::unique_ptr<StateSpace> Opened =
       Machine.Net ? openSpace(Machine)
                   : openMachine(Machine, {}, false,
                                 {.Kind = FollowsData ? Stepping::Open
                                                      : Stepping::Control,
                                  .NamesTimers = true,
-                                 .Forgets = Stepping::Irrelevant});
-
+                                 .Forgets = HasGuards ? Stepping::Nothing
+                                                      : Stepping::Irrelevant});
   StateSpace &Space = *Opened;
   const auto *Source = Machine.Net && !Machine.IsReduced
                            ? nullptr

@@ -1,5 +1,6 @@
 #include "Analysis/Machines/Projection.h"
 
+#include "ScenarioData.h"
 #include "Terms.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -24,6 +25,21 @@ std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S) {
   llvm::append_range(Steps, Scratch);
   Sources.resize(Steps.size(), S);
   return Ranges[S] = {First, Steps.size()};
+}
+
+std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S, LabelId Event,
+                                                   Datum Data) {
+  LabelId Label = static_cast<MachineSpace &>(Space).labelOf(
+      {.Event = Event, .Data = Data});
+  auto [Known, IsNew] = RangesWithData.try_emplace({S, Label});
+  if (!IsNew)
+    return Known->second;
+  Space.stepsWith(S, Label, Scratch);
+  Work.spend(Space.isCutShort() ? Work.remaining() + 1 : 1 + Scratch.size());
+  uint32_t First = Steps.size();
+  llvm::append_range(Steps, Scratch);
+  Sources.resize(Steps.size(), S);
+  return Known->second = {First, Steps.size()};
 }
 
 void Projector::exploreAll() {
@@ -66,6 +82,8 @@ private:
   void dive(uint32_t From, const llvm::BitVector &Live, llvm::BitVector &Fresh);
   std::optional<Projection> settleByBounds(ArrayRef<StateId> Starts,
                                            size_t NumStarts);
+  void sendData(uint32_t N, Terms::Move &Move);
+  void passGuards(uint32_t N, MutableArrayRef<Terms::Move> Moves);
   uint32_t findStuckMessage();
   Refusal explain(uint32_t Message);
 
@@ -113,6 +131,28 @@ void Projector::Product::addEdge(uint32_t From, uint32_t Step, uint32_t Message,
   Machine.Work.spend();
 }
 
+void Projector::Product::sendData(uint32_t N, Terms::Move &Move) {
+  const Message &M = Bound.Messages[Move.Message];
+  auto [First, End] = Machine.stepsFrom(
+      Nodes[N].State, Move.Label,
+      M.Data[llvm::find(M.Labels, Move.Label) - M.Labels.begin()]);
+  for (uint32_t I = First; I < End; ++I)
+    addEdge(N, I, Move.Message, Rests.follow(Move));
+}
+
+/// A guard is about the machine at rest.
+void Projector::Product::passGuards(uint32_t N,
+                                    MutableArrayRef<Terms::Move> Moves) {
+  auto &Source = static_cast<MachineSpace &>(Machine.Space);
+  if (!Source.isAtRest(Nodes[N].State))
+    return;
+  for (Terms::Move &Move : Moves)
+    if (Move.Label == Message::GuardLabel &&
+        mayHold(*Bound.Messages[Move.Message].Condition,
+                Source.variablesIn(Nodes[N].State), Bound.IsScript))
+      addEdge(N, NoIndex, Move.Message, Rests.follow(Move));
+}
+
 void Projector::Product::expand(uint32_t N) {
   if (Nodes[N].Begin != NoIndex)
     return;
@@ -128,6 +168,8 @@ void Projector::Product::expand(uint32_t N) {
   MutableArrayRef<Terms::Move> Moves = Rests.firstMoves(Rest, Skipped);
   if (Skipped != NoIndex)
     addEdge(N, NoIndex, NoIndex, Skipped);
+  if (!Bound.Entries.empty())
+    passGuards(N, Moves);
   // Both lists are sorted by label; each leaps to the other's next.
   Terms::Move *Move = Moves.begin();
   while (Step < End && Move != Moves.end() && !Machine.Work.exhausted()) {
@@ -140,6 +182,8 @@ void Projector::Product::expand(uint32_t N) {
                  Steps.data() + Step, Steps.data() + End,
                  [&](const auto &S) { return S.Label < Move->Label; }) -
              Steps.data();
+    } else if (!Bound.Messages[Move->Message].Data.empty()) {
+      sendData(N, *Move++);
     } else {
       TermId After = Rests.follow(*Move);
       for (uint32_t I = Step; I < End && Steps[I].Label == Label; ++I)

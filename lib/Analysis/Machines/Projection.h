@@ -86,6 +86,8 @@ private:
 
   /// The numbers of the transitions from \p S, which are sorted by label.
   std::pair<uint32_t, uint32_t> stepsFrom(StateId S);
+  /// Those for one event with \p Data, in a machine.
+  std::pair<uint32_t, uint32_t> stepsFrom(StateId S, LabelId Event, Datum Data);
 
   StateSpace &Space;
   Budget &Work;
@@ -93,6 +95,8 @@ private:
   std::vector<Step> Steps, Scratch;
   std::vector<StateId> Sources;
   std::vector<std::pair<uint32_t, uint32_t>> Ranges;
+  llvm::DenseMap<std::pair<StateId, LabelId>, std::pair<uint32_t, uint32_t>>
+      RangesWithData;
 };
 
 /// Scenarios that can all be dropped together without losing a transition. The

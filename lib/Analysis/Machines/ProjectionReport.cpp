@@ -88,6 +88,10 @@ void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
         Possible.empty() ? "no event" : listSome(Possible, MaxEventsShown));
   std::optional<StringRef> Near =
       Names.findMeantInstance(Stuck.Text->Text, Stuck.receiver());
+  if (Stuck.What == Message::Fate::Guard)
+    Reason = fmt::format("[{}] does not hold in state {}",
+                         data::print(*Stuck.Condition),
+                         listSome(States, MaxStatesShown));
   if (Near)
     Reason = fmt::format("there is no instance '{}'", Stuck.receiver());
   else if (IsUnknown)

@@ -114,7 +114,10 @@ TermId Terms::compileMessage(Cursor &At, const Scenario::Item &Item) {
   const Message &M = Bound.Messages[Number];
   if (M.What == Message::Fate::Event && At.InPar) {
     uint32_t First = FirstInPar.try_emplace(M.Labels[0], Number).first->second;
-    Number = Bound.Messages[First].Labels == M.Labels ? First : Number;
+    Number = Bound.Messages[First].Labels == M.Labels &&
+                     Bound.Messages[First].Data == M.Data
+                 ? First
+                 : Number;
   }
   Alias.push_back(Number);
   if (M.What != Message::Fate::Event && M.What != Message::Fate::Unknown)
@@ -152,9 +155,12 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
   if (Begin.Op == Operator::Par && !std::exchange(At.InPar, true))
     FirstInPar.clear();
   std::vector<Runs> Operands;
-  for (bool More = true; More; At.Items = At.Items.drop_front()) {
-    Operands.push_back(compileOperand(At));
-    More = At.Items.front().What == ItemKind::Next;
+  for (const Scenario::Item *Head = &Begin; Head->What != ItemKind::End;
+       At.Items = At.Items.drop_front()) {
+    TermId Guard = compileGuard(Bound.Entries, *Head);
+    auto [Whole, Broken] = compileOperand(At);
+    Operands.push_back({seq(Guard, Whole), seq(Guard, Broken)});
+    Head = &At.Items.front();
   }
   At.InPar = WasInPar;
 
@@ -165,7 +171,7 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
     if (Begin.Op == Operator::Par)
       return IsLoose ? anyOrder(Each) : par(std::move(Each));
     if (Each.size() == 1 && !Begin.Text.empty())
-      Each.push_back(Done);
+      Each.push_back(compileGuard(Bound.Bypasses, Begin));
     return alt(std::move(Each));
   }
   Runs Body{Done, Never};
@@ -180,10 +186,17 @@ TermId Terms::compileFragment(Cursor &At, const Scenario::Item &Begin) {
                 seq(loop(Body.Whole, 0, oneLess(Begin.Max)), Body.Broken)});
   TermId Once = alt({Body.Whole, Body.Broken});
   if (Begin.Op == Operator::Opt)
-    return alt({Once, Done});
+    return alt({Once, compileGuard(Bound.Bypasses, Begin)});
   return Begin.Op == Operator::Critical && Once != Done
              ? make(Kind::Critical, Once)
              : Once;
+}
+
+TermId Terms::compileGuard(
+    const llvm::DenseMap<const Scenario::Item *, uint32_t> &Guards,
+    const Scenario::Item &Head) {
+  auto Found = Guards.find(&Head);
+  return Found == Guards.end() ? Done : make(Kind::Send, Found->second);
 }
 
 /// Nothing or, in a probe, a run of \p Body that is not empty and its marker.

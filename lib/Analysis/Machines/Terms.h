@@ -99,6 +99,9 @@ private:
   TermId compileMessage(Cursor &At, const Scenario::Item &Item);
   Runs compileOperand(Cursor &At);
   TermId compileFragment(Cursor &At, const Scenario::Item &Begin);
+  TermId
+  compileGuard(const llvm::DenseMap<const Scenario::Item *, uint32_t> &Guards,
+               const Scenario::Item &Head);
   TermId compileProbe(const Scenario::Item &Begin, TermId Body);
   MutableArrayRef<Move> findMoves(TermId T, TermId Then);
   MutableArrayRef<Move> moves(TermId T);

@@ -2,6 +2,7 @@
 
 #include "Analysis/Machines/Projection.h"
 #include "Analysis/Machines/ProjectionInputs.h"
+#include "Analysis/Machines/ScenarioData.h"
 #include "Analysis/Testing/MachineTests.h"
 #include "wright/IR/Statechart.h"
 
@@ -45,6 +46,9 @@ static std::optional<std::vector<Entry>> coverScenarios(const Lts &Model,
       return std::nullopt;
     if (!Bound->matches() || Scenarios.Parts.contains(Own))
       continue;
+    if (Model.hasData() && Model.Machine->Chart)
+      bindData(*Bound, *Model.Machine->Chart, Names.events(),
+               mappingOfScenarios(Ctx));
     Budget Work(10 * StateLimit, "steps", "cover<limit=N>");
     Projector Steps(Tests.space(), Work);
     Entry &E =

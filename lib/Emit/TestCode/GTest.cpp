@@ -6,9 +6,12 @@ static constexpr StringLiteral Includes = R"(
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <iostream>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
@@ -16,6 +19,7 @@ static constexpr StringLiteral Includes = R"(
 
 static constexpr StringLiteral CppPlayer = R"cpp(
 using Fields = std::vector<std::string>;
+using Values = std::map<std::string, std::string>;
 struct Line {
   std::string key;
   Fields fields;
@@ -63,10 +67,10 @@ inline bool has(const Fields &fields, const std::string &text) {
   return std::find(fields.begin(), fields.end(), text) != fields.end();
 }
 
-inline std::string either(const Fields &names) {
+inline std::string either(const Fields &names, const std::string &joint = " or ") {
   std::string text;
   for (const std::string &name : names)
-    text += (text.empty() ? "'" : " or '") + name + "'";
+    text += (text.empty() ? "'" : joint + "'") + name + "'";
   return text.empty() ? "nothing" : text;
 }
 
@@ -109,9 +113,39 @@ inline Fields after(Fields nodes, const std::string &event) {
 [[maybe_unused]] inline std::string text(const char *value) {
   return value ? value : "";
 }
-template <typename T> std::string text(const T &value) { return std::string(value); }
+template <typename T> std::string text(const T &value);
 template <typename T> std::string text(const std::optional<T> &value) {
   return value ? text(*value) : "";
+}
+template <typename T> std::string text(const T &value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? "true" : "false";
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    auto whole = static_cast<long long>(value);
+    return static_cast<T>(whole) == value ? std::to_string(whole) : testing::PrintToString(value);
+  } else if constexpr (std::is_constructible_v<std::string, T>) {
+    return std::string(value);
+  } else {
+    std::string items;
+    for (const auto &item : value)
+      items += "," + text(item);
+    return "[" + items.erase(0, 1) + "]";
+  }
+}
+
+inline std::string unquoted(const std::string &value) {
+  return value[0] == '"' ? value.substr(1, value.size() - 2) : value;
+}
+
+[[maybe_unused]] inline std::string valueOf(const Values &values, const char *name,
+                                            const char *otherwise) {
+  return values.count(name) ? values.at(name) : otherwise;
+}
+
+inline std::string without(std::string text, std::string_view characters) {
+  auto isOne = [&](char c) { return characters.find(c) != characters.npos; };
+  text.erase(std::remove_if(text.begin(), text.end(), isOne), text.end());
+  return text;
 }
 
 class Fixture : public ::testing::Test {
@@ -123,7 +157,9 @@ public:
       ADD_FAILURE() << "no test passed: inconclusive tests show nothing";
   }
 
-  virtual void runCode(int code, const std::string &event) = 0;
+  virtual void setUpSystem() {}
+  virtual void runCode(int code, const std::string &event, const Values &values) = 0;
+  virtual std::string readVariable(int code) = 0;
   // Nothing if the mapping observes nothing; "" if the system is quiet.
   virtual std::optional<std::string> nextObservation() { return std::nullopt; }
   virtual std::string observedState() { return ""; }
@@ -136,11 +172,18 @@ public:
     std::reverse(pending.begin(), pending.end());
   }
 
-  void play() {
-    bool quiet = false, observes = true;
+  void play(const char *name = nullptr) {
+    if (name) {
+      std::cout << "[   NAME   ] " << name << std::endl;
+      Fixture::RecordProperty("title", name);
+    }
+    for (; !pending.empty() && pending.back().verb() == "early"; pending.pop_back())
+      run(pending.back());
+    system.setUpSystem();
+    bool quiet = false, observes = !nodes.empty();
     while (goesOn()) {
       std::string verb = pending.empty() ? "" : pending.back().verb();
-      bool listens = !has({"arrange", "given", "fail", "skip"}, verb);
+      bool listens = !has({"arrange", "given", "set", "at", "fail", "skip"}, verb);
       if (observes && listens && !quiet && idle < patience) {
         std::optional<std::string> seen = system.nextObservation();
         observes = seen.has_value();
@@ -153,7 +196,7 @@ public:
         Line step = pending.back();
         pending.pop_back();
         perform(step);
-        quiet = quiet && (verb == "then" || verb == "state");
+        quiet = quiet && has({"then", "state", "states", "check"}, verb);
         idle = 0;
       }
     }
@@ -169,7 +212,19 @@ private:
     return last;
   }
 
-  void fail(const std::string &why) const { ADD_FAILURE() << why << story(); }
+  std::string explain(const std::string &why) const {
+    std::string planned = "step " + std::to_string(history.size());
+    if (const Fields *line = pending.empty() ? nullptr : row("line " + pending.back().name()))
+      planned += ", " + pending.back().name() + ", " + line->front();
+    return (place.empty() ? planned : place) + ": " + why + story();
+  }
+
+  void fail(const std::string &why) const { ADD_FAILURE() << explain(why); }
+
+  static bool isIgnored(const std::string &name) {
+    const Fields &globs = rows("ignore").at(0);
+    return std::any_of(globs.begin(), globs.end(), [&](auto &glob) { return matches(glob, name); });
+  }
 
   void giveUp(const std::string &why) const {
     ++Fixture::inconclusiveTests;
@@ -218,13 +273,9 @@ private:
   void accept(const std::string &name) {
     ++idle;
     const Fields *known = row("name " + name);
-    if (!known) {
-      for (const std::string &glob : rows("ignore").at(0))
-        if (matches(glob, name))
-          return;
+    if (!known && !isIgnored(name))
       return fail("observed '" + name + "', which is no event of the model");
-    }
-    if (known->empty())
+    if (!known || known->empty())
       return;
     const std::string &event = known->front();
     Fields next = after(nodes, event);
@@ -243,21 +294,99 @@ private:
     history.push_back(event);
   }
 
+  void run(const Line &step) {
+    const Fields *code = row("code " + step.key);
+    if (!code)
+      return;
+    Values values;
+    for (size_t i = 1; i < step.fields.size(); i += 2)
+      values[step.fields[i - 1]] = unquoted(step.fields[i]);
+    SCOPED_TRACE((place.empty() ? "" : place + ": ") + step.key + story());
+    bool mustThrow = step.verb() == "refuse";
+#if GTEST_HAS_EXCEPTIONS
+    try {
+      system.runCode(std::stoi(code->front()), step.name(), values);
+    } catch (const std::exception &error) {
+      if (!mustThrow && place.empty())
+        throw;
+      if (!mustThrow)
+        fail("'" + step.key + "' raised " + error.what());
+      return;
+    } catch (...) {
+      if (!mustThrow)
+        throw;
+      return;
+    }
+#else
+    system.runCode(std::stoi(code->front()), step.name(), values);
+#endif
+    if (mustThrow)
+      fail("'" + step.name() + "' was accepted, but should be rejected");
+  }
+
+  void checkOutputs(Fields due) {
+    for (size_t left = patience + due.size(); left > 0; --left) {
+      std::string seen = system.nextObservation().value_or("");
+      const Fields *known = row("name " + seen);
+      if (seen.empty())
+        break;
+      if (!due.empty() && (seen == due[0] || seen == due[0].substr(0, due[0].find('('))))
+        due.erase(due.begin());
+      else if (!(known && known->empty()) && !isIgnored(seen))
+        return fail("observed '" + seen + "', but the model gives " + either(due, ", "));
+    }
+    if (!due.empty())
+      fail("observed nothing, but the model gives " + either(due, ", "));
+  }
+
+  void checkStates(const Fields &due) {
+    std::string state = system.observedState(), whole;
+    for (const std::string &name : due)
+      whole += (whole.empty() ? "" : "+") + name;
+    Fields parts(1), wanted;
+    for (char c : without(state.substr(0, state.find('@')), "[] "))
+      c == '+' || c == ',' ? parts.emplace_back() : parts.back() += c;
+    for (const std::string &name : due)
+      wanted.push_back(without(name, "[] "));
+    if (state != whole &&
+        !std::is_permutation(parts.begin(), parts.end(), wanted.begin(), wanted.end()))
+      fail("the state is '" + state + "', but should be '" + whole + "'");
+  }
+
+  void check(const Line &step) {
+    std::string seen = system.readVariable(std::stoi(row("code " + step.key)->front()));
+    const std::string &due = step.fields[0];
+    if (due[0] == '[' || due[0] == '{' ? without(seen, " \"") != without(due, " \"")
+                                       : seen != unquoted(due))
+      fail("'" + step.name() + "' is " + seen + ", but should be " + due);
+  }
+
   void perform(const Line &step) {
     if (step.key == "fail") {
-      fail(step.fields[0]);
+      ADD_FAILURE() << step.fields[0];
+    } else if (step.key == "at") {
+      place.clear();
+      for (const std::string &field : step.fields)
+        place += (place.empty() || field.empty() ? "" : ", ") + field;
+      if (!step.fields[1].empty() && nodes.empty())
+        history.push_back(step.fields[1]);
+    } else if (step.key == "outputs") {
+      checkOutputs(step.fields);
+    } else if (step.key == "states") {
+      checkStates(step.fields);
+    } else if (step.verb() == "check") {
+      check(step);
     } else if (step.key == "skip") {
       giveUp(step.fields[0]);
     } else if (step.key == "state") {
       if (std::string state = system.observedState(); !has(step.fields, state))
         fail("the state is '" + state + "', but should be " + either(step.fields));
-    } else if (step.verb() == "send") {
-      nodes = after(nodes, step.name());
-      history.push_back(step.name());
-    }
-    if (const Fields *code = row("code " + step.key)) {
-      SCOPED_TRACE(step.key + story());
-      system.runCode(std::stoi(code->front()), step.name());
+    } else {
+      if (step.verb() == "send" && !nodes.empty()) {
+        nodes = after(nodes, step.name());
+        history.push_back(step.name());
+      }
+      run(step);
     }
   }
 
@@ -274,6 +403,7 @@ private:
   Fixture &system;
   std::vector<Line> pending;
   Fields nodes = rows("start").at(0), history;
+  std::string place;
   int idle = 0;
 };
 } // namespace wrightc
@@ -293,6 +423,33 @@ static std::string returnText(StringRef Value) {
                                      Value.rtrim(';'));
 }
 
+static std::string declareInCpp(StringRef Name, Snippet::Type Type) {
+  static constexpr StringRef Forms[] = {
+      R"(bool {0} = wrightc::valueOf(wrightcValues, "{0}", "") == "true")",
+      R"(int {0} = std::stoi(wrightc::valueOf(wrightcValues, "{0}", "0")))",
+      R"(long long {0} = std::stoll(wrightc::valueOf(wrightcValues, "{0}", "0")))",
+      R"(std::string {0} = wrightc::valueOf(wrightcValues, "{0}", ""))",
+      R"(std::string {0} = wrightc::valueOf(wrightcValues, "{0}", "null"))",
+      "wrightc::Values {0} = wrightcValues"};
+  return fmt::format(fmt::runtime(std::string_view(Forms[Type])), Name);
+}
+
+static void writeCases(raw_ostream &OS, ArrayRef<Snippet> Code,
+                       bool OfExpressions) {
+  OS << " override {\n    switch (wrightcCode) {\n";
+  for (auto [I, S] : llvm::enumerate(Code)) {
+    if (S.IsExpression != OfExpressions)
+      continue;
+    OS << "    case " << I << ": {\n";
+    for (const auto &[Name, Type] : S.Locals)
+      OS << "      [[maybe_unused]] " << declareInCpp(Name, Type) << ";\n";
+    writeCode(OS, OfExpressions ? returnText(S.Code) : S.Code, 6);
+    OS << "    } break;\n";
+  }
+  OS << "    default:\n      return" << (OfExpressions ? " \"\"" : "")
+     << ";\n    }\n  }\n";
+}
+
 void wright::writeGTest(const TestPlan &S, raw_ostream &OS) {
   OS << "// " << GeneratedNotice << '\n' << Includes;
   writeCode(OS, S.Around.Preamble, 0);
@@ -303,25 +460,27 @@ void wright::writeGTest(const TestPlan &S, raw_ostream &OS) {
 
   OS << "\nclass " << S.ClassName << " : public wrightc::Fixture {\npublic:\n";
   writeCode(OS, S.Around.Members, 2);
-  writeOverride(OS, "void SetUp()", S.Around.Setup);
+  writeOverride(OS, "void setUpSystem()", S.Around.Setup);
   writeOverride(OS, "void TearDown()", S.Around.Teardown);
   writeOverride(OS, "std::optional<std::string> nextObservation()",
                 returnText(S.Around.Observe));
   writeOverride(OS, "std::string observedState()", returnText(S.Around.State));
   OS << "\n  void runCode(int wrightcCode, [[maybe_unused]] const std::string "
-        "&event) override {\n    switch (wrightcCode) {\n";
-  for (auto [I, Code] : llvm::enumerate(S.Code)) {
-    OS << "    case " << I << ": {\n";
-    writeCode(OS, Code, 6);
-    OS << "    } break;\n";
-  }
-  OS << "    default:\n      break;\n    }\n  }\n};\n";
+        "&event,\n               [[maybe_unused]] const wrightc::Values "
+        "&wrightcValues)";
+  writeCases(OS, S.Code, false);
+  OS << "\n  std::string readVariable(int wrightcCode)";
+  writeCases(OS, S.Code, true);
+  OS << "};\n";
 
   for (const TestPlan::Test &Test : S.Tests) {
     OS << "\nTEST_F(" << S.ClassName << ", " << Test.Function
        << ") {\n  wrightc::Player(*this,";
     writeLiterals(OS, Test.Steps, Framework::GTest, 6);
-    OS << ").play();\n}\n";
+    OS << ").play(";
+    if (!Test.Name.empty())
+      writeLiteral(OS, Test.Name, Framework::GTest);
+    OS << ");\n}\n";
   }
   OS << "} // namespace\n";
 }

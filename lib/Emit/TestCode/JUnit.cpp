@@ -41,6 +41,7 @@ static constexpr StringLiteral JavaPlayer = R"java(
     private final List<List<String>> pending;
     private final List<String> history = new ArrayList<>();
     private List<String> nodes = row("start");
+    private String place;
     private int idle;
 
     WrightcPlayer(String... script) {
@@ -49,11 +50,15 @@ static constexpr StringLiteral JavaPlayer = R"java(
     }
 
     void play() throws Exception {
-      boolean quiet = false;
+      while (!pending.isEmpty() && verb(pending.size() - 1).equals("early"))
+        run(name(pending.size() - 1), pending.remove(pending.size() - 1));
+      wrightcSetUp();
+      boolean quiet = false, observes = WRIGHTC_OBSERVES && !nodes.isEmpty();
       while (true) {
         String verb = pending.isEmpty() ? "" : verb(pending.size() - 1);
-        boolean listens = !Arrays.asList("arrange", "given", "fail", "skip").contains(verb);
-        if (WRIGHTC_OBSERVES && listens && !quiet && idle < PATIENCE) {
+        boolean listens =
+            !Arrays.asList("arrange", "given", "set", "at", "fail", "skip").contains(verb);
+        if (observes && listens && !quiet && idle < PATIENCE) {
           String seen = text(wrightcObserve());
           quiet = seen.isEmpty();
           if (!quiet)
@@ -62,7 +67,7 @@ static constexpr StringLiteral JavaPlayer = R"java(
           break;
         } else {
           perform(verb, name(pending.size() - 1), pending.remove(pending.size() - 1));
-          quiet = quiet && (verb.equals("then") || verb.equals("state"));
+          quiet = quiet && Arrays.asList("then", "state", "states", "check").contains(verb);
           idle = 0;
         }
       }
@@ -88,6 +93,10 @@ static constexpr StringLiteral JavaPlayer = R"java(
 
     private String text(Object value) {
       Object held = value instanceof Optional ? ((Optional<?>) value).orElse(null) : value;
+      if (held instanceof Number && ((Number) held).doubleValue() == ((Number) held).longValue())
+        return Long.toString(((Number) held).longValue());
+      if (held != null && held.getClass().isArray())
+        return Arrays.deepToString(new Object[] {held}).replaceAll("^.|.$", "");
       return held == null ? "" : held.toString();
     }
 
@@ -100,8 +109,16 @@ static constexpr StringLiteral JavaPlayer = R"java(
       return last.isEmpty() ? "" : "\nafter: " + String.join(", ", last);
     }
 
+    private String explain(String why) {
+      String planned = "step " + history.size();
+      String event = pending.isEmpty() ? "" : name(pending.size() - 1);
+      if (row("line " + event) != null)
+        planned += ", " + event + ", " + row("line " + event).get(0);
+      return (place == null ? planned : place) + ": " + why + story();
+    }
+
     private void fail(String why) {
-      Assertions.fail(why + story());
+      Assertions.fail(explain(why));
     }
 
     private void giveUp(String why) {
@@ -160,10 +177,14 @@ static constexpr StringLiteral JavaPlayer = R"java(
       return name.matches(pattern.toString());
     }
 
+    private boolean isIgnored(String name) {
+      return row("ignore").stream().anyMatch(glob -> matches(glob, name));
+    }
+
     private void accept(String name) {
       ++idle;
       List<String> known = row("name " + name);
-      if (known == null && row("ignore").stream().noneMatch(glob -> matches(glob, name)))
+      if (known == null && !isIgnored(name))
         fail("observed '" + name + "', which is no event of the model");
       if (known == null || known.isEmpty())
         return;
@@ -184,23 +205,101 @@ static constexpr StringLiteral JavaPlayer = R"java(
       history.add(event);
     }
 
+    private Object value(String text) {
+      if (text.startsWith("\""))
+        return text.substring(1, text.length() - 1);
+      if (text.equals("true") || text.equals("false"))
+        return Boolean.valueOf(text);
+      if (!text.matches("-?\\d+"))
+        return text.equals("null") ? null : text;
+      long number = Long.parseLong(text);
+      return number == (int) number ? (Object) (int) number : (Object) number;
+    }
+
+    private void run(String name, List<String> step) throws Exception {
+      List<String> code = row("code " + step.get(0));
+      Map<String, Object> values = new LinkedHashMap<>();
+      for (int i = 2; i < step.size(); i += 2)
+        values.put(step.get(i - 1), value(step.get(i)));
+      boolean mustThrow = step.get(0).startsWith("refuse ");
+      try {
+        if (code != null)
+          wrightcRun(Integer.parseInt(code.get(0)), name, values);
+      } catch (Exception | AssertionError error) {
+        if (mustThrow)
+          return;
+        if (place == null || error instanceof org.opentest4j.TestAbortedException)
+          throw error;
+        Assertions.fail(explain("'" + step.get(0) + "' raised " + error), error);
+      }
+      if (mustThrow)
+        fail("'" + name + "' was accepted, but should be rejected");
+    }
+
+    private void checkOutputs(List<String> due) throws Exception {
+      for (int left = PATIENCE + due.size(); left > 0; --left) {
+        String seen = text(wrightcObserve());
+        if (seen.isEmpty())
+          break;
+        if (!due.isEmpty() && (seen.equals(due.get(0)) || due.get(0).startsWith(seen + "(")))
+          due = due.subList(1, due.size());
+        else if (!Collections.emptyList().equals(row("name " + seen)) && !isIgnored(seen))
+          fail("observed '" + seen + "', but the model gives " + all(due));
+      }
+      if (!due.isEmpty())
+        fail("observed nothing, but the model gives " + all(due));
+    }
+
+    private String all(List<String> names) {
+      return names.isEmpty() ? "nothing" : "'" + String.join("', '", names) + "'";
+    }
+
+    private void checkStates(List<String> due) throws Exception {
+      String state = text(wrightcState()), whole = String.join("+", due);
+      Set<String> parts = new HashSet<>();
+      for (String part : state.replaceAll("@.*|^\\[|\\]$", "").split("[+,]"))
+        parts.add(part.trim());
+      if (!state.equals(whole) && !parts.equals(new HashSet<>(due)))
+        fail("the state is '" + state + "', but should be '" + whole + "'");
+    }
+
+    private void check(String name, String due) throws Exception {
+      String seen = text(wrightcRun(Integer.parseInt(row("code check " + name).get(0)), name, null));
+      if (due.startsWith("[") || due.startsWith("{")
+              ? !seen.replaceAll("[ \"]", "").equals(due.replaceAll("[ \"]", ""))
+              : !seen.equals(text(value(due))))
+        fail("'" + name + "' is " + seen + ", but should be " + due);
+    }
+
     private void perform(String verb, String name, List<String> step) throws Exception {
       List<String> fields = step.subList(1, step.size());
       if (verb.equals("fail")) {
-        fail(fields.get(0));
+        Assertions.fail(fields.get(0));
+      } else if (verb.equals("at")) {
+        place = fields.get(0);
+        for (String field : fields.subList(1, fields.size()))
+          place += field.isEmpty() ? "" : ", " + field;
+        if (!fields.get(1).isEmpty() && nodes.isEmpty())
+          history.add(fields.get(1));
+      } else if (verb.equals("outputs")) {
+        checkOutputs(fields);
+      } else if (verb.equals("states")) {
+        checkStates(fields);
+      } else if (verb.equals("check")) {
+        check(name, fields.get(0));
       } else if (verb.equals("skip")) {
         giveUp(fields.get(0));
       } else if (verb.equals("state")) {
         String state = text(wrightcState());
         if (!fields.contains(state))
           fail("the state is '" + state + "', but should be " + either(fields));
-      } else if (verb.equals("send")) {
-        nodes = after(nodes, name);
-        history.add(name);
+      } else {
+        if (verb.equals("send") && !nodes.isEmpty()) {
+          nodes = after(nodes, name);
+          history.add(name);
+        }
+        run(name, step);
       }
-      List<String> code = row("code " + step.get(0));
-      if (code != null)
-        wrightcRun(Integer.parseInt(code.get(0)), name);
     }
   }
 }
@@ -219,6 +318,40 @@ static std::string returnObject(StringRef Value) {
                        : fmt::format("return (\n    {}\n);", Value.rtrim(';'));
 }
 
+static std::string declareInJava(StringRef Name, Snippet::Type Type) {
+  static constexpr StringRef Forms[] = {
+      R"(boolean {0} = Boolean.TRUE.equals(wrightcValues.get("{0}"));)",
+      R"(int {0} = (Integer) wrightcValues.getOrDefault("{0}", 0);)",
+      R"(long {0} = ((Number) wrightcValues.getOrDefault("{0}", 0)).longValue();)",
+      R"(String {0} = (String) wrightcValues.getOrDefault("{0}", "");)",
+      R"(Object {0} = wrightcValues.get("{0}");)",
+      "Map<String, Object> {0} = wrightcValues;"};
+  return fmt::format(fmt::runtime(std::string_view(Forms[Type])), Name) + "\n";
+}
+
+static void writeJavaSnippets(raw_ostream &OS, ArrayRef<Snippet> Code) {
+  static constexpr StringLiteral Parameters =
+      "String event, Map<String, Object> wrightcValues";
+  std::string Dispatch = "switch (code) {\n";
+  for (auto [I, S] : llvm::enumerate(Code)) {
+    std::string Body;
+    for (const auto &[Name, Type] : S.Locals)
+      Body += declareInJava(Name, Type);
+    writeMethod(OS,
+                fmt::format("private {} wrightcCode{}({})",
+                            S.IsExpression ? "Object" : "void", I,
+                            StringRef(Parameters)),
+                S.IsExpression ? returnObject(S.Code) : Body + S.Code);
+    Dispatch += fmt::format(
+        "  case {0}: {1}wrightcCode{0}(event, wrightcValues);{2}\n", I,
+        S.IsExpression ? "return " : "", S.IsExpression ? "" : " break;");
+  }
+  writeMethod(OS,
+              fmt::format("private Object wrightcRun(int code, {})",
+                          StringRef(Parameters)),
+              Dispatch + "  default: break;\n}\nreturn null;");
+}
+
 void wright::writeJUnit(const TestPlan &S, raw_ostream &OS) {
   OS << "// " << GeneratedNotice << '\n';
   if (!S.Around.Package.empty())
@@ -227,23 +360,23 @@ void wright::writeJUnit(const TestPlan &S, raw_ostream &OS) {
   writeCode(OS, S.Around.Preamble, 0);
   OS << "\nclass " << S.ClassName << " {\n";
   writeCode(OS, S.Around.Members, 2);
-  writeMethod(OS, "@BeforeEach\n  void wrightcSetUp()", S.Around.Setup);
+  writeMethod(OS, "private void wrightcSetUp()",
+              S.Around.Setup.empty() ? "return;" : S.Around.Setup);
   writeMethod(OS, "@AfterEach\n  void wrightcTearDown()", S.Around.Teardown);
   writeMethod(OS, "private Object wrightcObserve()",
               returnObject(S.Around.Observe));
   writeMethod(OS, "private Object wrightcState()",
               returnObject(S.Around.State));
-  std::string Dispatch = "switch (code) {\n";
-  for (auto [I, Code] : llvm::enumerate(S.Code)) {
-    writeMethod(OS, fmt::format("private void wrightcCode{}(String event)", I),
-                Code);
-    Dispatch += fmt::format("  case {0}: wrightcCode{0}(event); break;\n", I);
-  }
-  writeMethod(OS, "private void wrightcRun(int code, String event)",
-              Dispatch + "  default: break;\n}");
+  writeJavaSnippets(OS, S.Code);
 
   for (const TestPlan::Test &Test : S.Tests) {
-    OS << "\n  @Test\n  void " << Test.Function
+    OS << "\n  @Test\n";
+    if (!Test.Name.empty()) {
+      writeLiteral(OS << "  @DisplayName(", Test.Function + ": " + Test.Name,
+                   Framework::JUnit);
+      OS << ")\n";
+    }
+    OS << "  void " << Test.Function
        << "() throws Exception {\n    new WrightcPlayer(";
     writeLiterals(OS, Test.Steps, Framework::JUnit, 8);
     OS << ").play();\n  }\n";

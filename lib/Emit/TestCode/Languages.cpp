@@ -45,7 +45,7 @@ void wright::writeCode(raw_ostream &OS, StringRef Code, unsigned Indent) {
   }
 }
 
-static void writeLiteral(raw_ostream &OS, StringRef Text, Framework F) {
+void wright::writeLiteral(raw_ostream &OS, StringRef Text, Framework F) {
   OS << '"';
   for (size_t I = 0; I < Text.size(); ++I) {
     unsigned char C = Text[I];

@@ -18,6 +18,9 @@ inline constexpr StringLiteral GeneratedNotice =
 /// Writes the user's code, indented but within strings, and ends its last line.
 void writeCode(raw_ostream &OS, StringRef Code, unsigned Indent);
 
+/// Writes \p Text, which is short, as one string literal.
+void writeLiteral(raw_ostream &OS, StringRef Text, Framework F);
+
 /// Writes \p Text as string literals of \p F's language, one on each line. For
 /// Java they are several arguments, since a constant's size is limited.
 void writeLiterals(raw_ostream &OS, ArrayRef<std::string> Text, Framework F,

@@ -2,6 +2,7 @@
 
 #include "Engine/Follower.h"
 #include "Engine/TestRuns.h"
+#include "ScriptWriter.h"
 #include "wright/Engine/Explore.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -54,24 +55,34 @@ static std::unique_ptr<Lts> treeOf(const Suite &Tests) {
   return Model;
 }
 
-static ArrayRef<StepNote> notesOf(const TestCase &Test, uint32_t Step) {
-  auto [Begin, End] = std::equal_range(
-      Test.Notes.begin(), Test.Notes.end(), StepNote{Step, "", ""},
-      [](const StepNote &A, const StepNote &B) { return A.Step < B.Step; });
-  return ArrayRef(Test.Notes).slice(Begin - Test.Notes.begin(), End - Begin);
+/// \p Name on one line, and short enough for any runner.
+static std::string titleOf(StringRef Name) {
+  constexpr size_t Most = 200;
+  size_t Size = std::min(Name.size(), Most);
+  while (Size < Name.size() && (Name[Size] & 0xC0) == 0x80)
+    ++Size;
+  std::string Title = Name.take_front(Size).str();
+  std::ranges::replace_if(Title, [](unsigned char C) { return C < ' '; }, ' ');
+  return Size < Name.size() ? Title + "..." : Title;
 }
 
 namespace {
 class PlanWriter {
 public:
+  /// \p Allowed is null if the model's events are only sent.
   PlanWriter(const Suite &Tests, const Mapping &Map, Framework F,
-             const Lts &Model, Alphabet &Names, bool HasStates)
-      : Tests(Tests), Map(Map), F(F), Names(Names), Player(Model, Names, {}) {
+             const Lts &Model, Alphabet &Names, const Oracle *Allowed,
+             bool HasStates, Session &S)
+      : Tests(Tests), Map(Map), F(F), Names(Names), Allowed(Allowed),
+        Player(Model, Names, {}), Steps(Map, F, Names, Out),
+        Scripts(Tests, HasStates ? &Model : nullptr, Allowed, Steps, S) {
+    if (Model.Net)
+      writePlaces(*Model.Net, Names.hidden(), S.Sources, Out.Model);
     if (HasStates && !Map.Harnesses[F].State.empty())
       Runs.emplace(*(Machine = openMachine(Model)), Tests);
   }
 
-  TestPlan run(const Oracle &Allowed, Diagnostics &Diags) {
+  TestPlan run(Diagnostics &Diags) {
     Out.ClassName = Map.className(F, Tests.name());
     Out.Around = Map.Harnesses[F];
     writeModel(Allowed, Names, Map, Out.Model);
@@ -80,14 +91,14 @@ public:
     for (const TestCase &Test : Tests.tests()) {
       if (!Map.existingTests(F, Test.Id).empty())
         continue;
-      Problem.clear();
-      Lines Steps = plan(Test);
-      if (!Problem.empty()) {
-        Steps = {makeLine("fail", Problem)};
-        if (Broken++ == 0)
-          FirstProblem = Test.Id + ": " + Problem;
-      }
-      Out.Tests.push_back({Mapping::functionName(F, Test.Id), Steps});
+      if (Test.Script.empty())
+        planEvents(Test);
+      else
+        Scripts.write(Test);
+      if (!Steps.Problem.empty() && Broken++ == 0)
+        FirstProblem = Test.Id + ": " + Steps.Problem;
+      Out.Tests.push_back({Mapping::functionName(F, Test.Id), Steps.take(),
+                           titleOf(Test.Name)});
     }
     if (Tests.tests().empty())
       Out.Tests.push_back({Mapping::functionName(F, "none"),
@@ -97,83 +108,53 @@ public:
           .warning(Map.loc(), "{} of {} cannot run, and will fail", Broken,
                    counted(Tests.tests().size(), "test"))
           .note({}, "{}", FirstProblem);
-    Out.Code.assign(Code.strings().begin(), Code.strings().end());
     return std::move(Out);
   }
 
 private:
-  void object(size_t Step, StringRef Why) {
-    if (Problem.empty())
-      Problem = fmt::format("step {}: {}", Step, Why);
-  }
-
-  void addCode(Lines &Steps, StringRef Verb, StringRef Name, StringRef Text) {
-    std::string Key = fmt::format("{} {}", Verb, Name);
-    Steps.push_back(makeLine(Key));
-    if (uint32_t Known = Coded.size();
-        !Text.empty() && Coded.intern(Key) == Known)
-      Out.Model.push_back(
-          makeLine("code " + Key, std::to_string(Code.intern(Text))));
-  }
-
-  /// Whether the mapping says what \p Name is in this framework.
-  bool isMapped(const Meaning &Is, size_t Step, StringRef What,
-                StringRef Name) {
-    if (Is.Kind == Meaning::Unmapped)
-      object(Step, fmt::format("the {} '{}' is not mapped; give it a meaning "
-                               "under '{}s' in the file of -mapping",
-                               What, Name, What));
-    else if (Is.Kind == Meaning::Run && Is.Code[F].empty())
-      object(Step, fmt::format("the {} '{}' is not mapped to any code for {}",
-                               What, Name, frameworkName()));
-    return Problem.empty();
-  }
-
-  void addNote(Lines &Steps, size_t Step, bool IsGuard, StringRef Text) {
-    const Meaning &Is = (IsGuard ? Map.Guards : Map.Actions)[Text];
-    if (isMapped(Is, Step, IsGuard ? "guard" : "action", Text) &&
-        Is.Kind == Meaning::Run)
-      addCode(Steps, IsGuard ? "given" : "then", Text, Is.Code[F]);
-  }
-
-  /// Returns whether the event is sent or expected.
-  bool addEvent(Lines &Steps, size_t Step, StringRef Event) {
-    const Meaning &Is = Map.Events[Event];
-    if (Event == "TICK" &&
-        (Is.Kind == Meaning::Unmapped || Is.Kind == Meaning::Ignore))
-      return false;
-    if (Names.resolve(Event) == Alphabet::Skipped)
-      return false;
-    if (!isMapped(Is, Step, "event", Event))
-      return false;
-    if (Is.Kind == Meaning::Expect && Out.Around.Observe.empty())
-      object(Step, fmt::format("'{}' is expected, but the mapping has no "
-                               "'observe' under '{}'",
-                               Event, frameworkName()));
-    addCode(Steps, Is.Kind == Meaning::Run ? "send" : "expect", Event,
-            Is.Code[F]);
-    return true;
-  }
-
-  Lines plan(const TestCase &Test) {
-    std::vector<StringRef> Events = Tests.eventsOf(Test);
+  bool isRun(ArrayRef<StringRef> Events) {
     auto Labels = llvm::map_to_vector(Events, [&](StringRef Event) {
       LabelId Label = Names.events().find(Event);
       return Label != NoIndex && Names.hidden()[Label] ? Alphabet::Skipped
                                                        : Label;
     });
-    if (auto [Step, Result] = Player.follow(Labels);
-        Result == Follower::Refused) {
-      object(Step,
-             fmt::format(
-                 "the model does not allow '{}' here, so this test is obsolete",
-                 Events[Step]));
-      return {};
-    }
-    Lines Steps;
-    for (StringRef Event : Events)
-      if (StringRef Text = Map.Events[Event].Arrange[F]; !Text.empty())
-        addCode(Steps, "arrange", Event, Text);
+    auto [Step, Result] = Player.follow(Labels);
+    if (Result == Follower::Refused)
+      Steps.object(
+          Step,
+          fmt::format(
+              "the model does not allow '{}' here, so this test is obsolete",
+              Events[Step]));
+    return Result != Follower::Refused;
+  }
+
+  /// Returns whether the event is sent or expected.
+  bool addEvent(const TestCase &Test, size_t I, StringRef Event) {
+    if (!Allowed)
+      Steps.add("at", {fmt::format("step {}", I), Event.str(), ""});
+    for (const StepNote &Note : notesOf(Test, I))
+      for (StringRef Guard : splitGuards(Note.Guard))
+        Steps.addNote(I, true, Guard);
+    const Meaning *Is = Steps.meaningOf(I, Event);
+    if (Is)
+      Steps.addCode(Is->Kind == Meaning::Run ? "send" : "expect", Event,
+                    Scripts.senderOf(*Is));
+    for (const StepNote &Note : notesOf(Test, I))
+      for (StringRef Action : splitActions(Note.Action))
+        if (Map.Actions[Action].Kind != Meaning::Unmapped ||
+            !Scripts.names().isComputed(Action))
+          Steps.addNote(I, false, Action);
+    if (!Allowed && !Out.Around.Observe.empty())
+      Steps.add("outputs");
+    return Is;
+  }
+
+  /// For a test without a script.
+  void planEvents(const TestCase &Test) {
+    std::vector<StringRef> Events = Tests.eventsOf(Test);
+    if (!isRun(Events))
+      return;
+    Steps.addArrangements(Events);
 
     // The states in which the machine can rest after each event.
     std::vector<std::vector<std::string>> Resting(Events.size());
@@ -184,40 +165,30 @@ private:
       });
     bool DoesSomething = false;
     for (auto [I, Event] : llvm::enumerate(Events)) {
-      ArrayRef<StepNote> Notes = notesOf(Test, I);
-      for (const StepNote &Note : Notes)
-        for (StringRef Guard : splitGuards(Note.Guard))
-          addNote(Steps, I, true, Guard);
-      DoesSomething |= addEvent(Steps, I, Event);
-      for (const StepNote &Note : Notes)
-        for (StringRef Action : splitActions(Note.Action))
-          addNote(Steps, I, false, Action);
-
+      DoesSomething |= addEvent(Test, I, Event);
       // The machine stands still only when it waits for the test.
       const std::vector<std::string> &States = Resting[I];
       if (!States.empty() && (I + 1 == Events.size() ||
                               Map.Events[Events[I + 1]].Kind == Meaning::Run))
-        Steps.push_back(makeLine("state", States));
+        Steps.add("state", States);
     }
-    if (!DoesSomething)
-      return {makeLine("skip", {"it sends and expects nothing"})};
-    return Steps;
-  }
-
-  StringRef frameworkName() const {
-    return FrameworkNames[static_cast<size_t>(F)];
+    if (!DoesSomething && Steps.Problem.empty()) {
+      Steps.take();
+      Steps.add("skip", {"it sends and expects nothing"});
+    }
   }
 
   const Suite &Tests;
   const Mapping &Map;
   Framework F;
   Alphabet &Names;
+  const Oracle *Allowed;
   Follower Player;
   std::unique_ptr<MachineSpace> Machine;
   std::optional<TestRuns> Runs;
   TestPlan Out;
-  StringTable Code, Coded;
-  std::string Problem;
+  StepWriter Steps;
+  ScriptWriter Scripts;
 };
 } // namespace
 
@@ -248,7 +219,9 @@ std::optional<TestPlan> wright::makePlan(const Suite &Tests, Framework F,
     Model = Tree.get();
   }
   bool HasStates = !Tree && !Model->System && !Model->Net;
-  if (!HasStates && !Map.Harnesses[F].State.empty())
+  bool HasScripts = llvm::any_of(
+      Tests.tests(), [](const TestCase &T) { return !T.Script.empty(); });
+  if (!HasStates && !HasScripts && !Map.Harnesses[F].State.empty())
     Diags.warning(Map.loc(), "'state' is not checked, since '{}' is no machine",
                   Model->name());
   if (!Tree)
@@ -264,10 +237,16 @@ std::optional<TestPlan> wright::makePlan(const Suite &Tests, Framework F,
         MostInputs, llvm::count_if(Tests.eventsOf(Test), [&](StringRef Event) {
           return Map.Events[Event].Kind == Meaning::Run;
         }));
-  std::optional<Oracle> Allowed =
-      Oracle::build(*Model, Names, Ctx.session(), MostInputs);
-  if (!Allowed)
+  // A machine that is only sent events needs no table, whatever its size.
+  bool IsMachine = Tree ? HasScripts : HasStates && Model->Machine;
+  bool Expects = llvm::any_of(Model->labels().strings(), [&](StringRef Event) {
+    return Event != "tau" && Map.Events[Event].Kind == Meaning::Expect;
+  });
+  std::optional<Oracle> Allowed;
+  if ((Expects || !IsMachine) &&
+      !(Allowed = Oracle::build(*Model, Names, Ctx.session(), MostInputs)))
     return std::nullopt;
-  return PlanWriter(Tests, Map, F, *Model, Names, HasStates)
-      .run(*Allowed, Diags);
+  return PlanWriter(Tests, Map, F, *Model, Names, Allowed ? &*Allowed : nullptr,
+                    HasStates, Ctx.session())
+      .run(Diags);
 }

@@ -41,6 +41,24 @@ def _is_ignored(name):
         for glob in _row("ignore"))
 
 
+def _value(text):
+    return text[1:-1] if text.startswith('"') else _json.loads(text)
+
+
+def _spell(value):
+    if isinstance(value, _enum.Enum):
+        return value.name
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is None or isinstance(value, (int, list, tuple, dict)):
+        return _json.dumps(value, default=_spell, sort_keys=True, ensure_ascii=False)
+    return str(value)
+
+
+def _quote(names):
+    return ", ".join(f"'{name}'" for name in names) or "nothing"
+
+
 class _Player:
     """Plays a test's steps, and holds what it observes to the model."""
 
@@ -52,13 +70,21 @@ class _Player:
         self.nodes = _row("start")
         self.history = []
         self.idle = 0
+        self.place = None
 
     def story(self):
         last = self.history[-12:]
         return "\nafter: " + ", ".join(last) if last else ""
 
     def fail(self, why):
-        pytest.fail(why + self.story(), pytrace=False)
+        pytest.fail(self.explain(why), pytrace=False)
+
+    def explain(self, why):
+        place = [f"step {len(self.history)}"]
+        event = self.pending[-1][0].partition(" ")[2] if self.pending else ""
+        if _row("line " + event):
+            place += [event, *_row("line " + event)]
+        return f"{self.place or ', '.join(place)}: {why}{self.story()}"
 
     def give_up(self, why):
         _OUTCOMES["inconclusive"] += 1
@@ -110,10 +136,71 @@ class _Player:
                          "otherwise")
         self.history.append(event)
 
+    def run(self, key, fields=()):
+        code = _row("code " + key)
+        values = dict(zip(fields[::2], map(_value, fields[1::2])))
+        method = code and getattr(self.system, "_code" + code[0])
+        try:
+            return method and method(key.partition(" ")[2], values)
+        except Exception as error:
+            if not self.place or key.startswith("refuse "):
+                raise
+            raise AssertionError(self.explain(f"'{key}' raised {error!r}")) from error
+
+    def check_outputs(self, due):
+        for _ in range(self.PATIENCE + len(due)):
+            seen = str(self.system._observe() or "")
+            if not seen:
+                break
+            if due and seen in (due[0], due[0].partition("(")[0]):
+                due = due[1:]
+            elif _row("name " + seen) != [] and not _is_ignored(seen):
+                self.fail(f"observed '{seen}', but the model gives {_quote(due)}")
+        if due:
+            self.fail(f"observed nothing, but the model gives {_quote(due)}")
+
+    def check_states(self, due):
+        state = self.system._state()
+        if isinstance(state, (list, tuple, set, frozenset)):
+            state = "+".join(sorted(map(_spell, state)))
+        whole = "+".join(due)
+        parts = _re.split("[+,]", _spell(state).partition("@")[0].strip("[]"))
+        if whole not in (str(state), _spell(state)) and (
+                sorted(part.strip() for part in parts) != sorted(due)):
+            self.fail(f"the state is '{_spell(state)}', but should be '{whole}'")
+
+    def check(self, key, due):
+        seen = _spell(self.run(key))
+        if due[0] in "[{":
+            same = _re.sub('[ "]', "", seen) == _re.sub('[ "]', "", due)
+        else:
+            same = seen == (due[1:-1] if due[0] == '"' else due)
+        if not same:
+            self.fail(f"'{key[6:]}' is {seen}, but should be {due}")
+
+    def refuse(self, key, fields):
+        try:
+            self.run(key, fields)
+        except Exception:
+            return
+        self.fail(f"'{key[7:]}' was accepted, but should be rejected")
+
     def perform(self, key, fields):
         verb, _, name = key.partition(" ")
         if verb == "fail":
-            self.fail(fields[0])
+            pytest.fail(fields[0], pytrace=False)
+        elif verb == "at":
+            self.place = fields[0] + "".join(", " + f for f in fields[1:] if f)
+            if fields[1] and not self.nodes:
+                self.history.append(fields[1])
+        elif verb == "outputs":
+            self.check_outputs(fields)
+        elif verb == "states":
+            self.check_states(fields)
+        elif verb == "check":
+            self.check(key, fields[0])
+        elif verb == "refuse":
+            self.refuse(key, fields)
         elif verb == "skip":
             self.give_up(fields[0])
         elif verb == "state":
@@ -121,20 +208,24 @@ class _Player:
             if state not in fields:
                 names = " or ".join(f"'{name}'" for name in fields)
                 self.fail(f"the state is '{state}', but should be {names}")
-        elif verb == "send":
-            self.nodes = _after(self.nodes, name)
-            self.history.append(name)
-        code = _row("code " + key)
-        if code:
-            getattr(self.system, "_code" + code[0])(name)
+        else:
+            if verb == "send" and self.nodes:
+                self.nodes = _after(self.nodes, name)
+                self.history.append(name)
+            self.run(key, fields)
 
     def play(self):
-        observe = getattr(self.system, "_observe", None)
+        while self.pending and self.pending[-1][0].startswith("early "):
+            self.place = "before the setup"
+            self.run(*self.pending.pop())
+        self.system._setup()
+        self.system._is_set_up = True
+        observe = self.nodes and getattr(self.system, "_observe", None)
         quiet = False
         while True:
             key = self.pending[-1][0] if self.pending else ""
             verb, _, name = key.partition(" ")
-            listens = verb not in ("arrange", "given", "fail", "skip")
+            listens = verb not in ("arrange", "given", "set", "at", "fail", "skip")
             if observe and listens and not quiet and self.idle < self.PATIENCE:
                 seen = observe()
                 quiet = not seen
@@ -144,7 +235,7 @@ class _Player:
                 break
             else:
                 self.perform(*self.pending.pop())
-                quiet = quiet and verb in ("then", "state")
+                quiet = quiet and verb in ("then", "state", "states", "check")
                 self.idle = 0
         if quiet and self.must_speak():
             self.fail(f"observed nothing, but the model requires {self.allowed()}")
@@ -164,9 +255,10 @@ def _something_passes():
 def play(request):
     system = _System()
     system.request = request
-    system._setup()
+    system._is_set_up = False
     yield lambda script: _Player(system, script).play()
-    system._teardown()
+    if system._is_set_up:
+        system._teardown()
 )py";
 
 static void writeDef(raw_ostream &OS, StringRef Heading, StringRef Body) {
@@ -175,27 +267,52 @@ static void writeDef(raw_ostream &OS, StringRef Heading, StringRef Body) {
   OS << "        return\n";
 }
 
-static void writeGetter(raw_ostream &OS, StringRef Name, StringRef Value) {
+static void writeGetter(raw_ostream &OS, StringRef Heading, StringRef Value) {
   if (Value.empty())
     return;
-  OS << "\n    def " << Name << "(self):\n        return (\n";
+  OS << "\n    def " << Heading << ":\n        return (\n";
   writeCode(OS, Value, 12);
   OS << "        )\n";
 }
 
+static void writePythonSnippet(raw_ostream &OS, size_t Number,
+                               const Snippet &S) {
+  static constexpr StringRef Defaults[] = {"False", "0", "0", "\"\"", "None"};
+  std::string Heading = fmt::format("_code{}(self, event, _values)", Number);
+  if (S.IsExpression)
+    return writeGetter(OS, Heading, S.Code);
+  std::string Body;
+  for (const auto &[Name, Type] : S.Locals)
+    Body += Type == Snippet::All
+                ? Name + " = _values\n"
+                : fmt::format("{0} = _values.get(\"{0}\", {1})\n", Name,
+                              Defaults[Type]);
+  writeDef(OS, Heading, Body + S.Code);
+}
+
 void wright::writePytest(const TestPlan &S, raw_ostream &OS) {
-  OS << "# " << GeneratedNotice << "\n\nimport re as _re\n\nimport pytest\n\n";
+  OS << "# " << GeneratedNotice
+     << "\n\nimport enum as _enum\nimport json as _json\nimport re as "
+        "_re\n\nimport pytest\n\n";
   writeCode(OS, S.Around.Preamble, 0);
   OS << "\n\nclass _System:\n";
   writeCode(OS, S.Around.Members, 4);
   writeDef(OS, "_setup(self)", S.Around.Setup);
   writeDef(OS, "_teardown(self)", S.Around.Teardown);
-  writeGetter(OS, "_observe", S.Around.Observe);
-  writeGetter(OS, "_state", S.Around.State);
+  writeGetter(OS, "_observe(self)", S.Around.Observe);
+  writeGetter(OS, "_state(self)", S.Around.State);
   for (auto [I, Code] : llvm::enumerate(S.Code))
-    writeDef(OS, fmt::format("_code{}(self, event)", I), Code);
+    writePythonSnippet(OS, I, Code);
   for (const TestPlan::Test &Test : S.Tests) {
-    OS << "\n\ndef " << Test.Function << "(play):\n    play(";
+    OS << "\n\n";
+    // The runner shows a parameter, and still selects by the function's name.
+    if (!Test.Name.empty()) {
+      writeLiteral(OS << "@pytest.mark.parametrize(\"name\", [", Test.Name,
+                   Framework::Pytest);
+      OS << "])\n";
+    }
+    OS << "def " << Test.Function
+       << (Test.Name.empty() ? "(play" : "(play, name") << "):\n    play(";
     writeLiterals(OS, Test.Steps, Framework::Pytest, 8);
     OS << ")\n";
   }

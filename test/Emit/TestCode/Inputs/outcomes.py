@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 sys.stdout.reconfigure(encoding="utf-8")
 lines = []
 for case in ElementTree.parse(sys.argv[1]).iter("testcase"):
-    name = re.sub(r"^test_|\(\)$", "", case.get("name"))
+    name = re.sub(r"^test_|\(\)$|\[.*", "", case.get("name"))
     outcome = "passed"
     for child in case:
         if child.tag in ("failure", "error", "skipped"):
