@@ -27,7 +27,9 @@ dependencies:
   - zstd
   # To test.
   - compiler-rt=19.1
-  - gtest
+  # ANTLR's runtime installs the headers of this version too, over any other.
+  - gmock=1.11.0
+  - gtest=1.11.0
   - lcov
   - lit
   - lld=19.1

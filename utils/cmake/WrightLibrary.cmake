@@ -9,7 +9,7 @@ add_library(Wright::Plugin ALIAS WrightHeaders)
 # Parsing these once halves the time of a first build.
 set(WRIGHT_PRECOMPILED_HEADERS
   <algorithm> <deque> <functional> <map> <memory> <optional> <string> <variant>
-  <vector> <fmt/core.h> <llvm/ADT/BitVector.h> <llvm/ADT/DenseMap.h>
+  <vector> <fmt/format.h> <llvm/ADT/BitVector.h> <llvm/ADT/DenseMap.h>
   <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>
   <llvm/ADT/StringMap.h> <llvm/Support/raw_ostream.h>)
 

@@ -22,7 +22,7 @@ struct Diagnostic {
 
   template <typename... Ts>
   Diagnostic &note(Loc At, fmt::format_string<Ts...> Format, Ts &&...Args) {
-    return addNote(At, fmt::vformat(Format, fmt::make_format_args(Args...)));
+    return addNote(At, fmt::format(Format, std::forward<Ts>(Args)...));
   }
   Diagnostic &addNote(Loc At, std::string Text);
   /// Appends "; did you mean 'x'?" if a candidate is close to \p Name.
@@ -37,13 +37,13 @@ public:
   template <typename... Ts>
   Diagnostic &error(Loc Where, fmt::format_string<Ts...> Format, Ts &&...Args) {
     return report(Severity::Error, Where,
-                  fmt::vformat(Format, fmt::make_format_args(Args...)));
+                  fmt::format(Format, std::forward<Ts>(Args)...));
   }
   template <typename... Ts>
   Diagnostic &warning(Loc Where, fmt::format_string<Ts...> Format,
                       Ts &&...Args) {
     return report(Severity::Warning, Where,
-                  fmt::vformat(Format, fmt::make_format_args(Args...)));
+                  fmt::format(Format, std::forward<Ts>(Args)...));
   }
   Diagnostic &report(Severity Level, Loc Where, std::string Message);
 

@@ -5,7 +5,16 @@
 
 #include "wright/Support/LLVM.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+// Until version 10, fmt took whatever converts to a string_view.
+#if FMT_VERSION >= 100000
+template <>
+struct fmt::formatter<llvm::StringRef> : fmt::formatter<std::string_view> {};
+template <>
+struct fmt::formatter<llvm::StringLiteral> : fmt::formatter<std::string_view> {
+};
+#endif
 
 namespace wright {
 

@@ -50,8 +50,8 @@ static bool resolveReferences(const Scenario &Top,
       continue;
     const Scenario *Target = Library.lookup(Ref.Text);
     if (!Target) {
-      std::vector<StringRef> Names(Library.keys().begin(),
-                                   Library.keys().end());
+      std::vector<StringRef> Names;
+      llvm::append_range(Names, Library.keys());
       llvm::sort(Names);
       Diags.error(Ref.Where, "no scenario is named '{}'", Ref.Text)
           .suggest(Ref.Text, Names);
@@ -127,7 +127,8 @@ static bool isSlip(StringRef Typed, ArrayRef<StringRef> Names) {
 /// name of one of \p Own or there is none.
 static void addMisspelt(const BoundScenario &S, const Alphabet &Names,
                         llvm::StringSet<> &Own) {
-  std::vector<StringRef> Lifelines(Own.keys().begin(), Own.keys().end());
+  std::vector<StringRef> Lifelines;
+  llvm::append_range(Lifelines, Own.keys());
   std::vector<StringRef> Triggers = Names.namesFor("");
   llvm::DenseSet<std::pair<StringRef, StringRef>> Asked;
   for (const Message &M : S.Messages) {

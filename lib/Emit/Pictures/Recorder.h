@@ -11,6 +11,7 @@
 
 #include "Emit/Presenter.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <map>

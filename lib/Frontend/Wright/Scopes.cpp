@@ -90,7 +90,8 @@ void Scopes::linkStyles(ast::Frame &F,
   for (size_t I = 0; I < Work.size(); ++I) {
     const ast::Frame *Style = Styles.lookup(Work[I].Text);
     if (!Style) {
-      std::vector<StringRef> Known(Styles.keys().begin(), Styles.keys().end());
+      std::vector<StringRef> Known;
+      llvm::append_range(Known, Styles.keys());
       Known.emplace_back("Standard");
       llvm::sort(Known);
       Diags.error(Work[I].Where, "unknown style '{}'", Work[I].Text)

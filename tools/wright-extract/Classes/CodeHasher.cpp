@@ -105,7 +105,8 @@ uint64_t CodeHasher::hash(CXCursor Declaration) {
   llvm::StringSet<> Words;
   uint64_t Sum = hashText(placeOf(clang_getRangeStart(Range)), End, Words);
 
-  std::vector<StringRef> Pending(Words.keys().begin(), Words.keys().end());
+  std::vector<StringRef> Pending;
+  llvm::append_range(Pending, Words.keys());
   auto Add = [&](StringRef Word) {
     if (auto [Entry, IsNew] = Words.insert(Word); IsNew)
       Pending.push_back(Entry->first());
