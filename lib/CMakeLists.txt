@@ -37,7 +37,7 @@ embed_wright_text(WrightEmit Emit/Html/report.css Emit/Html/results.js
   Emit/Html/pictures.js Emit/Html/detail.js Emit/Html/list.js)
 add_wright_grammar(WrightFrontend Wright)
 embed_wright_text(WrightFrontend Frontend/Wright/Standard.wrt)
-pkg_check_modules(Clp REQUIRED IMPORTED_TARGET clp)
+pkg_check_modules(Clp REQUIRED IMPORTED_TARGET clp coinutils)
 target_link_libraries(WrightOrdering PRIVATE PkgConfig::Clp)
 target_link_libraries(WrightLowering PRIVATE PkgConfig::Clp)
 add_wright_grammar(WrightFrontend Diagram)

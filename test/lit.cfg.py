@@ -73,3 +73,6 @@ if shutil.which("mvn") and os.path.isdir(
 for feature, program in [("chromium", "chromium"), ("dpkg", "dpkg-shlibdeps")]:
     if shutil.which(program):
         config.available_features.add(feature)
+# dpkg cannot name the libraries of a conda environment.
+if os.path.isdir(os.path.join(config.llvm_tools, os.pardir, "conda-meta")):
+    config.available_features.discard("dpkg")

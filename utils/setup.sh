@@ -46,6 +46,9 @@ use_conda() {
     rm -rf "$conda_env" "$root"/build/{CMakeCache.txt,CMakeFiles,build.ninja}
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
       "$conda" env create --quiet --prefix "$conda_env" --file "$wanted" || exit
+    # Unlike its GCC, conda-forge's Clang does not look in the environment.
+    printf '%s\n' '-isystem <CFGDIR>/../include' '-L <CFGDIR>/../lib' \
+      '-Xlinker -rpath -Xlinker <CFGDIR>/../lib' | tee "$conda_env"/bin/clang{,++}.cfg >/dev/null
     cp "$wanted" "$conda_env/environment.yml"
   ) 9>"$root/build/.lock" </dev/null >&2 || return
   export PATH=$conda_env/bin:$PATH CC=gcc CXX=g++ JAVA_HOME=$conda_env/lib/jvm \

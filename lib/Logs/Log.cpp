@@ -229,7 +229,7 @@ bool LogReader::readJson(LogCursor &At) {
   dom::element Entry;
   simdjson::error_code Error =
       Parser->Parser.parse(Start, At.Text.size(), false).get(Entry);
-  if (Error == simdjson::NUMBER_ERROR || Error == simdjson::STRING_ERROR)
+  if (Error) // Versions of simdjson differ in what they call a huge number.
     Error = Parser->Parser.parse(withinRange(At.Text)).get(Entry);
   if (Error)
     reject(At, fmt::format("this line is not valid JSON: {}",

@@ -20,6 +20,8 @@ add_executable(wright-extract ${sources})
 batch_by_folder(wright-extract ${sources})
 target_include_directories(wright-extract SYSTEM PRIVATE
   ${LIBCLANG_INCLUDE_DIR})
+target_compile_definitions(wright-extract PRIVATE
+  "WRIGHT_CLANG_RESOURCES=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")
 target_precompile_headers(wright-extract REUSE_FROM WrightSupport)
 # libclang brings the shared LLVM, and a process can hold only one. Coming
 # first, it leaves nothing for the static Support library to supply.

@@ -46,7 +46,7 @@ inline std::vector<Line> parse(const char *text) {
   return lines;
 }
 
-inline const std::vector<Fields> &rows(const std::string &key) {
+inline const std::vector<Fields> &rows(std::string_view key) {
   static const std::vector<Fields> none;
   static const auto all = [] {
     std::unordered_map<std::string, std::vector<Fields>> byKey;
@@ -54,7 +54,7 @@ inline const std::vector<Fields> &rows(const std::string &key) {
       byKey[line.key].push_back(line.fields);
     return byKey;
   }();
-  auto found = all.find(key);
+  auto found = all.find(std::string(key));
   return found == all.end() ? none : found->second;
 }
 

@@ -86,6 +86,9 @@ static std::vector<std::string> adaptArguments(CXCompileCommand Compile) {
              !Argument.starts_with("-save-temps"))
       Kept.push_back(Given[I]);
   }
+  // Only Debian's libclang finds its own headers, such as stddef.h.
+  if (fs::is_directory(WRIGHT_CLANG_RESOURCES))
+    Kept.emplace_back("-resource-dir=" WRIGHT_CLANG_RESOURCES);
   llvm::append_range(Kept, ExtraArguments);
   Kept.emplace_back("-w");
   Kept.push_back("-working-directory=" +
