@@ -6,6 +6,8 @@
 #include "Overview.h"
 #include "PageData.h"
 
+#include "wright/IR/Lts.h"
+#include "wright/IR/Statechart.h"
 #include "wright/Version.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -74,6 +76,10 @@ void HtmlEmitter::finish(PassContext &Ctx) {
       ++UnitsNotDrawn;
       continue;
     }
+    // A chart that is stepped on demand reads best as it was drawn.
+    if (const auto *L = U->as<Lts>();
+        L && !L->Graph && L->Machine && L->Machine->Chart)
+      addUnit(*L->Machine->Chart, false);
     addUnit(*U, !HasRuns);
     if (HasResults)
       continue;

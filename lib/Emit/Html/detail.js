@@ -37,6 +37,9 @@ function showValue(value) {
 // A list of records is a table, with a number for each. `first` is the first number.
 function showRecords(records, first = 1, marked = new Set()) {
   const names = [...new Set(records.flatMap((r) => [...r.keys()].filter((n) => !isBlank(r.get(n)))))];
+  // In a script, what the test does comes before what it then sees.
+  const place = (name) => ["given", "wait", "data", "event"].indexOf(name);
+  if (first === 0) names.sort((a, b) => place(b) - place(a));
   const body = make("tbody");
   const head = make("tr", {}, ["#", ...names].map((name) => make("th", {}, label(name))));
   const showRecord = (record, i) => {
@@ -102,9 +105,10 @@ const quote = (place) => quoted.replaceChildren(quoteOf(place));
 const picture = new PicturePane(quote);
 const detail = make("aside", {}, about, picture.element, quoted);
 
+// Without a spot, the first picture shows with nothing lit.
 function showPicture(spot) {
-  picture.element.hidden = !spot;
-  if (spot) picture.show(spot);
+  picture.element.hidden = !figures.length;
+  if (figures.length) picture.show(spot || { figure: figures[0], nodes: [], edges: [] });
 }
 
 // With no row, the first picture has the pane to itself.
@@ -112,7 +116,7 @@ function showDetail(row, close) {
   quoted.replaceChildren();
   about.replaceChildren();
   picture.view.replaceChildren();
-  if (!row) return showPicture(figures[0] && { figure: figures[0], nodes: [], edges: [] });
+  if (!row) return showPicture(null);
 
   const run = row.test ?? row;
   const [script, marked] = [run.cells.get("script"), markedSteps(row)];
@@ -122,7 +126,7 @@ function showDetail(row, close) {
   const spot = spotOf(row) || spotOf(run) || spotCalled([...new Set(states)]);
   const places = sourceOf(row, spot);
   const isShownBelow = ([name, value]) => name === "reason" || (name === "test" && row.test) ||
-    (name === "at" && value instanceof Place) ||
+    (name === "at" && value instanceof Place) || (name === "notes" && isScript) ||
     (steps && !row.test && Array.isArray(value) && ["events", "trace", "script"].includes(name));
   about.append(...[
     make("h2", {}, badge(row), row.heading.tag && make("small", {}, row.heading.tag),
