@@ -142,10 +142,11 @@ bool Interpreter::send(const Action &A) {
 /// Returns false after an error.
 bool Interpreter::perform(const Action &A) {
   const Statement *S = A.Does.get();
-  if (S && (S->Kind == Statement::Result ||
-            (S->Kind == Statement::Declare && IsBound)))
+  if (S && S->Kind == Statement::Declare && IsBound)
     return true;
   show("", describeActions(A));
+  if (S && S->Kind == Statement::Result)
+    return true;
   if (!S) {
     if (A.What == Kind::Raise || A.What == Kind::Post)
       raise(makeMessage(A.Text, "internal"),

@@ -259,7 +259,12 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
     // Timers that it does not name fire only if it needs them to.
     if (Result.Refused && FollowsData && Machine.Machine->hasTimers()) {
       BoundScenario Waiting = Bound;
-      Waiting.Free |= Machine.Machine->ownEvents();
+      llvm::BitVector Unnamed = Machine.Machine->ownEvents();
+      for (const Message &M : Bound.Messages)
+        for (LabelId Label : M.Labels)
+          if (Label < Unnamed.size())
+            Unnamed.reset(Label);
+      Waiting.Free |= Unnamed;
       if (Projection Later = Steps.walk(Waiting, Starts); !Later.Refused)
         std::tie(Bound, Result) = std::tie(Waiting, Later);
     }

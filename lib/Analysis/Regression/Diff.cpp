@@ -185,8 +185,11 @@ static bool compare(Unit *Old, Unit *New, Differ &Out) {
       *Is = Out.Ctx.lower<Lts>(*New);
   if (!Was || !Is)
     return false;
-  if (IsAsWritten && Was->Machine && Is->Machine && Was->Machine->Chart &&
-      Is->Machine->Chart &&
+  // A flat machine with data still has its chart.
+  auto IsChart = [](const Lts &L) {
+    return L.Machine && L.Machine->Chart && !(L.Graph && L.hasData());
+  };
+  if (IsAsWritten && IsChart(*Was) && IsChart(*Is) &&
       Was->Machine->MatchesPrefixes == Is->Machine->MatchesPrefixes)
     return compareCharts(*Was, *Is, Out);
   return compareBehaviours({Was, Is}, Out);

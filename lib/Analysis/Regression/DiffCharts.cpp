@@ -23,9 +23,9 @@ using ChartTransition = Statechart::Transition;
 struct ChartSide {
   explicit ChartSide(const Lts &Model)
       : Model(Model), Chart(*Model.Machine->Chart),
-        Space(Model.Machine->open()), Names(Chart.uniqueNames()),
-        Partner(Names.size(), NoIndex), Children(Names.size()),
-        Leaving(Names.size()) {
+        Space(Model.Machine->open({}, {.NamesTimers = true})),
+        Names(Chart.uniqueNames()), Partner(Names.size(), NoIndex),
+        Children(Names.size()), Leaving(Names.size()) {
     for (VertexId V : llvm::drop_begin(Chart.Vertices.ids()))
       Children[Chart.Vertices[V].Parent.Index].push_back(V.Index);
     for (auto [I, T] : llvm::enumerate(Chart.Transitions))
