@@ -2,6 +2,8 @@
 
 #include "Interpreter.h"
 
+#include "wright/Support/Diagnostics.h"
+
 using namespace wright;
 using namespace wright::chart;
 using data::Statement;

@@ -39,7 +39,7 @@ class Chart:
         return parents + self.above(parents[0]) if parents else []
 
     def targets(self, source: str) -> list[str]:
-        """None across regions: there SCION, unlike SCXML, stays in the parallel state."""
+        """None across regions, where SCION departs from SCXML."""
         return [target for target in self.children
                 if next((outer for outer in self.above(source)
                          if outer in self.above(target)), "") not in self.parallel]

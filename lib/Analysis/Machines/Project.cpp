@@ -293,6 +293,12 @@ Unit *ProjectPass::project(Lts &Machine, Unit &Chosen, const Alphabet &Names,
   std::vector<uint32_t> Kept(IsKept.set_bits_begin(), IsKept.set_bits_end());
   Steps.sortByOrigin(Kept);
   ArrayRef<StateId> First = Used.empty() ? Starts : Used;
+  // Where nothing is kept, the machine still starts.
+  std::vector<Step> Entries;
+  if (FollowsData && Kept.empty())
+    Space.successors(Space.initial(), Entries);
+  if (!Entries.empty())
+    First = Entries.front().Target;
   Automaton Reduced = Steps.extract(
       Kept,
       llvm::is_contained(First, Space.initial()) ? Space.initial() : First[0],

@@ -47,7 +47,7 @@ private:
   void addConditions(TransitionId Id, const ExprRef &Part, bool Neutral,
                      const std::string &Place);
   void addActions(ArrayRef<Statechart::Action> List, const Locator &Find,
-                  const std::string &Place, Loc Where);
+                  const std::string &Place, Loc Where, bool IsStart = false);
 
   const Statechart &Chart;
   std::vector<std::string> Names;
@@ -86,6 +86,14 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
             return E == Part ? New : nullptr;
           });
           T.Guard = print(*T.Test);
+          // Code would test it first, where UML leaves an overlap open.
+          for (Statechart::Transition &Rival : Copy.Transitions)
+            if (Copy.Rules == Statechart::Semantics::Uml && &Rival != &T &&
+                Rival.Test && Rival.Source == T.Source &&
+                Rival.Triggers == T.Triggers)
+              Rival.Guard =
+                  print(*(Rival.Test = make(
+                              Op::And, {make(Op::Not, T.Test), Rival.Test})));
         });
   };
   if (Part->Kind != Op::Literal)
@@ -108,7 +116,7 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
 
 void SlipLister::addActions(ArrayRef<Statechart::Action> List,
                             const Locator &Find, const std::string &Place,
-                            Loc Where) {
+                            Loc Where, bool IsStart) {
   for (auto [I, A] : llvm::enumerate(List)) {
     if (!A.Does || A.What >= Statechart::Action::Kind::If ||
         A.Does->Kind == Statement::Result ||
@@ -130,8 +138,10 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
     bool IsOutput = S.Kind == Statement::Output || S.Kind == Statement::Log;
     if (S.Kind == Statement::Assign)
       New.Value = make(Op::Choose, {truth(true), S.Target, S.Value});
-    Replace(IsOutput ? "dropped output" : "dropped action", "is left out",
-            S.Kind == Statement::Assign ? New : Statement{Statement::Result});
+    // Without its first value, a variable would be one that a test gives.
+    if (!IsStart || S.Kind != Statement::Assign)
+      Replace(IsOutput ? "dropped output" : "dropped action", "is left out",
+              S.Kind == Statement::Assign ? New : Statement{Statement::Result});
     if (IsOutput)
       Replace("wrong output", "is another output", S, " (wrong)");
     if (S.Kind == Statement::Assign) {
@@ -187,7 +197,9 @@ void SlipLister::addTransition(TransitionId Id) {
       [Id](Statechart &Copy) -> Statechart::Actions & {
         return Copy.Transitions[Id].Effect;
       },
-      Place, T.Where);
+      Place, T.Where,
+      From.What == Statechart::VertexKind::Initial &&
+          From.Parent == Statechart::Root);
   auto Meaning = T.Triggers.size() == 1 ? Chart.Events.find(T.Triggers[0])
                                         : Chart.Events.end();
   if (Meaning == Chart.Events.end() || Meaning->second.Delay <= 1)

@@ -99,7 +99,8 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
       {.Probes = Wants(Criterion::Guards) || Wants(Criterion::Boundaries) ||
                  Wants(Criterion::Refusals),
        .TriesAllEvents = Wants(Criterion::Refusals) && Machine.Chart &&
-                         !Machine.Chart->HasNoRefusals},
+                         !Machine.Chart->HasNoRefusals,
+       .WaitsShort = Wants(Criterion::Boundaries)},
       {Settings.StateLimit == CoverSettings().StateLimit
            ? TourSettings().StateLimit
            : Settings.StateLimit,

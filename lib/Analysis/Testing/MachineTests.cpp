@@ -28,7 +28,9 @@ MachineTests::MachineTests(const StateMachine &Machine, Stepping Mode,
                            Budget Limit)
     : Machine(Machine), How(Mode), Limit(Limit) {
   How.Kind = Stepping::Concrete;
-  Space = Machine.open({}, How);
+  Mode = How;
+  Mode.WaitsShort = false;
+  Space = Machine.open({}, Mode);
   IsWanted.resize(Space->numItems());
   Verdicts.resize(IsWanted.size());
   FirstPassed.resize(IsWanted.size(), {NoIndex, 0});
@@ -350,6 +352,20 @@ void MachineTests::dropNeedless() {
   }
 }
 
+/// Has each wait stop a moment before its timer, so that an early one shows.
+static std::vector<ScriptStep> withShortWaits(ArrayRef<ScriptStep> Script) {
+  std::vector<ScriptStep> Longer;
+  for (ScriptStep Next : Script) {
+    if (Next.Wait > 1)
+      Longer.push_back({.Wait = std::exchange(Next.Wait, 1) - 1,
+                        .States = Longer.back().States,
+                        .Variables = Longer.back().Variables,
+                        .Where = Next.Where});
+    Longer.push_back(Next);
+  }
+  return Longer;
+}
+
 void MachineTests::finish(Suite &Into) {
   TestNamer Namer(Into);
   for (Trial &T : Runs) {
@@ -360,6 +376,8 @@ void MachineTests::finish(Suite &Into) {
       Test.Name = !T.Name.empty()     ? T.Name
                   : T.Goal != NoIndex ? Space->item(T.Goal).describe()
                                       : Namer.nameOf(Test);
+      if (How.WaitsShort)
+        Test.Script = withShortWaits(Test.Script);
       T.Test = Into.add(std::move(Test));
     }
     for (uint32_t Item : T.Passes)
