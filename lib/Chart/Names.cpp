@@ -313,4 +313,40 @@ private:
 
 Names::Names(const Statechart &Chart, const Mapping *Map) {
   Survey(Chart, Map, *this).run();
+  if (All.empty())
+    return;
+  for (const Statechart::Transition &T : Chart.Transitions)
+    noteOtherUses(T.Test);
+  for (const auto &Invariant : Chart.Invariants)
+    noteOtherUses(Invariant.first);
+  for (const auto &Event : Chart.Events)
+    noteOtherUses(Event.second.Change);
+  for (const Statechart::Vertex &V : Chart.Vertices)
+    noteOtherUses(V.Background ? V.Background->Data : nullptr);
+  Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
+    for (const data::ExprRef &E :
+         A.Does ? A.Does->expressions() : SmallVector<data::ExprRef, 7>())
+      noteOtherUses(E);
+  });
+}
+
+void Names::noteOtherUses(const data::ExprRef &E) {
+  constexpr size_t MostLiterals = 12;
+  data::rewrite(
+      E ? E : data::leaf(data::Op::Literal, {}),
+      [&](const data::ExprRef &Part) -> data::ExprRef {
+        bool IsPlain = Part->isComparison() &&
+                       Part->Operands[1]->Kind == data::Op::Literal;
+        const data::Expression &Leaf = IsPlain ? *Part->Operands[0] : *Part;
+        const Name *Own =
+            Leaf.Kind == data::Op::Name || Leaf.Kind == data::Op::Field
+                ? find(Leaf)
+                : nullptr;
+        if (Own &&
+            (!IsPlain || Own->Comparands.size() > MostLiterals ||
+             Own->Holds == Name::Mixed ||
+             (Own->Holds == Name::String && Part->Kind >= data::Op::Less)))
+          All[Own - All.data()].IsOnlyCompared = false;
+        return Own ? Part : nullptr;
+      });
 }

@@ -34,6 +34,9 @@ struct Name {
   bool IsAssignable = false, HasParts = false;
   /// Whether its value can reach a condition, an event or a divisor.
   bool IsRelevant = false;
+  /// Whether it is only ever compared with a few literals, so that the values
+  /// at and beside those stand for all.
+  bool IsOnlyCompared = true;
   /// What it, or a name that it flows to, is compared with.
   std::vector<data::ExprRef> Comparands = {};
   const VariableMeaning *Mapped = nullptr;
@@ -61,6 +64,7 @@ public:
 
 private:
   class Survey;
+  void noteOtherUses(const data::ExprRef &E);
 
   std::vector<Name> All;
   /// By the number of the key's string, doubled, plus one for a field.

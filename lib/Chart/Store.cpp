@@ -99,7 +99,8 @@ Datum Store::readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read) {
   if (!Value && How.Kind == Stepping::Concrete &&
       (!Open.HasParts || (Open.Mapped && !Open.Mapped->Values.empty()))) {
     SmallVector<Datum, 8> Options = candidatesFor(Open);
-    HasSampled |= Open.Holds != Name::Boolean;
+    HasSampled |= Open.Holds != Name::Boolean && !Open.IsOnlyCompared &&
+                  (!Open.Mapped || Open.Mapped->Values.empty());
     Known = Known.with(Key, *(Value = Options[Answers.decide(Options.size())]));
   }
   if (Value)

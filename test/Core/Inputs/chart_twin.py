@@ -28,7 +28,8 @@ class Twin:
         return [c for c in e if c.tag in ("state", "parallel")]
 
     def value(self, text):
-        text = re.sub(r"!(?!=)", " not ", text).replace("&&", " and ").replace("||", " or ")
+        text = re.sub(r"!(?!=)", " not ", text)
+        text = text.replace("&&", " and ").replace("||", " or ")
         names = {"In": lambda s: self.named[s] in self.active, "n": self.n, **self.data}
         return eval(text.replace("_event.data.n", "n").strip(), names)
 
@@ -63,14 +64,17 @@ class Twin:
                     if a.tag != "parallel" and a in self.above(target))
 
     def exits(self, t):
-        return {e for e in self.active if t.get("target") and self.domain(t) in self.above(e)}
+        return {e for e in self.active
+                if t.get("target") and self.domain(t) in self.above(e)}
 
     def handle(self, event):
         chosen = []
         for leaf in [e for e in self.order if e in self.active and not self.inner(e)]:
-            t = next((t for e in [leaf] + self.above(leaf) for t in e.findall("transition")
-                      if t.get("event") == event and self.value(t.get("cond", "True"))), None)
-            rivals = [u for u in chosen if t is not None and self.exits(u) & self.exits(t)]
+            ways = [t for e in [leaf] + self.above(leaf)
+                    for t in e.findall("transition") if t.get("event") == event]
+            t = next((t for t in ways if self.value(t.get("cond", "True"))), None)
+            rivals = [u for u in chosen
+                      if t is not None and self.exits(u) & self.exits(t)]
             if t is not None and t not in chosen and all(
                     self.parent[u] in self.above(self.parent[t]) for u in rivals):
                 chosen = [u for u in chosen if u not in rivals] + [t]
@@ -89,8 +93,8 @@ class Twin:
             self.handle(self.queue.pop(0))
 
     def step(self, state, event=None, n=0, wait=0):
-        self.active, self.data, self.timers = set(state[0]), dict(state[1]), list(state[2])
-        self.queue, self.n = [], n
+        self.active, self.data = set(state[0]), dict(state[1])
+        self.timers, self.queue, self.n = list(state[2]), [], n
         if not self.active:
             self.enter_below(self.root, None)
         if event:
@@ -110,8 +114,8 @@ START = (frozenset(), (("a", 0), ("b", 1), ("flag", False)), ())
 def check(seed):
     text = charts.Chart(seed).text()
     Path("chart.scxml").write_text(text)
-    done = subprocess.run(["wrightc", "chart.scxml", "-passes=cover<criterion=transitions>",
-                           "-emit=json"], capture_output=True, text=True)
+    command = ["wrightc", "chart.scxml", "-passes=cover<transitions>", "-emit=json"]
+    done = subprocess.run(command, capture_output=True, text=True)
     result = json.loads(done.stdout)["results"][0]
     twin = Twin(text)
     for test in result["tests"]:
@@ -119,8 +123,10 @@ def check(seed):
         for step in test["script"]:
             state = twin.step(state, step["event"], step.get("data", {}).get("n", 0),
                               step.get("wait", 0))
-            leaves = [e.get("id") for e in twin.order if e in state[0] and not twin.inner(e)]
-            assert (leaves, dict(state[1])) == (step["states"], step["variables"]), (seed, step)
+            leaves = [e.get("id") for e in twin.order
+                      if e in state[0] and not twin.inner(e)]
+            assert leaves == step["states"], (seed, step)
+            assert dict(state[1]) == step["variables"], (seed, step)
     tested = set(twin.fired)
     assert len(tested) == result["covered"], seed
 

@@ -63,7 +63,8 @@ def conforms(inputs, before, traces, ends=False):
     names = [f"{number}.trace" for number in range(len(traces))]
     for name, events in zip(names, traces):
         pathlib.Path(name).write_text("".join(e + "\n" for e in events) + "#\n")
-    passes = ",".join([*before, f"conform<prefix={str(not ends).lower()};coverage=false>"])
+    conform = f"conform<prefix={str(not ends).lower()};coverage=false>"
+    passes = ",".join([*before, conform])
     rows = run(*inputs, *names, "-passes=" + passes)["traces"] if traces else []
     return [row["verdict"] == "pass" for row in rows]
 
@@ -99,7 +100,8 @@ def try_seed(seed):
             counts["whole tests"] += len(tests)
         seen = [name for name in before if name.startswith("observe")]
         faults = run(old, "-passes=" + ",".join([*seen, "cover<faults>", "mutate"]))
-        assert all(row["reason"] for row in faults["faults"] if row["status"] != "caught")
+        assert all(row["reason"] for row in faults["faults"]
+                   if row["status"] != "caught")
         counts["faults"] += faults["caught"]
 
     traces = [row["trace"] for row in run(old, "-passes=check")["checks"]
