@@ -3,6 +3,8 @@
 
 #include "Names.h"
 
+#include "wright/Support/Graph.h"
+
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
 
