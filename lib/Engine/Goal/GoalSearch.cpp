@@ -161,7 +161,13 @@ static bool isRuledOutByReduction(Network Net, Monitor Goal,
 
 GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
                                             uint64_t StateLimit) {
-  Answer Result = Whole->search(Goal, StateLimit, Planner::Shortest);
+  // Each state costs an estimate over all the parts.
+  constexpr uint64_t UsualParts = 8;
+  Answer Result =
+      Whole->search(Goal,
+                    StateLimit * UsualParts /
+                        std::max<uint64_t>(Net.Parts.size(), UsualParts),
+                    Planner::Shortest);
   return Result.Kind == Answer::Unknown ? Whole->search(Goal, StateLimit)
                                         : Result;
 }
