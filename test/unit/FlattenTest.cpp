@@ -297,7 +297,8 @@ TEST(Flatten, AgreesWithAnInterpreter) {
     Lts Model("", {});
     Model.Machine =
         Seed % 2 ? makeMachine(Chart, S.Diags) : StateMachine::of(*Flat);
-    std::unique_ptr<MachineSpace> Space = Model.Machine->open();
+    std::unique_ptr<MachineSpace> Space =
+        Model.Machine->open({}, {Stepping::Control});
     Alphabet Names(Model);
     Interpreter Reference(Chart);
     StateId State = Space->initial();

@@ -39,7 +39,8 @@ std::string wright::purposeOf(const Obligation &O) {
 
 bool CriteriaBuilder::emit(Criterion Kind, std::string Name, Loc Where,
                            Monitor Pattern) {
-  if (++Count > Limit && Kind >= Criterion::Indirect) {
+  if (++Count > Limit && Kind >= Criterion::Indirect &&
+      Kind != Criterion::Transitions) {
     if (!llvm::is_contained(Result.CutShort, Kind))
       Result.CutShort.push_back(Kind);
     return false;

@@ -84,7 +84,9 @@ uint32_t Subsets::afterAny(uint32_t Node, ArrayRef<LabelId> Labels) {
 }
 
 uint32_t Subsets::after(uint32_t Node, LabelId Label) {
-  if (Sets[Node].Begin == NoIndex && !Source.isListed()) {
+  // No list of arcs has the stimuli.
+  if ((Sets[Node].Begin == NoIndex || Label >= StimulusBit) &&
+      !Source.isListed()) {
     if (auto Known = Followed.find({Node, Label}); Known != Followed.end())
       return Known->second;
     uint32_t Next = afterAny(Node, Label);

@@ -155,7 +155,7 @@ SHAPES = {
     "deep-states.puml": lambda: uml(nest("state s{i} {{\n", "", "}\n")),
     "deep-packages.puml": lambda: uml(nest("package p{i} {{\n", "class C\n", "}\n")),
     "deep-fragments.puml": lambda: uml(nest("opt\n", "a -> b : c\n", "end\n")),
-    "deep.suite": lambda: nest("[", "", "]"),
+    "deep.suite": lambda: '{"version": 1, "own": ' + nest("[", "", "]") + "}",
     "deep.yaml": lambda: "version: 1\nevents: " + nest("[", "", "]"),
     "deep.jsonl": lambda: '{"event": ' + nest("[", "", "]") + "}",
     # Small, and expanding past a limit.

@@ -15,7 +15,7 @@ corpus = Path(sys.argv[1])
 checked = 0
 for line in (corpus / "SOURCES.tsv").read_text().splitlines():
     path, *_, facts = line.split("\t")
-    if not path.endswith(".scxml") or facts.startswith("needs="):
+    if not path.endswith(".scxml") or "=" not in facts or "needs=" in facts:
         continue
     known = dict(fact.split("=") for fact in facts.split())
     done = subprocess.run(
