@@ -71,6 +71,11 @@ static Statechart randomChart(std::mt19937 &Random) {
       T.Triggers = {Triggers[Random() % std::size(Triggers)].str()};
     if (Random() % 3 == 0)
       T.Guard = fmt::format("{}g{}", Random() % 3 ? "" : "!", Random() % 3);
+    if (!T.Guard.empty())
+      T.Test = data::leaf(data::Op::Name,
+                          Datum::string(StringRef(T.Guard).ltrim('!')));
+    if (T.Guard.starts_with("!"))
+      T.Test = data::make(data::Op::Not, T.Test);
     if (Random() % 4 == 0 && !To.isPseudostate())
       T.What = Statechart::TransitionKind::Local;
     Chart.Transitions.add(T);
