@@ -41,7 +41,11 @@ void Interpreter::fire(ArrayRef<const Move *> Moves) {
         rememberAll(N);
     leaveBelow(M->Domain);
   }
-  for (const Move *M : Moves) {
+  // SCXML runs their content in document order, which is that of the moves.
+  Selection InOrder(Moves);
+  if (!Tree.isUml())
+    llvm::sort(InOrder);
+  for (const Move *M : InOrder) {
     llvm::append_range(Items, M->Segments);
     if (M->HasEffect)
       run(M->Text->Effect);

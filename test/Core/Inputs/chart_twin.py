@@ -83,7 +83,7 @@ class Twin:
             for block in e.findall("onexit"):
                 self.run(block)
             self.active.remove(e)
-        for t in chosen:
+        for t in [t for t in self.root.iter() if t in chosen]:
             self.fired.add(t)
             self.run(t)
         for t in chosen:
