@@ -67,6 +67,9 @@ Probes::Probes(const Hierarchy &Tree, uint32_t First)
   FirstOfMove.push_back(All.size());
   for (NodeId N = 0; N < Tree.Children.size(); ++N) {
     ArrayRef<Offer> Ways = Tree.offers(N);
+    for (Offer O : Ways)
+      if (Condition Guard = Tree.Moves[O.Move].Guard; !Guard.isConstant())
+        ByEvent.try_emplace(O.Event, Tree.Guards[Guard].Test.get());
     if (Tree.Nodes[N].kind() != VertexKind::Choice || Ways.empty() ||
         !llvm::all_of(Ways,
                       [&](Offer O) { return isComparing(Tree.Moves[O.Move]); }))

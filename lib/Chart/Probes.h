@@ -35,6 +35,10 @@ public:
   void sawRest(bool StandsStill, Store &Values, Items &Out) const;
   /// \p Event comes while \p Active are.
   void sawEvent(ArrayRef<NodeId> Active, LabelId Event, Items &Out) const;
+  /// A guard that \p Event has to pass in some state, or null.
+  const data::Expression *guardFor(LabelId Event) const {
+    return ByEvent.lookup(Event);
+  }
   bool canBeStuck(NodeId Choice) const {
     return ByNode.contains({Choice, Tau});
   }
@@ -62,6 +66,7 @@ private:
   std::vector<uint32_t> FirstOfMove;
   llvm::DenseMap<std::pair<NodeId, LabelId>, uint32_t> ByNode;
   llvm::DenseMap<const data::Expression *, uint32_t> ByDivision;
+  llvm::DenseMap<LabelId, const data::Expression *> ByEvent;
 };
 
 /// How far the values are from making \p Test fall as \p Wanted; 0 where that

@@ -264,6 +264,16 @@ bool Interpreter::react(const Snapshot &From, const Stimulus &What) {
                   });
   if (Watcher)
     Watcher->sawEvent(Now.Active, What.Event, Items);
+  // An event that is to be ignored comes with what makes it count elsewhere.
+  if (const data::Expression *Guard = Did.IsIgnored && Watcher &&
+                                              How.Kind == Stepping::Concrete &&
+                                              What.Event != NoIndex
+                                          ? Watcher->guardFor(What.Event)
+                                          : nullptr) {
+    Now.Current = Sent;
+    Did.IsAmbiguous = !data::holds(*Guard, Values);
+    Values.HasFailed = false;
+  }
   bool Fired = handle(Sent);
   if (Fired || HasData)
     finish();

@@ -192,7 +192,9 @@ void Driver::writeReports(bool Stopped) {
     if (Out.Pages.empty()) {
       if (!holdsReport(Out.Path) || S.Sources.hasLoaded(Out.Path))
         continue;
-      if (!Out.File && !(Out.File = OutputFile::open(Out.Path, S.Diags)))
+      if (!Out.File)
+        Out.File = OutputFile::open(Out.Path, S.Diags);
+      if (!Out.File)
         continue;
       Out.Pages.push_back(Out.Format->Create(Out.File->stream(), S));
       static_cast<Presenter &>(*Out.Pages.back()).Run =

@@ -118,14 +118,17 @@ static long double refine(double Number, StringRef Line, StringRef Path) {
        At = Line.find(Name, At + 1)) {
     StringRef Text = Line.drop_front(At + Name.size());
     uint64_t Whole = 0;
-    if (!Text.consume_front("\"") ||
-        !(Text = Text.ltrim()).consume_front(":") ||
-        (Text = Text.ltrim()).consumeInteger(10, Whole))
+    auto Take = [&](StringRef Sign) {
+      bool IsThere = Text.consume_front(Sign);
+      Text = Text.ltrim();
+      return IsThere;
+    };
+    if (!Take("\"") || !Take(":") || Text.consumeInteger(10, Whole))
       continue;
     long double Exact =
         Whole + (Text.starts_with(".") ? takeFraction(Text) : 0);
     if (int Power = 0; Text.consume_front_insensitive("e") &&
-                       !(Text = Text.ltrim('+')).consumeInteger(10, Power))
+                       !Text.ltrim('+').consumeInteger(10, Power))
       Exact *= std::pow(10.0L, Power);
     if (std::abs(Exact - Number) <= Number * Slack)
       return Exact;
@@ -245,7 +248,9 @@ bool LogReader::readJson(LogCursor &At) {
   for (Datum Name : Fields.Data) {
     std::optional<dom::element> Field =
         findField(Entry, "data." + Name.text().str());
-    if (Field || (Field = findField(Entry, Name.text())))
+    if (!Field)
+      Field = findField(Entry, Name.text());
+    if (Field)
       At.Data = At.Data.with(Name, toDatum(*Field));
   }
   std::optional<dom::element> Stamp = findField(Entry, Fields.Time);

@@ -354,7 +354,7 @@ private:
                         A.Name.Interface, A.Name.Peer);
     };
     // Each has the one service that fits, or NoIndex if several do.
-    auto Note = [](auto &Services, auto Key, uint32_t Service) {
+    auto Note = [](auto &Services, const auto &Key, uint32_t Service) {
       if (auto At = Services.try_emplace(Key, Service).first;
           At->second != Service)
         At->second = NoIndex;
@@ -379,7 +379,8 @@ private:
         continue;
       uint32_t Service = NoIndex;
       if (auto Alike = Reached.find(KeyOf(A)); Alike != Reached.end()) {
-        if ((Service = Alike->second) == NoIndex)
+        Service = Alike->second;
+        if (Service == NoIndex)
           continue;
         A.IsOneSided = false;
       } else if (auto Api = Offering.find(A.Name.Interface);

@@ -188,6 +188,12 @@ public:
       add(Test::StuckPart, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
   }
 
+  void passMachine(const Lts &Model) {
+    for (Test T : {Test::Deadlock, Test::Livelock, Test::StuckPart})
+      if (T == Test::StuckPart ? llvm::is_contained(Chosen, T) : wants(T))
+        add(T, Model.name(), Model.loc(), {});
+  }
+
   void checkData(const Lts &Model) {
     using Probe = MachineSpace::Probe;
     auto AddAll = [&](Test T, ArrayRef<DataChecks::Row> Found) {
@@ -460,7 +466,8 @@ struct CheckPass {
     if (Ctx.diags().numErrors() != ErrorsBefore)
       return PassResult::failed();
 
-    bool NeedsGraph = !A && Chosen != std::vector{Test::Property};
+    bool IsLive = isPlainlyLive(Model);
+    bool NeedsGraph = !A && !IsLive && Chosen != std::vector{Test::Property};
     const Automaton *Graph =
         NeedsGraph ? explicitGraph(*U.as<Lts>(), Ctx.session()) : nullptr;
     if (NeedsGraph && !Graph)
@@ -468,6 +475,8 @@ struct CheckPass {
     Checker Checks(Ctx, Settings, Chosen, Waivers);
     if (A)
       Checks.checkArchitecture(*A);
+    else if (IsLive)
+      Checks.passMachine(Model);
     else if (Graph)
       Checks.checkGraph(Model, *Graph);
     if (Model.hasData() ||

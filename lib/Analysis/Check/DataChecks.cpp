@@ -3,8 +3,41 @@
 #include "DataChecks.h"
 
 #include "Engine/Scripts.h"
+#include "wright/IR/Statechart.h"
 
 using namespace wright;
+
+bool wright::isPlainlyLive(const Lts &Model) {
+  using Kind = Statechart::VertexKind;
+  if (!Model.Machine || !Model.Machine->Chart || Model.hasData() ||
+      Model.Graph || Model.hidden().any())
+    return false;
+  const Statechart &Chart = *Model.Machine->Chart;
+  llvm::BitVector HasExit(Chart.Vertices.size()), HasLive(HasExit),
+      HasDead(HasExit);
+  for (const Statechart::Transition &T : Chart.Transitions) {
+    bool IsEntry = Chart.Vertices[T.Source].isPseudostate();
+    if (T.Triggers.empty() != IsEntry || !T.Guard.empty() ||
+        llvm::any_of(T.Triggers,
+                     [](StringRef Name) { return Name.starts_with("done."); }))
+      return false;
+    HasExit.set(T.Source.Index);
+  }
+  // A parent comes before its children.
+  for (size_t I = Chart.Vertices.size(); I-- > 0;) {
+    const Statechart::Vertex &V = Chart.Vertices[Statechart::VertexId(I)];
+    if (V.What > Kind::DeepHistory)
+      return false;
+    bool IsLive = HasExit[I] ||
+                  (HasLive[I] && (V.What == Kind::Parallel || !HasDead[I])) ||
+                  (V.What == Kind::Final && V.Parent == Statechart::Root);
+    if (I == 0)
+      return IsLive;
+    if (!V.isPseudostate())
+      (IsLive ? HasLive : HasDead).set(V.Parent.Index);
+  }
+  return false;
+}
 
 DataChecks::DataChecks(const Unit &Model, const StateMachine &Machine,
                        const CheckSettings &Settings)

@@ -313,12 +313,13 @@ HandlerCopy::Ruling HandlerCopy::judge(const RunShape &S,
     Start = Steps.start(IsThorough);
     if (LabelId Request = LabelOf(Entry.Call); Request != Alphabet::Skipped)
       Steps.step(Start, Request);
-    if ((Result = Follow({})) == Follower::Taken)
+    Result = Follow({});
+    if (Result == Follower::Taken)
       return R;
     if (!IsThorough)
       addOrder(Moments, Queues);
-    if ((Result = Follow(interleave(Steps, Start, Queues, Done, Retreats))) ==
-        Follower::Taken)
+    Result = Follow(interleave(Steps, Start, Queues, Done, Retreats));
+    if (Result == Follower::Taken)
       return R;
     if (Start.Possible.empty())
       break;

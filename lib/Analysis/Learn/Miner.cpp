@@ -83,11 +83,12 @@ private:
       return mineOnePort();
     relate();
     Found Tree;
-    if (Depth < MaxDepth &&
-        ((Tree = cutChoice()) || (Tree = cutSequence()) ||
-         (Tree = cutParallel()) || (Tree = splitAtPivot()) ||
-         (Tree = splitRounds(true)) || (MayPeel && (Tree = peel())) ||
-         (Tree = splitRounds(false)) || (Tree = takeOutOverlap())))
+    bool IsCut = Depth < MaxDepth &&
+                 ((Tree = cutChoice()) || (Tree = cutSequence()) ||
+                  (Tree = cutParallel()) || (Tree = splitAtPivot()) ||
+                  (Tree = splitRounds(true)) || (MayPeel && (Tree = peel())) ||
+                  (Tree = splitRounds(false)) || (Tree = takeOutOverlap()));
+    if (IsCut)
       return std::move(*Tree);
     std::vector<uint32_t> Each(Ports.size());
     std::iota(Each.begin(), Each.end(), 0);

@@ -135,10 +135,11 @@ private:
     for (LabelId Event : Events) {
       if (Seen.Parties[Event].empty())
         return {};
-      for (uint32_t Index : Seen.Parties[Event])
-        if ((Nodes[Index] = Seen.Pieces[Index].after(Nodes[Index], Event)) ==
-            NoIndex)
+      for (uint32_t Index : Seen.Parties[Event]) {
+        Nodes[Index] = Seen.Pieces[Index].after(Nodes[Index], Event);
+        if (Nodes[Index] == NoIndex)
           return {};
+      }
     }
     return Events;
   }

@@ -151,7 +151,8 @@ public:
           E.State = CoverReport::Covered;
           E.Test = Position;
           E.Reason.clear();
-          if (Position != NoIndex && (StepsMatched += Numbers.size()) < 1 << 21)
+          StepsMatched += Numbers.size();
+          if (Position != NoIndex && StepsMatched < 1 << 21)
             for (uint32_t Step : Wanted.All[Index].Pattern.findMatch(R.Syncs))
               E.Steps.emplace_back(Numbers[Step]);
         }

@@ -268,7 +268,9 @@ void MachineTests::solve() {
   for (unsigned Misses = 0; uint32_t Item : IsWanted.set_bits()) {
     if (!isOpen(Item))
       continue;
-    if (Misses == MostMisses || (!Solver && !(Solver = Machine.solver(How))))
+    if (!Solver)
+      Solver = Machine.solver(How);
+    if (Misses == MostMisses || !Solver)
       return;
     MachineSolver::Answer Found = Solver->solve(Item);
     if (Found.IsImpossible)
@@ -309,7 +311,8 @@ void MachineTests::cover(ArrayRef<uint32_t> Items, unsigned Most) {
   Pursue(Far, MostMisses);
   refute({.Forgets = Stepping::All}, Far);
   refute({.Forgets = Stepping::Irrelevant}, Far);
-  if (!IsWhole && (IsWhole = coverNear(Limit.limit())))
+  IsWhole = IsWhole || coverNear(Limit.limit());
+  if (IsWhole)
     ruleOutRest();
   for (uint32_t Item : Items) {
     Verdict &Own = Verdicts[Item];

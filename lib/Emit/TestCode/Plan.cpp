@@ -243,9 +243,11 @@ std::optional<TestPlan> wright::makePlan(const Suite &Tests, Framework F,
     return Event != "tau" && Map.Events[Event].Kind == Meaning::Expect;
   });
   std::optional<Oracle> Allowed;
-  if ((Expects || !IsMachine) &&
-      !(Allowed = Oracle::build(*Model, Names, Ctx.session(), MostInputs)))
-    return std::nullopt;
+  if (Expects || !IsMachine) {
+    Allowed = Oracle::build(*Model, Names, Ctx.session(), MostInputs);
+    if (!Allowed)
+      return std::nullopt;
+  }
   return PlanWriter(Tests, Map, F, *Model, Names, Allowed ? &*Allowed : nullptr,
                     HasStates, Ctx.session())
       .run(Diags);

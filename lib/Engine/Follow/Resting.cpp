@@ -73,10 +73,12 @@ RestEvents wright::addRest(Network &Net) {
       return I.Link == Branching::Join;
     });
     uint32_t Top = Part;
-    while (Before[Top].Parent != NoIndex)
-      if (Joins[Top = Before[Top].Parent])
+    while (Before[Top].Parent != NoIndex) {
+      Top = Before[Top].Parent;
+      if (Joins[Top])
         Net.Syncs.push_back(
             {Added.Settle, {PartyOf(Top, Waits), PartyOf(Part, Lingers)}});
+    }
     if (Top != Part && Whole[Top].empty())
       Whole[Top].push_back(PartyOf(Top, Starts));
     if (Top != Part)

@@ -58,10 +58,11 @@ public:
   /// Null if the text is no \p Rule. Each operator may cost a level of stack.
   template <typename Context> Context *parse(Context *(Grammar::*Rule)()) {
     int Depth = 0;
-    for (size_t I = 0; I < Tokens.size(); ++I)
-      if ((Depth += opens(I)) > int(MaxExpressionDepth) ||
-          I > 10 * MaxExpressionDepth)
+    for (size_t I = 0; I < Tokens.size(); ++I) {
+      Depth += opens(I);
+      if (Depth > int(MaxExpressionDepth) || I > 10 * MaxExpressionDepth)
         return nullptr;
+    }
     Reader.emplace(&Stream);
     Reader->removeErrorListeners();
     Reader->setErrorHandler(std::make_shared<antlr4::BailErrorStrategy>());
@@ -415,8 +416,9 @@ const Statechart::Actions &Parser::actions(StringRef Code) {
   Lexed Text(Code);
   int Depth = 0;
   for (size_t First = 0, I = 0; I <= Text.Tokens.size(); ++I) {
-    if (I < Text.Tokens.size() && ((Depth += Text.opens(I)) > 0 ||
-                                   Text.Tokens[I]->getType() != Grammar::END))
+    Depth += I < Text.Tokens.size() ? Text.opens(I) : 0;
+    if (I < Text.Tokens.size() &&
+        (Depth > 0 || Text.Tokens[I]->getType() != Grammar::END))
       continue;
     if (First < I)
       addStatements(Text.text(First, I), IsScript, Out);
