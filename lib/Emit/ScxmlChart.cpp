@@ -133,10 +133,10 @@ void ChartWriter::writeStatement(const Statechart::Action &A) {
     either("sendid", S.Value);
   } else if (S.Kind == Statement::Send) {
     open("send");
-    for (auto [Name, Value] : {std::pair("event", S.Value),
-                               {"target", S.Target},
-                               {"type", S.Type},
-                               {"delay", S.Delay}})
+    for (const auto &[Name, Value] : {std::pair("event", S.Value),
+                                      {"target", S.Target},
+                                      {"type", S.Type},
+                                      {"delay", S.Delay}})
       either(Name, Value);
     if (S.Id || S.Second)
       attribute(S.Id ? "id" : "idlocation",
