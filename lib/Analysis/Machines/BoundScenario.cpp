@@ -98,10 +98,13 @@ static void listMessages(const Scenario &Part, const Alphabet &Names,
   for (const Scenario::Item &Item : Part.Items) {
     auto Next = static_cast<uint32_t>(Out.Messages.size());
     if (Item.What == ItemKind::Begin &&
-        (Forbidden || Item.Op == Scenario::Operator::Neg) && Forbidden++ == 0)
-      Out.Prohibitions.push_back({&Item, Next, Next});
-    if (Item.What == ItemKind::End && Forbidden && --Forbidden == 0)
-      Out.Prohibitions.back().End = Next;
+        (Forbidden || Item.Op == Scenario::Operator::Neg)) {
+      if (Forbidden++ == 0)
+        Out.Prohibitions.push_back({&Item, Next, Next});
+    } else if (Item.What == ItemKind::End && Forbidden) {
+      if (--Forbidden == 0)
+        Out.Prohibitions.back().End = Next;
+    }
     if (Item.What != ItemKind::Message)
       continue;
     Message &M = Out.Messages.emplace_back(Message{&Part, &Item});

@@ -180,7 +180,7 @@ private:
 
   /// A test that starts with \p Events, or goes one further, and catches it.
   std::optional<TestCase> testFrom(const Trial &Both,
-                                   std::vector<LabelId> Events,
+                                   const std::vector<LabelId> &Events,
                                    const Trial::Position &At, Suite &In) {
     std::vector<LabelId> Onward = Both.allowed(At);
     std::stable_partition(Onward.begin(), Onward.end(), [&](LabelId Event) {

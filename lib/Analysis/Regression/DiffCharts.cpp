@@ -371,9 +371,12 @@ bool ChartDiffer::run() {
   size_t TracesLeft =
       1 + TraceWork / (100'000 + 20 * Sides[1].Space->numItems());
   std::erase_if(Edits, [&](ChartEdit &Edit) {
-    if (TracesLeft == 0)
+    if (TracesLeft == 0) {
       Edit.Witness = {{"traceOmitted", true}};
-    return TracesLeft && (--TracesLeft, !findWitness(Edit, Both, Words, Shows));
+      return false;
+    }
+    --TracesLeft;
+    return !findWitness(Edit, Both, Words, Shows);
   });
   if (Sides[0].Space->isCutShort() || Sides[1].Space->isCutShort())
     return false;
