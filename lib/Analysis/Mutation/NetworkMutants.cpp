@@ -246,8 +246,7 @@ private:
              N = Nodes[N].Parent)
           Events.push_back(Nodes[N].Event);
         std::reverse(Events.begin(), Events.end());
-        if (std::optional<TestCase> Test =
-                testFrom(Both, std::move(Events), At, In))
+        if (std::optional<TestCase> Test = testFrom(Both, Events, At, In))
           return {Finding::Found, std::move(*Test)};
         ++Elusive;
       }
