@@ -2,11 +2,17 @@
 
 #include "llvm/Support/DynamicLibrary.h"
 
+#include <dlfcn.h>
+
 using namespace wright;
 
 static llvm::sys::DynamicLibrary &library() {
-  static auto Library =
-      llvm::sys::DynamicLibrary::getPermanentLibrary(WRIGHT_Z3_LIBRARY);
+  // It is never closed, as LLVM would at exit, since Z3's tables outlive that.
+  static llvm::sys::DynamicLibrary Library = [] {
+    void *Handle = dlopen(WRIGHT_Z3_LIBRARY, RTLD_LAZY);
+    return Handle ? llvm::sys::DynamicLibrary(Handle)
+                  : llvm::sys::DynamicLibrary();
+  }();
   return Library;
 }
 
