@@ -29,6 +29,12 @@ Message Interpreter::makeMessage(StringRef Name, StringRef Type, Datum Data,
        {Text("invokeid"), {}},
        {Text("origin"), IsOwnSend ? Text(OwnAddress) : Datum()},
        {Text("origintype"), IsOwnSend ? Text(ScxmlProcessor) : Datum()}});
+  // An event from outside may be from a service that is running.
+  if (Data.kind() == Datum::Unset && llvm::any_of(Now.Active, [&](NodeId N) {
+        return Tree.Nodes[N].Vertex->Background != nullptr;
+      }))
+    for (StringRef Field : {"invokeid", "origin", "origintype", "sendid"})
+      New.Fields = New.Fields.with(Text(Field), Datum::Unknown);
   return New;
 }
 
