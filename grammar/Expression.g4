@@ -42,7 +42,13 @@ EQUALITY : '==' | '===' | '!=' | '!==' | '<>' | 'eq' | 'ne' | '\u2260';
 ORDER : 'lt' | 'le' | 'gt' | 'ge' | '\u2264' | '\u2265';
 INTEGER : [0-9]+ | '0' [xX] [0-9a-fA-F]+;
 DECIMAL : [0-9]* '.' [0-9]+ ([eE] [+-]? [0-9]+)?;
-NAME : [\p{L}_$] [\p{L}\p{N}_$]*;
+NAME : LETTER (LETTER | [0-9])*;
+// Unicode's blocks of scripts. \p{L} has so many ranges that it slows each start.
+fragment LETTER
+  : [a-zA-Z_$\u00AA\u00B5\u00BA\u00C0-\u00D6\u00D8-\u00F6\u00F8-\u1FFF\u2070-\u209F]
+  | [\u2126\u2C00-\u2DFF\u3005\u3040-\uD7FF\uF900-\uFDFF\uFF10-\uFF19\uFF21-\uFF3A]
+  | [\uFF41-\uFF5A\uFF66-\uFFDC\u{10000}-\u{1EFFF}\u{20000}-\u{3FFFF}]
+  ;
 STRING : '"' (~["\\\n] | '\\' .)* '"' | '\'' (~['\\\n] | '\\' .)* '\'';
 END : ';' | '\n' | '\\n';
 COMMENT : ('//' ~[\n]* | '/*' .*? '*/') -> skip;

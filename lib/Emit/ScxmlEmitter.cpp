@@ -3,6 +3,7 @@
 
 #include "Emit/ScxmlChart.h"
 #include "Emit/XmlText.h"
+#include "Support/Deferred.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Alphabet.h"
 #include "wright/IR/Fsm.h"
@@ -33,8 +34,11 @@ std::string wright::toXmlName(StringRef Text, bool IsEvent) {
     StringRef Char = Text.take_front(At - Text.bytes_begin());
     Text = Text.drop_front(Char.size());
     bool Inner = !Name.empty() && Name.back() != '.' && !Text.empty();
-    if (!xmlIsBaseCharQ(C) && !xmlIsIdeographicQ(C) && !xmlIsDigit_ch(C) &&
-        C != '_' && C != '-' && (C != '.' || !Inner)) {
+    bool IsLetter =
+        C < 0x100 ? xmlIsBaseChar_ch(C)
+                  : xmlIsIdeographicQ(C) || DEFERRED(XML, xmlIsBaseChar)(C);
+    if (!IsLetter && !xmlIsDigit_ch(C) && C != '_' && C != '-' &&
+        (C != '.' || !Inner)) {
       Gap = !Name.empty();
       continue;
     }

@@ -1,4 +1,5 @@
 #include "Frontend/Zip.h"
+#include "Support/Deferred.h"
 
 #include "llvm/Support/Endian.h"
 
@@ -30,35 +31,38 @@ std::optional<StringRef> wright::findZip(StringRef Bytes) {
 
 static ZipHandle openZip(const Source &Archive, Diagnostics &Diags) {
   zip_error_t Error;
-  zip_error_init(&Error);
-  zip_source_t *Bytes = zip_source_buffer_create(
+  DEFERRED(ZIP, zip_error_init)(&Error);
+  zip_source_t *Bytes = DEFERRED(ZIP, zip_source_buffer_create)(
       Archive.Text.data(), Archive.Text.size(), /*freep=*/0, &Error);
   zip_t *Zip =
-      Bytes ? zip_open_from_source(Bytes, ZIP_RDONLY, &Error) : nullptr;
+      Bytes ? DEFERRED(ZIP, zip_open_from_source)(Bytes, ZIP_RDONLY, &Error)
+            : nullptr;
   if (!Zip) {
     Diags.error(Archive.wholeFile(), "cannot read this as a ZIP archive: {}",
-                zip_error_strerror(&Error));
-    zip_source_free(Bytes);
+                DEFERRED(ZIP, zip_error_strerror)(&Error));
+    DEFERRED(ZIP, zip_source_free)(Bytes);
   }
-  zip_error_fini(&Error);
-  return {Zip, zip_discard};
+  DEFERRED(ZIP, zip_error_fini)(&Error);
+  return {Zip, DEFERRED(ZIP, zip_discard)};
 }
 
 /// Fills \p Bytes with \p Member, or returns why it cannot.
 static std::string unpack(zip_t *Zip, const zip_stat_t &Member,
                           std::string &Bytes) {
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> File(
-      zip_fopen_index(Zip, Member.index, 0), zip_fclose);
+      DEFERRED(ZIP, zip_fopen_index)(Zip, Member.index, 0),
+      DEFERRED(ZIP, zip_fclose));
   if (!File)
-    return zip_strerror(Zip);
+    return DEFERRED(ZIP, zip_strerror)(Zip);
   // Asking for a byte too many reaches the end, where the checksum is checked,
   // and shows up a size that is understated.
   Bytes.resize(Member.size + 1);
   size_t Size = 0;
   while (Size < Bytes.size()) {
-    zip_int64_t Read = zip_fread(File.get(), &Bytes[Size], Bytes.size() - Size);
+    zip_int64_t Read =
+        DEFERRED(ZIP, zip_fread)(File.get(), &Bytes[Size], Bytes.size() - Size);
     if (Read < 0)
-      return zip_file_strerror(File.get());
+      return DEFERRED(ZIP, zip_file_strerror)(File.get());
     if (Read == 0)
       break;
     Size += Read;
@@ -77,11 +81,12 @@ bool wright::forEachZipMember(
 
   std::vector<zip_stat_t> Members;
   uint64_t Total = 0;
-  for (zip_int64_t I = 0, N = zip_get_num_entries(Zip.get(), 0); I < N; ++I) {
+  for (zip_int64_t I = 0, N = DEFERRED(ZIP, zip_get_num_entries)(Zip.get(), 0);
+       I < N; ++I) {
     zip_stat_t Member;
-    if (zip_stat_index(Zip.get(), I, 0, &Member) != 0) {
+    if (DEFERRED(ZIP, zip_stat_index)(Zip.get(), I, 0, &Member) != 0) {
       Diags.error(Archive.wholeFile(), "cannot list this archive: {}",
-                  zip_strerror(Zip.get()));
+                  DEFERRED(ZIP, zip_strerror)(Zip.get()));
       return false;
     }
     if (StringRef(Member.name).ends_with("/") || !Wanted(Member.name))

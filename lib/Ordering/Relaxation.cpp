@@ -1,31 +1,29 @@
 #include "Relaxation.h"
 
-#include <ClpSimplex.hpp>
-
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 using namespace wright;
 using namespace wright::order;
 
 namespace {
-/// What ClpSimplex::status() returns.
+/// What Clp_status() returns.
 enum ClpStatus : uint8_t { Optimal, Infeasible, OutOfPivots = 3 };
 } // namespace
 
 static constexpr int PivotsPerCheck = 2000, PivotsPerProbe = 30;
+/// What Clp_getRowStatus() returns for a row that is in the basis.
+static constexpr int Basic = 1;
 
 Relaxation::Relaxation(const CutProblem &Problem, Budget &Work)
-    : P(Problem), Work(Work), Lp(std::make_unique<ClpSimplex>()),
-      ColumnOf(P.Remedies.size(), -1), Settled(P.Remedies.size()),
-      X(P.Remedies.size()) {
-  Lp->setLogLevel(0);
-  Lp->scaling(0);
+    : P(Problem), Work(Work), ColumnOf(P.Remedies.size(), -1),
+      Settled(P.Remedies.size()), X(P.Remedies.size()) {
+  CLP_CALL(scaling)(Lp, 0);
   // Nearly every pivot is degenerate unless the costs are perturbed.
   constexpr int AlwaysPerturb = 50;
-  Lp->setPerturbation(AlwaysPerturb);
+  CLP_CALL(setPerturbation)(Lp, AlwaysPerturb);
 }
-
-Relaxation::~Relaxation() = default;
 
 int Relaxation::columnFor(uint32_t R) {
   if (ColumnOf[R] < 0) {
@@ -37,20 +35,20 @@ int Relaxation::columnFor(uint32_t R) {
 
 void Relaxation::addPendingColumns() {
   std::vector<double> Costs;
-  for (size_t C = Lp->numberColumns(); C < RemedyOf.size(); ++C)
+  for (size_t C = CLP_CALL(numberColumns)(Lp); C < RemedyOf.size(); ++C)
     Costs.push_back(double(P.Remedies[RemedyOf[C]].Cost));
   if (Costs.empty())
     return;
   std::vector<double> Lower(Costs.size(), 0), Upper(Costs.size(), 1);
   std::vector<CoinBigIndex> Starts(Costs.size() + 1);
-  Lp->addColumns(int(Costs.size()), Lower.data(), Upper.data(), Costs.data(),
-                 Starts.data(), nullptr, nullptr);
+  CLP_CALL(addColumns)(Lp, int(Costs.size()), Lower.data(), Upper.data(),
+                       Costs.data(), Starts.data(), nullptr, nullptr);
 }
 
 void Relaxation::add(std::vector<Row> NewRows) {
   std::vector<CoinBigIndex> Starts{0};
   std::vector<int> Columns;
-  std::vector<double> Factors, Lower, Upper(NewRows.size(), COIN_DBL_MAX);
+  std::vector<double> Factors, Lower, Upper(NewRows.size(), DBL_MAX);
   // A row of one remedy is cheaper as a bound on its column.
   std::vector<Fixing> Forced;
   for (Row &R : NewRows) {
@@ -71,8 +69,8 @@ void Relaxation::add(std::vector<Row> NewRows) {
   addPendingColumns();
   for (Fixing F : Forced)
     fixForGood(F);
-  Lp->addRows(int(Lower.size()), Lower.data(), Upper.data(), Starts.data(),
-              Columns.data(), Factors.data());
+  CLP_CALL(addRows)(Lp, int(Lower.size()), Lower.data(), Upper.data(),
+                    Starts.data(), Columns.data(), Factors.data());
 }
 
 std::vector<Row> Relaxation::takeBrokenRows() {
@@ -103,7 +101,7 @@ void Relaxation::retireSlackRows() {
   Rows.resize(Kept);
   Idle.resize(Kept);
   if (!Retired.empty())
-    Lp->deleteRows(int(Retired.size()), Retired.data());
+    CLP_CALL(deleteRows)(Lp, int(Retired.size()), Retired.data());
   size_t MaxReserve = 2000 + 4 * Rows.size();
   if (Reserve.size() > 2 * MaxReserve)
     Reserve.erase(Reserve.begin(), Reserve.end() - ptrdiff_t(MaxReserve));
@@ -112,29 +110,31 @@ void Relaxation::retireSlackRows() {
 void Relaxation::restrictTo(ArrayRef<Fixing> Fixings) {
   for (Fixing F : Current)
     if (!Settled[F.Remedy])
-      Lp->setColumnBounds(ColumnOf[F.Remedy], 0, 1);
+      Lp.setBounds(ColumnOf[F.Remedy], 0, 1);
   Current.assign(Fixings.begin(), Fixings.end());
   for (Fixing F : Current)
     if (!Settled[F.Remedy])
-      Lp->setColumnBounds(ColumnOf[F.Remedy], F.Chosen, F.Chosen);
+      Lp.setBounds(ColumnOf[F.Remedy], F.Chosen, F.Chosen);
 }
 
 void Relaxation::fixForGood(Fixing F) {
   Settled[F.Remedy] = 1;
-  Lp->setColumnBounds(ColumnOf[F.Remedy], F.Chosen, F.Chosen);
+  Lp.setBounds(ColumnOf[F.Remedy], F.Chosen, F.Chosen);
 }
 
 /// Runs the dual simplex and returns CLP's status.
 int Relaxation::pivot(int MaxPivots) {
-  Lp->setMaximumIterations(MaxPivots);
-  Lp->dual();
-  uint64_t Size = Lp->getNumElements() + 4 * uint64_t(Lp->numberRows());
+  CLP_CALL(setMaximumIterations)(Lp, MaxPivots);
+  CLP_CALL(dual)(Lp, 0);
+  uint64_t Size =
+      CLP_CALL(getNumElements)(Lp) + 4 * uint64_t(CLP_CALL(numberRows)(Lp));
   // A pivot touches little of a basis in which few values are fractional.
   uint64_t Fractional = llvm::count_if(
-      ArrayRef(Lp->primalColumnSolution(), Lp->numberColumns()), isFractional);
+      ArrayRef(CLP_CALL(primalColumnSolution)(Lp), CLP_CALL(numberColumns)(Lp)),
+      isFractional);
   uint64_t PerPivot = 2000 + std::min(3 * Size, Size / 20 + 200 * Fractional);
-  Work.spend(50000 + 60 * Size + Lp->numberIterations() * PerPivot);
-  return Lp->status();
+  Work.spend(50000 + 60 * Size + CLP_CALL(numberIterations)(Lp) * PerPivot);
+  return CLP_CALL(status)(Lp);
 }
 
 Relaxation::Status Relaxation::solve() {
@@ -152,7 +152,7 @@ Relaxation::Status Relaxation::solve() {
 }
 
 void Relaxation::readSolution() {
-  const double *Values = Lp->primalColumnSolution();
+  const double *Values = CLP_CALL(primalColumnSolution)(Lp);
   ReducedCost.resize(RemedyOf.size());
   for (size_t C = 0; C < RemedyOf.size(); ++C) {
     X[RemedyOf[C]] = std::clamp(Values[C], 0.0, 1.0);
@@ -160,9 +160,9 @@ void Relaxation::readSolution() {
   }
   long double Sum = 0;
   for (size_t I = 0; I < Rows.size(); ++I) {
-    bool Slack = Lp->getRowStatus(int(I)) == ClpSimplex::basic;
+    bool Slack = CLP_CALL(getRowStatus)(Lp, int(I)) == Basic;
     Idle[I] = Slack ? Idle[I] + 1 : 0;
-    double Dual = Lp->dualRowSolution()[I];
+    double Dual = CLP_CALL(dualRowSolution)(Lp)[I];
     if (Dual <= 0)
       continue;
     Sum += Dual * Rows[I].Least;
@@ -170,28 +170,30 @@ void Relaxation::readSolution() {
       ReducedCost[ColumnOf[T.Remedy]] -= Dual * T.Factor;
   }
   for (size_t C = 0; C < RemedyOf.size(); ++C)
-    Sum += ReducedCost[C] *
-           (ReducedCost[C] > 0 ? Lp->columnLower() : Lp->columnUpper())[C];
+    Sum += ReducedCost[C] * (ReducedCost[C] > 0 ? CLP_CALL(columnLower)(Lp)
+                                                : CLP_CALL(columnUpper)(Lp))[C];
   Bound = double(Sum);
 }
 
 double Relaxation::probe(Fixing F) {
-  const unsigned char *Statuses = Lp->statusArray();
-  std::vector<unsigned char> Basis(Statuses, Statuses + Lp->numberRows() +
-                                                 Lp->numberColumns());
+  const unsigned char *Statuses = CLP_CALL(statusArray)(Lp);
+  std::vector<unsigned char> Basis(Statuses, Statuses +
+                                                 CLP_CALL(numberRows)(Lp) +
+                                                 CLP_CALL(numberColumns)(Lp));
   int Column = ColumnOf[F.Remedy];
-  Lp->setColumnBounds(Column, F.Chosen, F.Chosen);
-  double Estimate =
-      pivot(PivotsPerProbe) == Infeasible ? COIN_DBL_MAX : Lp->objectiveValue();
-  Lp->setColumnBounds(Column, 0, 1);
-  Lp->copyinStatus(Basis.data());
+  Lp.setBounds(Column, F.Chosen, F.Chosen);
+  double Estimate = pivot(PivotsPerProbe) == Infeasible
+                        ? DBL_MAX
+                        : CLP_CALL(objectiveValue)(Lp);
+  Lp.setBounds(Column, 0, 1);
+  CLP_CALL(copyinStatus)(Lp, Basis.data());
   return Estimate;
 }
 
 std::vector<Fixing> Relaxation::impliedFixings(double Most) const {
   std::vector<Fixing> Implied;
   for (size_t C = 0; C < ReducedCost.size(); ++C)
-    if (Lp->columnLower()[C] < Lp->columnUpper()[C] &&
+    if (CLP_CALL(columnLower)(Lp)[C] < CLP_CALL(columnUpper)(Lp)[C] &&
         Bound + std::abs(ReducedCost[C]) > Most)
       Implied.push_back({RemedyOf[C], ReducedCost[C] < 0});
   return Implied;

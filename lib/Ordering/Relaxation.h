@@ -4,10 +4,7 @@
 #define WRIGHT_LIB_ORDERING_RELAXATION_H
 
 #include "Separation.h"
-
-#include <memory>
-
-class ClpSimplex;
+#include "Solver/Clp.h"
 
 namespace wright::order {
 
@@ -25,7 +22,6 @@ public:
   enum class Status : uint8_t { Solved, Infeasible, Stopped };
 
   Relaxation(const CutProblem &Problem, Budget &Work);
-  ~Relaxation();
 
   void add(std::vector<Row> NewRows);
   /// Takes out of the reserve the rows that the current point breaks.
@@ -57,7 +53,7 @@ private:
 
   const CutProblem &P;
   Budget &Work;
-  std::unique_ptr<ClpSimplex> Lp;
+  LinearProgram Lp;
   std::vector<Row> Rows, Reserve;
   std::vector<uint32_t> Idle, RemedyOf;
   std::vector<int> ColumnOf;

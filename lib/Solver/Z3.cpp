@@ -1,25 +1,11 @@
 #include "Solver/Z3.h"
 
-#include "llvm/Support/DynamicLibrary.h"
-
-#include <dlfcn.h>
-
 using namespace wright;
 
-static llvm::sys::DynamicLibrary &library() {
-  // It is never closed, as LLVM would at exit, since Z3's tables outlive that.
-  static llvm::sys::DynamicLibrary Library = [] {
-    void *Handle = dlopen(WRIGHT_Z3_LIBRARY, RTLD_LAZY);
-    return Handle ? llvm::sys::DynamicLibrary(Handle)
-                  : llvm::sys::DynamicLibrary();
-  }();
-  return Library;
-}
-
-bool z3::isAvailable() { return library().isValid(); }
-
-void *z3::findFunction(const char *Name) {
-  return library().getAddressOfSymbol(Name);
+bool z3::isAvailable() {
+  static const bool IsThere =
+      findFunction(WRIGHT_Z3_LIBRARY, "Z3_mk_context", false);
+  return IsThere;
 }
 
 z3::Context::Context(unsigned Effort) {

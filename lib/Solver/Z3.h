@@ -1,9 +1,9 @@
-// Z3's C API. The library is loaded on first use, since that takes longer than
-// most runs do.
+// Z3's C API.
 
 #ifndef WRIGHT_LIB_SOLVER_Z3_H
 #define WRIGHT_LIB_SOLVER_Z3_H
 
+#include "Support/Deferred.h"
 #include "wright/Support/LLVM.h"
 
 #include <z3.h>
@@ -12,8 +12,6 @@ namespace wright::z3 {
 
 /// Whether the library could be loaded. Without it, what needs it is unknown.
 bool isAvailable();
-/// Only if isAvailable().
-void *findFunction(const char *Name);
 
 /// A context whose terms live as long as it does. An error makes a call return
 /// null or "unknown", and never ends the run.
@@ -34,11 +32,6 @@ private:
 } // namespace wright::z3
 
 /// A function of the API, as in `Z3_CALL(mk_true)(Context)`.
-#define Z3_CALL(Name)                                                          \
-  ([] {                                                                        \
-    static auto *const Function = reinterpret_cast<decltype(&Z3_##Name)>(      \
-        ::wright::z3::findFunction("Z3_" #Name));                              \
-    return Function;                                                           \
-  }())
+#define Z3_CALL(Name) DEFERRED(Z3, Z3_##Name)
 
 #endif

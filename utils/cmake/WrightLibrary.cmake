@@ -56,3 +56,20 @@ function(embed_wright_text target)
   target_include_directories(${target} PRIVATE
     ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
+
+# defer_library(NAME LIBRARY HEADER PUBLIC|PRIVATE TARGET...) lets each TARGET
+# call LIBRARY through DEFERRED(NAME, ...); see lib/Support/Deferred.h.
+function(defer_library name library header scope)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES coin coin-or libxml2
+    REQUIRED)
+  find_library(${name}_LIBRARY ${library} REQUIRED)
+  # The name that a link would record stays valid as the library is updated.
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${name}_LIBRARY}
+    OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^\n]+)" found "${headers}")
+  cmake_path(REPLACE_FILENAME ${name}_LIBRARY ${CMAKE_MATCH_1} OUTPUT_VARIABLE file)
+  foreach(target ${ARGN})
+    target_include_directories(${target} SYSTEM ${scope} ${${name}_INCLUDE_DIR})
+    target_compile_definitions(${target} ${scope} WRIGHT_${name}_LIBRARY="${file}")
+  endforeach()
+endfunction()

@@ -65,7 +65,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # dpkg-shlibdeps adds the libraries that the programs link.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libz3-4, python3")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "coinor-libclp1, graphviz, libxml2, libz3-4, libzip4, python3")
 set(llvm llvm-${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "clang-${LLVM_VERSION_MAJOR}, cmake, g++, libfmt-dev, ${llvm}-dev, ${llvm}-tools, ninja-build")

@@ -2,6 +2,7 @@
 // markup only where it is well formed and an operator would not stand.
 
 #include "Diagram.h"
+#include "Support/Deferred.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -27,7 +28,8 @@ static bool takeEntity(StringRef &Text, Language Written, std::string &Out) {
   size_t End = Head.find(IsCode ? '>' : ';');
   StringRef Name = Head.take_front(End);
   // HTML 4 lacks the names of ASCII's punctuation.
-  const htmlEntityDesc *Named = htmlEntityLookup(BAD_CAST Name.str().c_str());
+  const htmlEntityDesc *Named =
+      DEFERRED(XML, htmlEntityLookup)(BAD_CAST Name.str().c_str());
   unsigned Code = llvm::StringSwitch<unsigned>(Name)
                       .Case("ast", '*')
                       .Case("num", '#')

@@ -1,6 +1,7 @@
 // Drives libxml2's SAX2 interface, and turns its positions into Locs.
 
 #include "Frontend/Xml.h"
+#include "Support/Deferred.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -58,36 +59,40 @@ Loc Tag::locOf(StringRef Name, StringRef Prefix) const {
 static std::optional<Source> convert(const Source &File, StringRef Encoding,
                                      Loc Declared, Session &S) {
   xmlCharEncodingHandler *Codec =
-      xmlFindCharEncodingHandler(Encoding.str().c_str());
+      DEFERRED(XML, xmlFindCharEncodingHandler)(Encoding.str().c_str());
   if (!Codec) {
     S.Diags.error(Declared, "unknown encoding '{}'", Encoding);
     return std::nullopt;
   }
-  xmlBuffer *In = xmlBufferCreate(), *Out = xmlBufferCreate();
+  xmlBuffer *In = DEFERRED(XML, xmlBufferCreate)(),
+            *Out = DEFERRED(XML, xmlBufferCreate)();
   auto Free = llvm::make_scope_exit([&] {
-    xmlBufferFree(In);
-    xmlBufferFree(Out);
-    xmlCharEncCloseFunc(Codec);
+    DEFERRED(XML, xmlBufferFree)(In);
+    DEFERRED(XML, xmlBufferFree)(Out);
+    DEFERRED(XML, xmlCharEncCloseFunc)(Codec);
   });
-  xmlBufferAdd(In, File.Text.bytes_begin(), static_cast<int>(File.Text.size()));
-  for (int Left = INT_MAX; xmlBufferLength(In) && xmlBufferLength(In) < Left;) {
-    Left = xmlBufferLength(In);
-    xmlCharEncInFunc(Codec, Out, In);
+  DEFERRED(XML, xmlBufferAdd)(In, File.Text.bytes_begin(),
+                              static_cast<int>(File.Text.size()));
+  for (int Left = INT_MAX; DEFERRED(XML, xmlBufferLength)(In) &&
+                           DEFERRED(XML, xmlBufferLength)(In) < Left;) {
+    Left = DEFERRED(XML, xmlBufferLength)(In);
+    DEFERRED(XML, xmlCharEncInFunc)(Codec, Out, In);
   }
-  Source Copy = S.Sources.add(
-      File.Path, toText(xmlBufferContent(Out), xmlBufferLength(Out)));
-  if (xmlBufferLength(In) == 0)
+  Source Copy =
+      S.Sources.add(File.Path, toText(DEFERRED(XML, xmlBufferContent)(Out),
+                                      DEFERRED(XML, xmlBufferLength)(Out)));
+  if (DEFERRED(XML, xmlBufferLength)(In) == 0)
     return Copy;
   S.Diags.error(Copy.locAt(Copy.Text.size()),
                 "byte 0x{:02X} is not {}, the encoding of this file",
-                *xmlBufferContent(In), Encoding);
+                *DEFERRED(XML, xmlBufferContent)(In), Encoding);
   return std::nullopt;
 }
 
 /// \p File in UTF-8. libxml2 would convert as it goes, but its positions would
 /// then point into no text that a diagnostic could show.
 static std::optional<Source> decode(const Source &File, Session &S) {
-  xmlCharEncoding Marked = xmlDetectCharEncoding(
+  xmlCharEncoding Marked = DEFERRED(XML, xmlDetectCharEncoding)(
       File.Text.bytes_begin(),
       static_cast<int>(std::min<size_t>(File.Text.size(), 4)));
   if (Marked == XML_CHAR_ENCODING_UTF16LE)
@@ -149,7 +154,7 @@ size_t Parser::offset() const {
 
 void Parser::stop() {
   Failed = true;
-  xmlStopParser(Context);
+  DEFERRED(XML, xmlStopParser)(Context);
 }
 
 void Parser::fail(Loc Where, std::string Message) {
@@ -239,14 +244,14 @@ xmlSAXHandler Parser::callbacks() {
   Calls.serror = [](void *C, auto *Error) { of(C).explain(*Error); };
 
   // libxml2 keeps entities in a document, which stays empty otherwise.
-  Calls.startDocument = xmlSAX2StartDocument;
-  Calls.internalSubset = xmlSAX2InternalSubset;
+  Calls.startDocument = DEFERRED(XML, xmlSAX2StartDocument);
+  Calls.internalSubset = DEFERRED(XML, xmlSAX2InternalSubset);
   Calls.entityDecl = [](void *C, const xmlChar *Name, int Type, const xmlChar *,
                         const xmlChar *, xmlChar *Text) {
     Parser &P = of(C);
     if (Type == XML_INTERNAL_GENERAL_ENTITY &&
         toText(Text).find_first_of("<&") == StringRef::npos)
-      xmlSAX2EntityDecl(C, Name, Type, nullptr, nullptr, Text);
+      DEFERRED(XML, xmlSAX2EntityDecl)(C, Name, Type, nullptr, nullptr, Text);
     else
       P.fail(P.File.locAt(P.offset()),
              fmt::format("entity '{}' is not plain text; entities that hold "
@@ -255,7 +260,7 @@ xmlSAXHandler Parser::callbacks() {
   };
   Calls.getEntity = [](void *C, const xmlChar *Name) -> xmlEntity * {
     Parser &P = of(C);
-    xmlEntity *Found = xmlGetDocEntity(P.Context->myDoc, Name);
+    xmlEntity *Found = DEFERRED(XML, xmlGetDocEntity)(P.Context->myDoc, Name);
     P.Expanded += Found ? Found->length : 0;
     if (!Found)
       P.fail(P.File.locAt(P.offset()),
@@ -277,15 +282,16 @@ bool Parser::run() {
     llvm::copy(Piece, Buffer);
     return static_cast<int>(Piece.size());
   };
-  Context = xmlCreateIOParserCtxt(&Calls, nullptr, Read, nullptr, this,
-                                  XML_CHAR_ENCODING_NONE);
+  Context = DEFERRED(XML, xmlCreateIOParserCtxt)(&Calls, nullptr, Read, nullptr,
+                                                 this, XML_CHAR_ENCODING_NONE);
   Context->_private = this;
-  xmlCtxtUseOptions(Context, XML_PARSE_NONET | XML_PARSE_NOENT |
-                                 XML_PARSE_HUGE | XML_PARSE_IGNORE_ENC);
-  if (xmlParseDocument(Context) != 0 && !Failed)
+  DEFERRED(XML, xmlCtxtUseOptions)(Context, XML_PARSE_NONET | XML_PARSE_NOENT |
+                                                XML_PARSE_HUGE |
+                                                XML_PARSE_IGNORE_ENC);
+  if (DEFERRED(XML, xmlParseDocument)(Context) != 0 && !Failed)
     fail(File.wholeFile(), "malformed XML");
-  xmlFreeDoc(Context->myDoc);
-  xmlFreeParserCtxt(Context);
+  DEFERRED(XML, xmlFreeDoc)(Context->myDoc);
+  DEFERRED(XML, xmlFreeParserCtxt)(Context);
   return !Failed;
 }
 
@@ -294,9 +300,9 @@ bool xml::parse(const Source &File, Handler &Receiver, Session &S) {
     S.Diags.error(File.wholeFile(), "the limit on an XML file's size is 1 GiB");
     return false;
   }
-  xmlInitParser();
+  DEFERRED(XML, xmlInitParser)();
   // Converters have no parser to report to, and would print.
-  xmlSetStructuredErrorFunc(nullptr, [](void *, auto *) {});
+  DEFERRED(XML, xmlSetStructuredErrorFunc)(nullptr, [](void *, auto *) {});
   std::optional<Source> Decoded = decode(File, S);
   if (!Decoded)
     return false;

@@ -6,9 +6,9 @@
 
 #include "Nets.h"
 
-#include <ClpSimplex.hpp>
-#include <CoinPackedMatrix.hpp>
+#include "Solver/Clp.h"
 
+#include <cfloat>
 #include <cmath>
 
 using namespace wright;
@@ -47,34 +47,35 @@ static bool applyWeights(const PetriNet &Net, const double *Solution,
 std::vector<uint32_t> nets::proveBounds(const PetriNet &Net) {
   std::vector<uint32_t> Bounds;
   std::vector<double> Costs, Entries;
-  std::vector<int> Rows, Columns;
+  std::vector<int> Columns;
+  std::vector<CoinBigIndex> Starts{0};
   for (const PetriNet::Place &P : Net.Places) {
     Bounds.push_back(std::max(P.Capacity, P.Tokens));
     Costs.push_back(P.Tokens);
   }
-  for (auto [I, T] : llvm::enumerate(Net.Transitions))
+  for (const auto &T : Net.Transitions) {
     for (const PetriNet::Effect &E : T.Effects) {
       if (changeOf(E) == 0)
         continue;
-      Rows.push_back(static_cast<int>(I));
       Columns.push_back(static_cast<int>(E.Place));
       Entries.push_back(static_cast<double>(changeOf(E)));
     }
+    Starts.push_back(CoinBigIndex(Entries.size()));
+  }
   if (Entries.empty()) {
     for (auto [Bound, P] : llvm::zip(Bounds, Net.Places))
       Bound = P.Tokens;
     return Bounds;
   }
 
-  CoinPackedMatrix Matrix(true, Rows.data(), Columns.data(), Entries.data(),
-                          static_cast<int>(Entries.size()));
-  Matrix.setDimensions(static_cast<int>(Net.Transitions.size()),
-                       static_cast<int>(Net.Places.size()));
+  LinearProgram Program;
+  std::vector<CoinBigIndex> Empty(Costs.size() + 1);
+  CLP_CALL(loadProblem)(Program, int(Costs.size()), 0, Empty.data(), nullptr,
+                        nullptr, nullptr, nullptr, Costs.data(), nullptr,
+                        nullptr);
   std::vector<double> Zeros(Net.Transitions.size());
-  ClpSimplex Program;
-  Program.setLogLevel(0);
-  Program.loadProblem(Matrix, nullptr, nullptr, Costs.data(), nullptr,
-                      Zeros.data());
+  CLP_CALL(addRows)(Program, int(Zeros.size()), nullptr, Zeros.data(),
+                    Starts.data(), Columns.data(), Entries.data());
   // Each solution, and each pivot, costs about a pass over the arcs.
   constexpr int64_t MaxWork = 400'000'000;
   constexpr int64_t PivotsPerSolution = 20;
@@ -83,15 +84,16 @@ std::vector<uint32_t> nets::proveBounds(const PetriNet &Net) {
   for (int P = 0; P < static_cast<int>(Bounds.size()) && Pivots > 0; ++P) {
     if (Bounds[P] <= std::max(1U, Net.Places[P].Tokens))
       continue;
-    Program.setColumnLower(P, 1);
-    Program.setMaximumIterations(static_cast<int>(Pivots));
-    Program.dual();
-    Pivots -= Program.numberIterations() + PivotsPerSolution;
+    Program.setBounds(P, 1, DBL_MAX);
+    CLP_CALL(setMaximumIterations)(Program, static_cast<int>(Pivots));
+    CLP_CALL(dual)(Program, 0);
+    Pivots -= CLP_CALL(numberIterations)(Program) + PivotsPerSolution;
     // The second scale clears the denominators up to 16.
-    if (Program.isProvenOptimal() &&
-        !applyWeights(Net, Program.primalColumnSolution(), 1, Bounds))
-      applyWeights(Net, Program.primalColumnSolution(), 720720, Bounds);
-    Program.setColumnLower(P, 0);
+    if (CLP_CALL(isProvenOptimal)(Program) &&
+        !applyWeights(Net, CLP_CALL(primalColumnSolution)(Program), 1, Bounds))
+      applyWeights(Net, CLP_CALL(primalColumnSolution)(Program), 720720,
+                   Bounds);
+    Program.setBounds(P, 0, DBL_MAX);
   }
   return Bounds;
 }
