@@ -1,14 +1,15 @@
-// Steps only the monitors that watch a Sync, found through a filter.
+// Steps many monitors by masks that are worked out once for each Sync.
 
 #include "Engine/Monitor.h"
 
+#include <bit>
 #include <map>
 
 using namespace wright;
 
 void Monitor::finish() {
-  // MonitorSet counts on no arc leading back to the start, so those get a copy
-  // of it.
+  // A search counts on no arc leading back to the start, so those get a copy of
+  // it.
   StateId Copy = States.size();
   bool Returns = false;
   for (std::vector<Arc> &Arcs : llvm::drop_begin(States)) {
@@ -63,73 +64,98 @@ std::vector<uint32_t> Monitor::findMatch(ArrayRef<uint32_t> Run) const {
   return {};
 }
 
-MonitorSet::MonitorSet(std::vector<const Monitor *> All, size_t NumSyncs)
-    : Monitors(std::move(All)) {
-  std::vector<Digraph::Edge> Edges;
-  for (auto [I, M] : llvm::enumerate(Monitors))
-    for (const Arc &A : M->States[Monitor::Start])
-      if (Edges.empty() || Edges.back() != Digraph::Edge(A.Label, I))
-        Edges.emplace_back(A.Label, I);
-  Starters = Digraph(NumSyncs + 1, Edges);
+MonitorSet::MonitorSet(ArrayRef<const Monitor *> Monitors, size_t NumSyncs)
+    : Effects(NumSyncs + 1), NumStarts((Monitors.size() + 63) / 64),
+      Start(NumStarts, UINT64_MAX) {
+  std::vector<uint32_t> Others{2 * 64 * NumStarts};
   for (const Monitor *M : Monitors) {
     Trivial.push_back(M->IsTrivial);
-    Filter &Own = Watches.emplace_back();
-    for (const std::vector<Arc> &Arcs : M->States)
-      for (const Arc &A : Arcs)
-        Own[A.Label % Own.size()] = true;
+    Others.push_back(Others.back() + M->States.size() - 2);
   }
-  forgetMatches();
+  auto Add = [&](uint32_t Index, StateId From) {
+    auto BitOf = [&](StateId S) {
+      return S < 2 ? S * 64 * NumStarts + Index : Others[Index] + S - 2;
+    };
+    const std::vector<Arc> &Arcs = Monitors[Index]->States[From];
+    const uint32_t Word = BitOf(From) / 64;
+    const uint64_t Bit = uint64_t(1) << BitOf(From) % 64;
+    for (bool Stays = false; const Arc &A : Arcs) {
+      Effect &Own = Effects[A.Label];
+      Stays |= A.Target == From;
+      if (A.Target != From && A.Target != NoIndex) {
+        const uint32_t To = BitOf(A.Target) / 64,
+                       Turn = (BitOf(A.Target) - BitOf(From)) % 64;
+        if (Own.Moves.empty() || Own.Moves.back().From != Word ||
+            Own.Moves.back().To != To || Own.Moves.back().Turn != Turn)
+          Own.Moves.push_back({Word, To, Turn, 0});
+        Own.Moves.back().Bits |= Bit;
+      }
+      bool IsLast = &A == &Arcs.back() || (&A + 1)->Label != A.Label;
+      if (!IsLast || std::exchange(Stays, false))
+        continue;
+      if (Own.Leaves.empty() || Own.Leaves.back().first != Word)
+        Own.Leaves.emplace_back(Word, 0);
+      Own.Leaves.back().second |= Bit;
+    }
+  };
+  for (uint32_t Index = 0; Index < Monitors.size(); ++Index)
+    Add(Index, Monitor::Start);
+  for (uint32_t Index = 0; Index < Monitors.size(); ++Index)
+    for (StateId From = 2; From < Monitors[Index]->States.size(); ++From)
+      Add(Index, From);
+  Start.resize(Others.back() / 64 + 1);
+  Now = Start;
+  IsTouched.resize(Now.size());
+  Done = Trivial;
 }
 
-void MonitorSet::forgetMatches() { Done = Trivial; }
-
-/// A position lists, in order, the states other than the start that each
-/// monitor is in, and lists the start state only once the monitor has left it
-/// for good.
-void MonitorSet::step(Position &Run, ArrayRef<uint32_t> Syncs) {
-  Next.clear();
-  auto Advance = [&](uint32_t Index, StateId From) {
-    bool Stays = false;
-    for (uint32_t Sync : Syncs) {
-      ArrayRef<Arc> Arcs = Monitors[Index]->arcs(From, Sync);
-      Stays |= Arcs.empty();
-      for (const Arc &A : Arcs) {
-        if (A.Target == From)
-          Stays = true;
-        else if (A.Target == Monitor::Matched)
-          Done.set(Index);
-        else if (A.Target != NoIndex)
-          Next.emplace_back(Index, A.Target);
-      }
-    }
-    if (Stays != (From == Monitor::Start))
-      Next.emplace_back(Index, From);
-  };
+void MonitorSet::advance(ArrayRef<uint32_t> Syncs) {
+  Entered.clear();
   for (uint32_t Sync : Syncs)
-    for (uint32_t Index : Starters[Sync])
-      if (!Done[Index] && !std::binary_search(Run.begin(), Run.end(),
-                                              std::pair(Index, Monitor::Start)))
-        Advance(Index, Monitor::Start);
-  // Most entries are untouched by a step, and stay in order.
-  size_t Kept = 0;
-  for (auto Entry : Run) {
-    auto [Index, State] = Entry;
-    if (Done[Index])
+    for (const Effect::Move &M : Effects[Sync].Moves)
+      if (uint64_t Bits = Now[M.From] & M.Bits)
+        Entered.emplace_back(M.To, std::rotl(Bits, int(M.Turn)));
+  // A state ends only if it does whichever Sync the step is.
+  for (auto [Word, Ended] : Effects[Syncs.front()].Leaves) {
+    if (!(Now[Word] & Ended))
       continue;
-    bool Moves = Syncs.empty();
-    for (uint32_t Sync : Syncs)
-      Moves |= Watches[Index][Sync % Filter().size()];
-    if (Moves && State != Monitor::Start)
-      Advance(Index, State);
-    else
-      Run[Kept++] = Entry;
+    for (uint32_t Sync : Syncs.drop_front()) {
+      const Words &Its = Effects[Sync].Leaves;
+      auto Same = llvm::lower_bound(Its, Words::value_type(Word, 0));
+      Ended &= Same != Its.end() && Same->first == Word ? Same->second : 0;
+    }
+    write(Word, Now[Word] & ~Ended);
   }
-  Run.resize(Kept);
-  if (Next.empty())
-    return;
-  std::sort(Next.begin(), Next.end());
-  Merged.resize(Kept + Next.size());
-  Run.assign(Merged.begin(),
-             std::set_union(Run.begin(), Run.end(), Next.begin(),
-                            llvm::unique(Next), Merged.begin()));
+  for (auto [Word, Bits] : Entered)
+    write(Word, Now[Word] | Bits);
+}
+
+void MonitorSet::takePosition(Position &Into) {
+  Into.clear();
+  for (uint32_t Word : Touched) {
+    for (uint64_t &Bits = Now[Word]; Bits && Word / NumStarts == 1;
+         Bits &= Bits - 1)
+      Done.set(64 * (Word - NumStarts) + std::countr_zero(Bits));
+    if (Now[Word] != Start[Word])
+      Into.emplace_back(Word, Now[Word] ^ Start[Word]);
+    Now[Word] = Start[Word];
+    IsTouched.reset(Word);
+  }
+  Touched.clear();
+}
+
+void MonitorSet::step(Position &Run, ArrayRef<uint32_t> Syncs) {
+  // After a step that is none, no match that was begun goes on.
+  for (auto [Word, Bits] : Run)
+    write(Word, Start[Word] ^ (Syncs.empty() ? Bits & Start[Word] : Bits));
+  if (!Syncs.empty())
+    advance(Syncs);
+  takePosition(Run);
+}
+
+void MonitorSet::follow(ArrayRef<uint32_t> Run) {
+  for (uint32_t Sync : Run)
+    advance(Sync);
+  Position End;
+  takePosition(End);
 }

@@ -5,8 +5,6 @@
 
 #include "wright/IR/Automaton.h"
 
-#include <bitset>
-
 namespace wright {
 
 /// A nondeterministic automaton whose labels are the indices of a network's
@@ -44,31 +42,58 @@ struct Monitor {
   std::vector<uint32_t> findMatch(ArrayRef<uint32_t> Run) const;
 };
 
-/// Runs many monitors over runs, at a cost that depends only on those that have
-/// not matched yet and that watch the step at hand.
+/// Runs many monitors at once, with a bit for each of their states. A step
+/// costs time only for the monitors that watch it.
 class MonitorSet {
 public:
-  /// Where the monitors stand in one run. A new one is at the start.
-  using Position = std::vector<std::pair<uint32_t, StateId>>;
+  /// Words of bits, each with its number.
+  using Words = std::vector<std::pair<uint32_t, uint64_t>>;
+  /// Where the monitors stand in one run: the bits that differ from the start.
+  using Position = Words;
 
-  /// The monitors must outlive it.
-  MonitorSet(std::vector<const Monitor *> Monitors, size_t NumSyncs);
+  MonitorSet(ArrayRef<const Monitor *> Monitors, size_t NumSyncs);
 
   /// Takes one step, which is one of \p Syncs.
   void step(Position &Run, ArrayRef<uint32_t> Syncs);
+  /// Takes all the steps of a new run.
+  void follow(ArrayRef<uint32_t> Run);
   /// The monitors that have matched in any run.
   const llvm::BitVector &matched() const { return Done; }
-  void forgetMatches();
+  void forgetMatches() { Done = Trivial; }
 
 private:
-  std::vector<const Monitor *> Monitors;
-  /// For each Sync, the monitors whose start state has an arc for it.
-  Digraph Starters;
-  /// For each monitor, the Syncs that it has arcs for, modulo the size.
-  using Filter = std::bitset<256>;
-  std::vector<Filter> Watches;
+  /// What one Sync does.
+  struct Effect {
+    /// The states that it ends, in ascending order.
+    Words Leaves;
+    /// Each takes some bits of a word, turned left, to another word.
+    struct Move {
+      uint32_t From, To, Turn;
+      uint64_t Bits;
+    };
+    std::vector<Move> Moves;
+  };
+
+  void advance(ArrayRef<uint32_t> Syncs);
+  void write(uint32_t Word, uint64_t Bits) {
+    Now[Word] = Bits;
+    if (!IsTouched[Word])
+      IsTouched.set(Touched.emplace_back(Word));
+  }
+  /// Notes the matches and where the monitors stand, after which they are at
+  /// the start again.
+  void takePosition(Position &Into);
+
+  std::vector<Effect> Effects;
+  /// There are this many words for the starts, as many for the matches, and
+  /// then those for the other states.
+  uint32_t NumStarts;
+  std::vector<uint64_t> Start, Now;
+  /// The words of Now that were written.
+  llvm::BitVector IsTouched;
+  std::vector<uint32_t> Touched;
+  Words Entered;
   llvm::BitVector Trivial, Done;
-  Position Next, Merged;
 };
 
 } // namespace wright

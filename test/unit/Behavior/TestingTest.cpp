@@ -103,6 +103,50 @@ TEST(GoalSearch, AgreesWithExhaustiveSearch) {
   EXPECT_GT(std::min(Counts[0], Counts[1]), 400U);
 }
 
+TEST(MonitorSet, AgreesWithEachMonitorAlone) {
+  constexpr uint32_t NumSyncs = 12;
+  size_t Counts[2] = {};
+  for (unsigned Seed = 0; Seed < 100; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    std::vector<Monitor> All(60);
+    for (Monitor &M : All) {
+      M.States.resize(2 + R() % (R() % 10 ? 4 : 90));
+      for (StateId From = 0; From < M.States.size(); ++From)
+        for (unsigned Count = From == Monitor::Matched ? 0 : R() % 8; Count > 0;
+             --Count)
+          M.add(From, uint32_t(R() % NumSyncs),
+                R() % 4 ? StateId(R() % M.States.size()) : NoIndex);
+      M.finish();
+    }
+    MonitorSet Watch(
+        llvm::to_vector(llvm::make_pointer_range(std::as_const(All))),
+        NumSyncs);
+    // Each step is one of two Syncs, so these are all the runs.
+    std::vector<std::vector<uint32_t>> Runs{{}};
+    MonitorSet::Position At;
+    for (unsigned Length = 0; Length < 5; ++Length) {
+      uint32_t Either[] = {uint32_t(R() % NumSyncs), uint32_t(R() % NumSyncs)};
+      Watch.step(At, Either);
+      for (std::vector<uint32_t> &Run : std::exchange(Runs, {}))
+        for (uint32_t Sync : Either)
+          Runs.emplace_back(Run).push_back(Sync);
+    }
+    llvm::BitVector Stepped = Watch.matched();
+    Watch.forgetMatches();
+    for (const std::vector<uint32_t> &Run : Runs)
+      Watch.follow(Run);
+    ASSERT_EQ(Watch.matched(), Stepped);
+    for (auto [I, M] : llvm::enumerate(All)) {
+      ASSERT_EQ(Stepped[I], llvm::any_of(Runs, [&, &M = M](auto &Run) {
+                  return !M.findMatch(Run).empty();
+                }));
+      ++Counts[Stepped[I]];
+    }
+  }
+  EXPECT_GT(std::min(Counts[0], Counts[1]), 1000U);
+}
+
 /// Whether some run takes a part's arc, and after a Tau arc the part's next
 /// event too.
 static bool canTake(const Network &Net, Monitor::Passage Gate) {
