@@ -53,6 +53,9 @@ public:
   /// A run with the fewest events if that is found within the limit, else any.
   Answer findShortest(const Monitor &Goal, uint64_t StateLimit);
 
+  /// The steps of all estimates so far on the whole network.
+  uint64_t work() const;
+
 private:
   std::vector<uint32_t> partsAround(const Monitor &Goal, unsigned Radius) const;
 
@@ -68,6 +71,9 @@ private:
   const Network &Net;
   Digraph SyncsOfPart;
   std::unique_ptr<class Planner> Whole;
+  /// Whether the last goal that took a search had a run, so that the next is
+  /// searched for before a proof is tried.
+  bool WasReachable = false;
   /// The pieces of the last proofs, since goals that are alike come in a row.
   struct Piece;
   std::vector<std::unique_ptr<Piece>> Pieces;

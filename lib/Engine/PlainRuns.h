@@ -55,6 +55,11 @@ private:
   }
   void spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
                     uint64_t StateLimit);
+  /// Searches that only improve a run may cost as much as those that found
+  /// them.
+  bool canAfford() const { return Spared < Allowed; }
+  // Completion.cpp
+  void measureToEnd();
   void runOn(GoalSearch::Answer &Found, uint64_t StateLimit);
 
   FlatNetwork Flat;
@@ -66,6 +71,10 @@ private:
   /// The flat arcs of each flat state, by rank.
   Digraph Ranked;
   llvm::DenseMap<const Automaton *, std::unique_ptr<Walker>> Walkers;
+  uint64_t Spared = 0, Allowed = 0;
+  /// For each flat state, the fewest arcs to its part's start or end, once that
+  /// is needed.
+  std::vector<uint32_t> ToEnd;
   /// The network with its event for resting, once that is needed.
   std::optional<Network> WithRest;
 };

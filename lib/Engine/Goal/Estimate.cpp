@@ -26,14 +26,6 @@ void Estimate::setGoal(const Monitor &NewGoal, const llvm::BitVector *Arcs) {
   llvm::sort(GoalArcs);
 }
 
-Estimate::Fact &Estimate::fact(Sort Kind, uint32_t Index) {
-  Fact &F = Facts[Kind][Index];
-  if (F.Round != Round)
-    F = {Kind == Happens ? 1 : Never, Round,
-         Kind == Happens ? uint32_t(Flat.parties(Index).size()) : 0, false};
-  return F;
-}
-
 double Estimate::settledCost(Sort Kind, uint32_t Index) {
   const Fact &F = fact(Kind, Index);
   return F.IsSettled ? F.Cost : Never;
@@ -150,6 +142,7 @@ double Estimate::from(const NetworkSpace &Space, StateId S, StateId At) {
     if (Kind == Watching && Index == Monitor::Matched)
       return Cost;
     Now = Cost;
+    ++Work;
     settle(Kind, Index, Cost);
   }
   return Never;

@@ -39,6 +39,9 @@ public:
     return fact(IsMonitors ? Watching : InState, State).IsPlanned;
   }
 
+  /// How many facts it has settled.
+  uint64_t Work = 0;
+
 private:
   /// The kinds of fact: a part is in a state, can offer a label, or has had
   /// that label taken; a Sync can happen; the monitor is in a state.
@@ -54,7 +57,13 @@ private:
     uint32_t From = NoIndex, By = NoIndex;
   };
 
-  Fact &fact(Sort Kind, uint32_t Index);
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Fact &fact(Sort Kind, uint32_t Index) {
+    Fact &F = Facts[Kind][Index];
+    if (F.Round != Round)
+      F = {Kind == Happens ? 1 : Never, Round,
+           Kind == Happens ? uint32_t(Flat.parties(Index).size()) : 0, false};
+    return F;
+  }
   double settledCost(Sort Kind, uint32_t Index);
   void reach(Sort Kind, uint32_t Index, double Cost, uint32_t From = NoIndex,
              uint32_t By = NoIndex);

@@ -52,6 +52,8 @@ GoalSearch::GoalSearch(const Network &Net)
 
 GoalSearch::~GoalSearch() = default;
 
+uint64_t GoalSearch::work() const { return Whole->work(); }
+
 /// The parties of what the goal waits for, and those within \p Radius of them.
 std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
                                               unsigned Radius) const {
@@ -161,12 +163,12 @@ static bool isRuledOutByReduction(Network Net, Monitor Goal,
 
 GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
                                             uint64_t StateLimit) {
-  // Each state costs an estimate over all the parts.
+  // Each state costs an estimate over all the parts, and the more parts there
+  // are, the less likely is the search to end.
   constexpr uint64_t UsualParts = 8;
+  const uint64_t Parts = std::max<uint64_t>(Net.Parts.size(), UsualParts);
   Answer Result =
-      Whole->search(Goal,
-                    StateLimit * UsualParts /
-                        std::max<uint64_t>(Net.Parts.size(), UsualParts),
+      Whole->search(Goal, StateLimit * UsualParts / Parts * UsualParts / Parts,
                     Planner::Shortest);
   return Result.Kind == Answer::Unknown ? Whole->search(Goal, StateLimit)
                                         : Result;
@@ -231,6 +233,10 @@ bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
 
 GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
   Answer Result = dash(Goal, nullptr, StateLimit);
+  if (Result.Kind == Answer::Found)
+    return Result;
+  if (std::exchange(WasReachable, false) && Result.Kind == Answer::Unknown)
+    Result = Whole->search(Goal, std::min(firstAllowance(), StateLimit));
   // A proof may take a few states for each state of a part.
   uint64_t Allowance = firstAllowance(),
            ForProofs = Allowance + 2 * Whole->flat().FirstState.back();
@@ -257,5 +263,6 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
     if (Result.Kind == Answer::Impossible || Allowance == StateLimit)
       break;
   }
+  WasReachable = Result.Kind == Answer::Found;
   return Result;
 }

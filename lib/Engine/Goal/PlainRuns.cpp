@@ -1,13 +1,9 @@
 // A run is improved by searching again without its detours: without all at
-// once, and then by halves. It is completed by letting each part that has
-// something to initiate take its plain option, and by a search if that fails.
+// once, and then by halves.
 
 #include "Engine/PlainRuns.h"
 
 #include "Engine/Ways.h"
-#include "Planner.h"
-
-#include "llvm/Support/xxhash.h"
 
 using namespace wright;
 
@@ -135,6 +131,8 @@ PlainRuns::Replay PlainRuns::replay(ArrayRef<uint32_t> Run) {
 
 void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
                              uint64_t StateLimit) {
+  if (!canAfford())
+    return;
   std::vector<uint32_t> Detours = replay(Found.Run).Detours;
   llvm::BitVector Avoided(Ranks.size()), Tried(Ranks.size());
   if (Goal.Gate)
@@ -153,7 +151,9 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
       Tried.set(Arc);
   auto Spare = [&](ArrayRef<uint32_t> Some) {
     llvm::BitVector More = Without(Some);
+    const uint64_t Before = Search.work();
     GoalSearch::Answer Other = Search.findAvoiding(Goal, More, StateLimit);
+    Spared += Search.work() - Before;
     if (Other.Kind != GoalSearch::Answer::Found)
       return false;
     std::vector<uint32_t> Its = replay(Other.Run).Detours;
@@ -166,7 +166,7 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
     return true;
   };
   std::vector<std::vector<uint32_t>> Groups;
-  while (true) {
+  while (canAfford()) {
     std::vector<uint32_t> Some = Detours;
     if (!Groups.empty()) {
       Some = std::move(Groups.back());
@@ -191,134 +191,11 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
   }
 }
 
-/// Takes plain options until no part has anything to initiate. Where that comes
-/// back to a state, it cuts out the loop and takes the next option there.
-class PlainRuns::Completion {
-public:
-  Completion(const PlainRuns &Runs, std::vector<StateId> Locals)
-      : Runs(Runs), Flat(Runs.Flat), Locals(std::move(Locals)) {}
-
-  /// Returns whether it came to rest.
-  bool run(uint64_t MostSteps) {
-    for (bool HasMoved = true; HasMoved;) {
-      for (uint32_t Part = Locals.size(); Part-- > 0;)
-        if (Runs.Owing.has(Part, Locals))
-          Pending.push_back(Part);
-      if (Pending.empty())
-        return true;
-      for (HasMoved = false; !Pending.empty();) {
-        uint32_t Part = Pending.pop_back_val();
-        if (!Runs.Owing.has(Part, Locals) || !move(Part))
-          continue;
-        if (MostSteps-- == 0)
-          return false;
-        HasMoved = true;
-      }
-    }
-    return false;
-  }
-
-  std::vector<uint32_t> Syncs;
-
-private:
-  /// The first arc with which a party can take its label, or NoIndex.
-  uint32_t arcFor(Network::Party P) const {
-    for (uint32_t Arc : Runs.arcsOf(P.Part, Locals[P.Part]))
-      if (Flat.Label[Arc] == Flat.labelOf(P))
-        return Arc;
-    return NoIndex;
-  }
-
-  static uint64_t hashOf(uint32_t State) {
-    return llvm::xxh3_64bits(
-        {reinterpret_cast<const uint8_t *>(&State), sizeof State});
-  }
-
-  void take(uint32_t Arc) {
-    uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
-    Hash ^= hashOf(Flat.Source[Arc]) ^ hashOf(Flat.Target[Arc]);
-    Locals[Part] = Flat.Target[Arc] - Flat.FirstState[Part];
-    Pending.push_back(Part);
-  }
-
-  /// How many options to pass over, since they were tried in this state.
-  uint32_t revisit(uint32_t Part) {
-    uint64_t Key = (Hash + Part) >> 1;
-    Visit &Here = Visits[Key];
-    if (Here.Steps != NoIndex) {
-      Syncs.resize(Here.Steps);
-      for (; Path.back() != Key; Path.pop_back())
-        Visits.find(Path.back())->second.Steps = NoIndex;
-    } else {
-      Here.Steps = Syncs.size();
-      Path.push_back(Key);
-    }
-    return Here.Tries++;
-  }
-
-  bool move(uint32_t Part) {
-    SmallVector<std::pair<uint32_t, uint32_t>, 4> Possible;
-    for (uint32_t Arc : Runs.Ranked[Flat.FirstState[Part] + Locals[Part]]) {
-      if (Flat.own(Arc).Label == Tau)
-        Possible.emplace_back(Arc, NoIndex);
-      for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Arc]])
-        if (Sync != Flat.tick() &&
-            llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
-              return arcFor(P) != NoIndex;
-            }))
-          Possible.emplace_back(Arc, Sync);
-    }
-    if (Possible.empty())
-      return false;
-    auto [Arc, Sync] =
-        Possible[Possible.size() == 1 ? 0 : revisit(Part) % Possible.size()];
-    take(Arc);
-    if (Sync == NoIndex)
-      return true;
-    Syncs.push_back(Sync);
-    for (Network::Party P : llvm::reverse(Flat.parties(Sync)))
-      if (P.Part != Part)
-        take(arcFor(P));
-    return true;
-  }
-
-  struct Visit {
-    /// The length of the run at that point, if it is still on the run.
-    uint32_t Steps = NoIndex, Tries = 0;
-  };
-
-  const PlainRuns &Runs;
-  const FlatNetwork &Flat;
-  std::vector<StateId> Locals;
-  SmallVector<uint32_t> Pending;
-  uint64_t Hash = 0;
-  llvm::DenseMap<uint64_t, Visit> Visits;
-  std::vector<uint64_t> Path;
-};
-
-void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
-  constexpr uint64_t MostStates = 2000, StepsPerState = 4;
-  if (Completion Rest(*this, Found.End);
-      Rest.run(MostStates + StepsPerState * Flat.FirstState.back())) {
-    llvm::append_range(Found.Run, Rest.Syncs);
-    return;
-  }
-  if (!WithRest)
-    addRest(WithRest.emplace(Flat.Net));
-  Network From = startingAt(*WithRest, Found.End);
-  Monitor Goal;
-  Goal.add(Monitor::Start, uint32_t(From.Syncs.size() - 1), Monitor::Matched);
-  for (uint32_t Sync :
-       Planner(From)
-           .search(Goal,
-                   std::min(StateLimit, MostStates + Flat.FirstState.back()))
-           .Run)
-    if (Sync < Flat.tick())
-      Found.Run.push_back(Sync);
-}
-
 GoalSearch::Answer PlainRuns::find(const Monitor &Goal, uint64_t StateLimit) {
+  constexpr uint64_t AtFirst = 10'000'000;
+  const uint64_t Before = Search.work();
   GoalSearch::Answer Found = Search.find(Goal, StateLimit);
+  Allowed = std::max(Allowed, AtFirst) + Search.work() - Before;
   if (Found.Kind != GoalSearch::Answer::Found)
     return Found;
   spareDetours(Goal, Found, StateLimit);

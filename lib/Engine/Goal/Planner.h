@@ -28,6 +28,7 @@ public:
   };
 
   const FlatNetwork &flat() const { return Flat; }
+  uint64_t work() const { return Distance.Work; }
   /// It takes no flat arc that \p Avoided has.
   GoalSearch::Answer search(const Monitor &Goal, uint64_t StateLimit,
                             Mode How = Guided,

@@ -1,0 +1,192 @@
+// A run is completed by letting each part that has something to initiate take
+// its plain option. If that has no end, each part heads for its own, and if
+// that fails too, a search is made.
+
+#include "Engine/PlainRuns.h"
+
+#include "Planner.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace wright;
+
+/// Takes plain options until no part has anything to initiate. Where that comes
+/// back to a state, it cuts out the loop and takes the next option there.
+class PlainRuns::Completion {
+public:
+  Completion(const PlainRuns &Runs, std::vector<StateId> Locals)
+      : Runs(Runs), Flat(Runs.Flat), Locals(std::move(Locals)) {}
+
+  /// Returns whether it came to rest.
+  bool run(uint64_t MostSteps) {
+    for (bool HasMoved = true; HasMoved;) {
+      for (uint32_t Part = Locals.size(); Part-- > 0;)
+        if (Runs.Owing.has(Part, Locals))
+          Pending.push_back(Part);
+      if (Pending.empty())
+        return true;
+      for (HasMoved = false; !Pending.empty();) {
+        uint32_t Part = Pending.pop_back_val();
+        if (!Runs.Owing.has(Part, Locals) || !move(Part))
+          continue;
+        if (MostSteps-- == 0)
+          return false;
+        HasMoved = true;
+      }
+    }
+    return false;
+  }
+
+  /// The same, but a part moves away from its end only if no part can move
+  /// towards its own.
+  bool windDown(uint64_t MostSteps) {
+    auto Parts = llvm::seq<uint32_t>(Locals.size());
+    auto Owes = [&](uint32_t Part) { return Runs.Owing.has(Part, Locals); };
+    while (llvm::any_of(Parts, Owes)) {
+      bool HasMoved = false;
+      for (llvm::append_range(Pending, Parts); !Pending.empty();) {
+        if (!move(Pending.pop_back_val(), true))
+          continue;
+        if (MostSteps-- == 0)
+          return false;
+        HasMoved = true;
+      }
+      if (!HasMoved &&
+          (MostSteps-- == 0 || llvm::none_of(Parts, [&](uint32_t Part) {
+             return Owes(Part) && move(Part);
+           })))
+        return false;
+    }
+    return true;
+  }
+
+  std::vector<uint32_t> Syncs;
+
+private:
+  /// The first arc with which a party can take its label, or NoIndex.
+  uint32_t arcFor(Network::Party P) const {
+    for (uint32_t Arc : Runs.arcsOf(P.Part, Locals[P.Part]))
+      if (Flat.Label[Arc] == Flat.labelOf(P))
+        return Arc;
+    return NoIndex;
+  }
+
+  static uint64_t hashOf(uint32_t State) {
+    return llvm::xxh3_64bits(
+        {reinterpret_cast<const uint8_t *>(&State), sizeof State});
+  }
+
+  void take(uint32_t Arc) {
+    uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
+    Hash ^= hashOf(Flat.Source[Arc]) ^ hashOf(Flat.Target[Arc]);
+    Locals[Part] = Flat.Target[Arc] - Flat.FirstState[Part];
+    Pending.push_back(Part);
+  }
+
+  /// How many options to pass over, since they were tried in this state.
+  uint32_t revisit(uint32_t Part) {
+    uint64_t Key = (Hash + Part) >> 1;
+    Visit &Here = Visits[Key];
+    if (Here.Steps != NoIndex) {
+      Syncs.resize(Here.Steps);
+      for (; Path.back() != Key; Path.pop_back())
+        Visits.find(Path.back())->second.Steps = NoIndex;
+    } else {
+      Here.Steps = Syncs.size();
+      Path.push_back(Key);
+    }
+    return Here.Tries++;
+  }
+
+  bool move(uint32_t Part, bool IsHomeward = false) {
+    SmallVector<std::pair<uint32_t, uint32_t>, 4> Possible;
+    for (uint32_t Arc : Runs.Ranked[Flat.FirstState[Part] + Locals[Part]]) {
+      if (IsHomeward && (!Possible.empty() || Runs.ToEnd[Flat.Target[Arc]] >=
+                                                  Runs.ToEnd[Flat.Source[Arc]]))
+        continue;
+      if (Flat.own(Arc).Label == Tau)
+        Possible.emplace_back(Arc, NoIndex);
+      for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Arc]])
+        if (Sync != Flat.tick() &&
+            llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
+              return arcFor(P) != NoIndex;
+            }))
+          Possible.emplace_back(Arc, Sync);
+    }
+    if (Possible.empty())
+      return false;
+    auto [Arc, Sync] =
+        Possible[Possible.size() == 1 ? 0 : revisit(Part) % Possible.size()];
+    take(Arc);
+    if (Sync == NoIndex)
+      return true;
+    Syncs.push_back(Sync);
+    for (Network::Party P : llvm::reverse(Flat.parties(Sync)))
+      if (P.Part != Part)
+        take(arcFor(P));
+    return true;
+  }
+
+  struct Visit {
+    /// The length of the run at that point, if it is still on the run.
+    uint32_t Steps = NoIndex, Tries = 0;
+  };
+
+  const PlainRuns &Runs;
+  const FlatNetwork &Flat;
+  std::vector<StateId> Locals;
+  SmallVector<uint32_t> Pending;
+  uint64_t Hash = 0;
+  llvm::DenseMap<uint64_t, Visit> Visits;
+  std::vector<uint64_t> Path;
+};
+
+void PlainRuns::measureToEnd() {
+  std::vector<Digraph::Edge> Backward;
+  std::vector<uint32_t> Open;
+  for (uint32_t Arc = 0; Arc < Flat.Source.size(); ++Arc) {
+    Backward.emplace_back(Flat.Target[Arc], Flat.Source[Arc]);
+    if (Flat.own(Arc).Label == Tick)
+      Open.push_back(Flat.Source[Arc]);
+  }
+  for (auto [Part, P] : llvm::enumerate(Flat.Net.Parts))
+    if (P.Parent == NoIndex)
+      Open.push_back(Flat.FirstState[Part] + P.Table->Initial);
+  ToEnd.assign(Flat.FirstState.back(), NoIndex);
+  for (uint32_t State : Open)
+    ToEnd[State] = 0;
+  Digraph Before(ToEnd.size(), Backward);
+  for (size_t I = 0; I < Open.size(); ++I)
+    for (uint32_t State : Before[Open[I]])
+      if (ToEnd[State] == NoIndex)
+        ToEnd[Open.emplace_back(State)] = ToEnd[Open[I]] + 1;
+}
+
+void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
+  constexpr uint64_t MostStates = 2000, StepsPerState = 4;
+  const uint64_t MostSteps =
+      MostStates + StepsPerState * Flat.FirstState.back();
+  if (Completion Rest(*this, Found.End); Rest.run(MostSteps))
+    return llvm::append_range(Found.Run, Rest.Syncs);
+  if (ToEnd.empty())
+    measureToEnd();
+  // A queue may hold as many messages as there are parts for each to pass.
+  if (Completion Rest(*this, Found.End); Rest.windDown(
+          MostSteps + StepsPerState * Found.Run.size() * Found.End.size()))
+    return llvm::append_range(Found.Run, Rest.Syncs);
+  if (!canAfford())
+    return;
+  if (!WithRest)
+    addRest(WithRest.emplace(Flat.Net));
+  Network From = startingAt(*WithRest, Found.End);
+  Monitor Goal;
+  Goal.add(Monitor::Start, uint32_t(From.Syncs.size() - 1), Monitor::Matched);
+  Planner Own(From);
+  for (uint32_t Sync :
+       Own.search(Goal,
+                  std::min(StateLimit, MostStates + Flat.FirstState.back()))
+           .Run)
+    if (Sync < Flat.tick())
+      Found.Run.push_back(Sync);
+  Spared += Own.work();
+}
