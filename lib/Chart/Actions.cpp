@@ -62,7 +62,7 @@ Datum Interpreter::valueOf(const data::ExprRef &E) {
 }
 
 /// ECMAScript cannot send a location that nothing declares.
-Datum Interpreter::payloadOf(const data::ExprRef &E) {
+Datum Interpreter::payloadOf(const data::ExprRef &E, bool IsRead) {
   if (Values.IsScript && E && E->Kind == data::Op::Object)
     for (const data::ExprRef &Part : E->Operands)
       if (const data::Expression *Root = rootOf(*Part);
@@ -71,7 +71,7 @@ Datum Interpreter::payloadOf(const data::ExprRef &E) {
                                 : nullptr)
         Values.HasFailed |=
             Own->Is == Name::Input && !Own->IsAssignable && !Own->Mapped;
-  return valueOf(E);
+  return IsRead || !E ? valueOf(E) : Values.glance(*E);
 }
 
 void Interpreter::announceCompletion(NodeId Final) {
@@ -100,7 +100,7 @@ bool Interpreter::send(const Action &A) {
       Values.HasFailed |= !Values.assign(*S.Second, Id = New);
   Datum Name = valueOf(S.Value), Target = valueOf(S.Target),
         Type = valueOf(S.Type), Delay = valueOf(S.Delay),
-        Data = payloadOf(S.Data);
+        Data = payloadOf(S.Data, Tree.labelFor(Name.text()) != NoIndex);
 
   if (Values.HasFailed)
     return fail("error.execution", Id);
@@ -163,7 +163,9 @@ bool Interpreter::perform(const Action &A) {
   }
   if (S->Kind == Statement::Raise || S->Kind == Statement::Send)
     return send(A);
-  Datum Value = valueOf(S->Value);
+  // A test gives nothing for the sake of a log.
+  Datum Value = S->Kind == Statement::Log && S->Value ? Values.glance(*S->Value)
+                                                      : valueOf(S->Value);
   for (StringRef Written : S->Writes)
     Values.forget(Written);
   if (S->Kind != Statement::Log && S->Kind != Statement::Cancel) {
@@ -174,6 +176,8 @@ bool Interpreter::perform(const Action &A) {
   if (Values.HasFailed)
     return fail() ||
            (S->Kind == Statement::Declare && Values.assign(*S->Target, {}));
+  if (Watcher && S->Kind == Statement::Assign)
+    Watcher->sawAssignment(A, Value, Values, Items);
   if (S->Kind == Statement::Assign || S->Kind == Statement::Declare)
     return (Values.assign(*S->Target, Value) && !Values.HasFailed) || fail();
   if (S->Kind != Statement::Cancel) {
@@ -244,11 +248,12 @@ bool Interpreter::execute(ArrayRef<Action> List) {
       if (Start.Does && Start.Does->Kind == Statement::Foreach) {
         if (!repeat(*Start.Does, Body))
           return false;
-      } else if (!IsDone &&
-                 (!Start.Does ||
-                  test(Tree.Guards.add(Start.Does->Value, Start.Text)))) {
-        IsDone = true;
-        if (!execute(Body))
+      } else if (!IsDone) {
+        IsDone =
+            !Start.Does || test(Tree.Guards.add(Start.Does->Value, Start.Text));
+        if (Watcher && Start.Does)
+          Watcher->sawBranch(Start, IsDone, Items);
+        if (IsDone && !execute(Body))
           return false;
       }
     }

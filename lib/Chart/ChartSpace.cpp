@@ -23,6 +23,8 @@ ChartSpace::ChartSpace(Hierarchy &Tree, const LabelTable &Inputs,
       Diags(Diags), StateOfLeaf(Tree.Nodes.size(), NoIndex), Kept(Kept),
       Record(Record) {
   Machine.Record = Record ? &Recorded : nullptr;
+  for (const Watch &W : Tree.Watches)
+    LongestDelay = std::max(LongestDelay, W.For->Delay.value_or(0));
   if (How.Probes)
     Machine.Watcher = &Watcher.emplace(Tree, numParts());
   if (hasData())
@@ -63,6 +65,9 @@ StateId ChartSpace::intern(const Snapshot &C) {
 StateId ChartSpace::addState(const Snapshot &C, Key Packed) {
   std::string Name = C.name(Tree);
   IsResting.push_back(C.Now == Snapshot::AtRest);
+  IsTicking.push_back(!C.Timers.empty());
+  if (!C.Timers.empty())
+    LongestDelay = std::max(LongestDelay, C.Timers.back().Left);
   if (C.Raised.size() + C.Posted.size() > MaxPendingEvents &&
       !std::exchange(IsCutShort, true))
     Diags.report(Severity::Limit, Machine.Where,
@@ -173,6 +178,7 @@ void ChartSpace::addStart() {
   Machine.Answers.restart();
   Keys.emplace_back();
   IsResting.push_back(false);
+  IsTicking.push_back(false);
   Current = 0;
   Graph.StateInfos.push_back({"(start)", Tree.Chart.loc()});
   explore(

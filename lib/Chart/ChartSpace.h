@@ -71,6 +71,16 @@ public:
   std::vector<uint32_t> probes(Probe Wanted) const override {
     return Watcher ? Watcher->list(Wanted) : std::vector<uint32_t>();
   }
+  std::vector<uint32_t> probesAt(Probe Wanted, const data::Expression &Part,
+                                 int64_t Value) const override {
+    return Watcher ? Watcher->listAt(Wanted, Part, Value)
+                   : std::vector<uint32_t>();
+  }
+  std::pair<uint32_t, LabelId> refusalOf(uint32_t Item) const override {
+    return Item >= numParts() ? Watcher->refusalOf(Item)
+                              : MachineSpace::refusalOf(Item);
+  }
+  int64_t idleWait(StateId S) const override;
   uint32_t sourceOf(uint32_t Item) const override;
   llvm::BitVector properItems() const override;
   Item item(uint32_t Number) const override;
@@ -147,7 +157,9 @@ private:
   Statechart::Actions Recorded;
   std::optional<Probes> Watcher;
   std::vector<Detail> Details;
-  llvm::BitVector IsResting;
+  llvm::BitVector IsResting, IsTicking;
+  /// The longest delay of the chart's states, and of any timer so far.
+  int64_t LongestDelay = 0;
   std::vector<Stimulus> Stimuli;
   std::map<std::tuple<LabelId, Datum, Datum, Datum, int64_t>, LabelId>
       LabelOfStimulus;

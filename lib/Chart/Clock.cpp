@@ -90,6 +90,7 @@ void Interpreter::fireTimer(size_t Index) {
     Now.Timers.erase(Now.Timers.begin() + ptrdiff_t(Index));
   if (Tree.isUml())
     Only = NodeId(Due.Id.number());
+  Did.Timer = Due.Sends.Event < Tree.NumInputs ? Due.Sends.Event : Tau;
   handle(Due.Sends);
 }
 

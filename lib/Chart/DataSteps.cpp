@@ -12,11 +12,19 @@ LabelId ChartSpace::labelOf(const Stimulus &What) {
     return What.Event;
   // Only what the chart reads tells stimuli apart.
   Stimulus Kept = What;
-  SmallVector<Datum::Member> Read;
-  for (const Datum::Member &M : What.Data.members())
-    if (Tree.Variables.find(M.first, true) || Tree.Variables.find(M.first))
-      Read.push_back(M);
-  Kept.Data = Read.empty() ? Datum() : Datum::object(Read);
+  Kept.Data = {};
+  for (auto [Key, Value] : What.Data.members()) {
+    // A number stands for the trigger's parameter in that place.
+    if (size_t Place = 0;
+        What.Event < Tree.Events.size() && !Key.text().getAsInteger(10, Place))
+      if (std::vector<Datum> All =
+              Tree.Chart.Events.lookup(Tree.Events[What.Event]).Parameters;
+          Place < All.size())
+        Key = All[Place];
+    if (Tree.Variables.find(Key, true) || Tree.Variables.find(Key))
+      Kept.Data = Kept.Data.with(Key, Value);
+  }
+
   if (!Tree.Variables.ReadsEvent)
     Kept.Name = {};
   if (Kept.Wait && !Tree.HasTimers)
@@ -62,14 +70,6 @@ void ChartSpace::addAutomatic(StateId S) {
   IsGiven = false;
   Machine.Values.Widens = Machine.Values.mayGuess() &&
                           (From.Now == Snapshot::AtRest || Stimuli.empty());
-  auto Wait = [&](int64_t Time) {
-    explore(
-        [&] {
-          Machine.elapse(From, {.Wait = Time});
-          return true;
-        },
-        Tau);
-  };
   if (From.Now == Snapshot::Unstarted) {
     explore(
         [&] {
@@ -82,11 +82,19 @@ void ChartSpace::addAutomatic(StateId S) {
     explore([&] { return Machine.settle(From); }, Tau);
   } else if (!From.Timers.empty() && Machine.How.Kind != Stepping::Timed &&
              !Machine.How.NamesTimers) {
-    int64_t Left = From.Timers.front().Left;
-    Wait(Left);
-    if (Machine.How.WaitsShort && Left > 1)
-      Wait(Left - 1);
+    explore(
+        [&] {
+          Machine.elapse(From, {.Wait = From.Timers.front().Left});
+          return true;
+        },
+        Tau);
   }
+}
+
+int64_t ChartSpace::idleWait(StateId S) const {
+  return Tree.CanWait && IsResting[S] && !IsTicking[S] && !Graph.isFinal(S)
+             ? LongestDelay
+             : 0;
 }
 
 /// Adds the steps from the current state \p S for an event or a stimulus.

@@ -145,6 +145,8 @@ public:
   llvm::BitVector IsOwn, IsSentForTimer;
   /// As for StateMachine.
   bool HasData = false, HasMemory = false, HasTimers = false;
+  /// Whether the mapping, if there is one, lets a test wait.
+  bool CanWait = true;
 
 private:
   void layOut();

@@ -100,7 +100,7 @@ private:
   bool send(const Action &A);
   bool evaluateCondition(const data::Expression &Test);
   Datum valueOf(const data::ExprRef &E);
-  Datum payloadOf(const data::ExprRef &E);
+  Datum payloadOf(const data::ExprRef &E, bool IsRead = true);
   Message makeMessage(StringRef Name, StringRef Type, Datum Data = {},
                       Datum Id = {}) const;
   void raise(const Message &M, std::vector<Message> &Queue);

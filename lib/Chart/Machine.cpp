@@ -51,6 +51,7 @@ public:
   std::unique_ptr<Statechart> asScxml(std::vector<Datum> &Read) const override {
     return makeExecutable(Tree, events(), Kept ? &*Kept : nullptr, Read, Diags);
   }
+  bool isAsDrawn() const override { return !Kept; }
   bool hasTimers() const override { return Tree.HasTimers; }
   std::vector<Datum> openNames() const override {
     std::vector<Datum> Open;

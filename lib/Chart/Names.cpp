@@ -333,7 +333,7 @@ Names::Names(const Statechart &Chart, const Mapping *Map) {
 }
 
 void Names::noteOtherUses(const data::ExprRef &E) {
-  constexpr size_t MostLiterals = 12;
+
   data::rewrite(
       E ? E : data::leaf(data::Op::Literal, {}),
       [&](const data::ExprRef &Part) -> data::ExprRef {
@@ -345,8 +345,7 @@ void Names::noteOtherUses(const data::ExprRef &E) {
                 ? find(Leaf)
                 : nullptr;
         if (Own &&
-            (!IsPlain || Own->Comparands.size() > MostLiterals ||
-             Own->Holds == Name::Mixed ||
+            (!IsPlain || Own->Holds == Name::Mixed ||
              (Own->Holds == Name::String && Part->Kind >= data::Op::Less)))
           All[Own - All.data()].IsOnlyCompared = false;
         return Own ? Part : nullptr;

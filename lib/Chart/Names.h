@@ -34,7 +34,7 @@ struct Name {
   bool IsAssignable = false, HasParts = false;
   /// Whether its value can reach a condition, an event or a divisor.
   bool IsRelevant = false;
-  /// Whether it is only ever compared with a few literals, so that the values
+  /// Whether it is only ever compared with literals, so that the values
   /// at and beside those stand for all.
   bool IsOnlyCompared = true;
   /// What it, or a name that it flows to, is compared with.

@@ -8,14 +8,13 @@ using data::Op;
 using data::Statement;
 
 /// A glob sends a timer's event only if the mapping has no way to wait.
-static bool isSentBy(const Mapping *Map, StringRef Event, bool IsTimer) {
+static bool isSentBy(const Mapping *Map, StringRef Event, bool IsTimer,
+                     bool CanWait) {
   if (!Map || Map->Events[Event].Kind != Meaning::Run)
     return false;
   return llvm::any_of(Map->Events.entries(),
                       [&](auto &Entry) { return Entry.Pattern == Event; }) ||
-         (IsTimer && llvm::all_of(Map->Harnesses.Values, [](const Harness &H) {
-            return H.Wait.empty();
-          }));
+         (IsTimer && !CanWait);
 }
 
 ArrayRef<Watch> Hierarchy::watchesOf(NodeId N) const {
@@ -27,6 +26,9 @@ ArrayRef<Watch> Hierarchy::watchesOf(NodeId N) const {
 }
 
 void Hierarchy::findWatches(const Mapping *Map) {
+  CanWait = !Map || !Map->loc() ||
+            llvm::any_of(Map->Harnesses.Values,
+                         [](const Harness &H) { return !H.Wait.empty(); });
   IsOwn.resize(Events.size());
   IsSentForTimer.resize(Events.size());
   auto IsInput = [&](const data::Expression &E) {
@@ -42,7 +44,7 @@ void Hierarchy::findWatches(const Mapping *Map) {
         continue;
       // A change of inputs is the world's doing, and so is an event like any.
       const Statechart::Event &For = Found->second;
-      if (For.Delay ? isSentBy(Map, Events[O.Event], true)
+      if (For.Delay ? isSentBy(Map, Events[O.Event], true, CanWait)
                     : !For.Change || data::contains(For.Change, IsInput))
         continue;
       Watches.push_back({N, O.Event, &For});
@@ -80,7 +82,7 @@ void Hierarchy::findOwnEvents(const Mapping *Map) {
     LabelId Event = Events.find(Name);
     if (Event == NoIndex || Event < FirstEvent)
       continue;
-    if (isSentBy(Map, Name, IsTimer))
+    if (isSentBy(Map, Name, IsTimer, CanWait))
       IsSentForTimer[Event] = IsTimer;
     else
       IsOwn.set(Event);
@@ -88,6 +90,8 @@ void Hierarchy::findOwnEvents(const Mapping *Map) {
   // Code that is opaque may fail, so then an error may come at any time.
   for (LabelId Event = FirstEvent; !isUml() && Event < Events.size(); ++Event)
     if (Event >= NumInputs ||
+        ((Events[Event].str() + ".").starts_with("done.state.") &&
+         !isSentBy(Map, Events[Event], false, CanWait)) ||
         (!IsOpaque && (Events[Event] == "error.execution" ||
                        Events[Event] == "error.communication")))
       IsOwn.set(Event);

@@ -2,6 +2,8 @@
 
 #include "Probes.h"
 
+#include "Terms.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace wright;
@@ -68,8 +70,10 @@ Probes::Probes(const Hierarchy &Tree, uint32_t First)
   for (NodeId N = 0; N < Tree.Children.size(); ++N) {
     ArrayRef<Offer> Ways = Tree.offers(N);
     for (Offer O : Ways)
-      if (Condition Guard = Tree.Moves[O.Move].Guard; !Guard.isConstant())
-        ByEvent.try_emplace(O.Event, Tree.Guards[Guard].Test.get());
+      if (const Move *&Known = ByEvent[O.Event];
+          !Known ||
+          (Known->Guard.isConstant() && !Tree.Moves[O.Move].Guard.isConstant()))
+        Known = &Tree.Moves[O.Move];
     if (Tree.Nodes[N].kind() != VertexKind::Choice || Ways.empty() ||
         !llvm::all_of(Ways,
                       [&](Offer O) { return isComparing(Tree.Moves[O.Move]); }))
@@ -78,7 +82,8 @@ Probes::Probes(const Hierarchy &Tree, uint32_t First)
     All.push_back(
         {.What = Kind::DeadEnd, .At = N, .Where = Tree.Nodes[N].Vertex->Where});
   }
-  addDivisions();
+  addActions();
+  addInheritances();
   if (!Tree.Chart.HasNoRefusals)
     addRefusals();
   All.push_back(
@@ -139,7 +144,7 @@ void Probes::addGuard(const Move &M) {
     All.push_back({Kind::Overlap, M.Source, &M, nullptr, 0, M.Where});
 }
 
-void Probes::addDivisions() {
+void Probes::addActions() {
   auto Add = [&](const data::ExprRef &Root, NodeId At, const Move *Of,
                  Loc Where) {
     data::contains(Root, [&](const Expression &E) {
@@ -154,10 +159,20 @@ void Probes::addDivisions() {
   };
   auto AddAll = [&](ArrayRef<Statechart::Action> List, NodeId At,
                     const Move *Of, Loc Where) {
-    for (const Statechart::Action &A : List)
-      for (const data::ExprRef &E :
-           A.Does ? A.Does->expressions() : SmallVector<data::ExprRef, 7>())
+    for (const Statechart::Action &A : List) {
+      if (!A.Does)
+        continue;
+      for (const data::ExprRef &E : A.Does->expressions())
         Add(E, At, Of, Where);
+      if (A.Does->Kind == data::Statement::Assign &&
+          ByAction.try_emplace(&A, All.size()).second)
+        All.push_back({Kind::Change, At, Of, A.Does->Target.get(), 0, Where});
+      if (A.Does->Kind == data::Statement::Test &&
+          ByAction.try_emplace(&A, All.size()).second)
+        for (bool Outcome : {false, true})
+          All.push_back(
+              {Kind::Branch, At, Of, A.Does->Value.get(), Outcome, Where});
+    }
   };
   for (const Move &M : Tree.Moves) {
     Add(M.Text->Test, M.Source, &M, M.Where);
@@ -169,7 +184,35 @@ void Probes::addDivisions() {
       AddAll(*List, N, nullptr, Tree.Nodes[N].Vertex->Where);
 }
 
+bool Probes::onlyAssigns(const Move &M, NodeId At) const {
+  return M.HasEffect &&
+         (M.Targets.empty() || M.Targets.front() == At ||
+          Tree.holds(M.Targets.front(), At)) &&
+         llvm::all_of(M.Text->Effect, [](const Statechart::Action &A) {
+           return A.Does && A.Does->Kind == data::Statement::Assign;
+         });
+}
+
+void Probes::addInheritances() {
+  for (NodeId N = 1; N < Tree.Children.size(); ++N) {
+    if (!Tree.isAtomic(N) || Tree.Nodes[N].kind() != VertexKind::State)
+      continue;
+    for (NodeId Outer = Tree.Nodes[N].Parent; Outer != NoIndex;
+         Outer = Tree.Nodes[Outer].Parent)
+      for (const Offer &O : Tree.offers(Outer))
+        if (O.Event != Tau && !Tree.IsOwn[O.Event] &&
+            Tree.offers(N, O.Event).empty() &&
+            ByHeir.try_emplace({N, O.Event}, All.size()).second)
+          All.push_back({Kind::Inheritance, N, &Tree.Moves[O.Move], nullptr,
+                         O.Event, Tree.Nodes[N].Vertex->Where});
+  }
+}
+
 void Probes::addRefusals() {
+  auto IsVariable = [&](const Expression &E) {
+    const Name *Own = E.Kind == Op::Name ? Tree.Variables.find(E) : nullptr;
+    return Own && Own->Is == Name::Variable;
+  };
   for (NodeId N = 1; N < Tree.Children.size(); ++N) {
     if (!Tree.isAtomic(N) || Tree.Nodes[N].kind() != VertexKind::State)
       continue;
@@ -183,8 +226,34 @@ void Probes::addRefusals() {
       ByNode[{N, Event}] = All.size();
       All.push_back({Kind::Refusal, N, nullptr, nullptr, Event,
                      Tree.Nodes[N].Vertex->Where});
+      if (const Move *Elsewhere = ByEvent.lookup(Event);
+          Elsewhere &&
+          (onlyAssigns(*Elsewhere, N) ||
+           (guardFor(Event) &&
+            data::contains(Tree.Guards[Elsewhere->Guard].Test, IsVariable))))
+        All.push_back(
+            {Kind::Temptation, N, Elsewhere, nullptr, Event, All.back().Where});
     }
   }
+}
+
+Probes::Items Probes::listAt(Kind Wanted, const Expression &Part,
+                             int64_t Value) const {
+  Items Found;
+  for (size_t I = 0; I < All.size() && All[I].What != Kind::Refusal &&
+                     All[I].What != Kind::Inheritance;
+       ++I)
+    if (All[I].Part == &Part && All[I].What == Wanted && All[I].Value == Value)
+      Found.push_back(First + I);
+  return Found;
+}
+
+std::pair<NodeId, LabelId> Probes::refusalOf(uint32_t Item) const {
+  const Entry &E = All[Item - First];
+  if (E.What != Kind::Refusal && E.What != Kind::Temptation &&
+      E.What != Kind::Inheritance)
+    return {NoIndex, NoIndex};
+  return {E.At, E.Value};
 }
 
 Probes::Items Probes::list(Kind Wanted) const {
@@ -216,6 +285,18 @@ MachineSpace::Item Probes::describe(uint32_t Item) const {
                          data::print(*E.Part->Operands[1]), Place);
     case Kind::Refusal:
       return fmt::format("{} ignores {}", State, Tree.Events[LabelId(E.Value)]);
+    case Kind::Temptation:
+      return fmt::format("{} ignores {}, which would act in {}", State,
+                         Tree.Events[LabelId(E.Value)],
+                         Tree.name(E.Of->Source));
+    case Kind::Inheritance:
+      return fmt::format("{} takes {} as {} does", State,
+                         Tree.Events[LabelId(E.Value)],
+                         Tree.name(E.Of->Source));
+    case Kind::Branch:
+      return fmt::format("an action finds {} {} {}", Part, E.Value != 0, Place);
+    case Kind::Change:
+      return fmt::format("{} gets another value {}", Part, Place);
     case Kind::Overlap:
       return fmt::format("[{}] and another guard both hold {}",
                          Tree.Guards[E.Of->Guard].Text, Place);
@@ -237,11 +318,11 @@ uint64_t Probes::distanceTo(uint32_t Item, Store &Values) const {
   const Entry &E = All[Item - First];
   if (E.What == Kind::Division)
     return apart(Values.peek(*E.Part->Operands[1]).number(), 0);
-  if (E.What == Kind::Violation)
-    return chart::distanceTo(*E.Part, false, Values);
-  if (E.What == Kind::Overlap)
+  if (E.What == Kind::Violation || E.What == Kind::Branch)
+    return chart::distanceTo(*E.Part, E.Value != 0, Values);
+  if (!E.Part && E.Of && !E.Of->Guard.isConstant())
     return chart::distanceTo(*Tree.Guards[E.Of->Guard].Test, true, Values);
-  if (!E.Part)
+  if (!E.Part || E.What == Kind::Change)
     return 0;
   uint64_t Sum = E.What == Kind::Boundary
                      ? apart(gapOf(*E.Part, Values).value_or(E.Value), E.Value)
@@ -319,6 +400,60 @@ void Probes::sawStuck(NodeId Choice, Items &Out) const {
 void Probes::sawDivision(const Expression *Division, Items &Out) const {
   if (auto Found = ByDivision.find(Division); Found != ByDivision.end())
     Out.push_back(First + Found->second);
+}
+
+/// A value that is not known may differ.
+static bool mayDiffer(const Expression &Target, Datum Value, Store &Values) {
+  return !Value.isKnown() || Values.peek(Target) != Value;
+}
+
+void Probes::sawFiring(ArrayRef<NodeId> Active, LabelId Event,
+                       Items &Out) const {
+  for (NodeId N : ByHeir.empty() ? ArrayRef<NodeId>() : Active)
+    if (auto Found = ByHeir.find({N, Event}); Found != ByHeir.end())
+      Out.push_back(First + Found->second);
+}
+
+void Probes::sawBranch(const Statechart::Action &If, bool Holds,
+                       Items &Out) const {
+  if (auto Found = ByAction.find(&If); Found != ByAction.end())
+    Out.push_back(First + Found->second + Holds);
+}
+
+void Probes::sawAssignment(const Statechart::Action &A, Datum Value,
+                           Store &Values, Items &Out) const {
+  const Expression &Target = *A.Does->Target;
+  auto Found = ByAction.find(&A);
+  if (Found == ByAction.end())
+    return;
+  Datum Old = Values.peek(Target);
+  bool IsAsked = Values.Solver && Values.keepsAll() &&
+                 (Old.isTerm() || Value.isTerm()) &&
+                 termKindOf(Old) == termKindOf(Value);
+  if (IsAsked ? data::holds({Op::Unequal,
+                             {},
+                             {data::leaf(Op::Literal, Old),
+                              data::leaf(Op::Literal, Value)}},
+                            Values)
+              : mayDiffer(Target, Value, Values))
+    Out.push_back(First + Found->second);
+}
+
+void Probes::sawTemptation(ArrayRef<NodeId> Active, LabelId Event,
+                           Store &Values, Items &Out) const {
+  for (NodeId N : Active) {
+    auto Found = ByNode.find({N, Event});
+    if (Found == ByNode.end() ||
+        All[Found->second + 1].What != Kind::Temptation)
+      continue;
+    const Move &M = *All[Found->second + 1].Of;
+    if (!onlyAssigns(M, N) ||
+        llvm::any_of(M.Text->Effect, [&](const Statechart::Action &A) {
+          return mayDiffer(*A.Does->Target, Values.peek(*A.Does->Value),
+                           Values);
+        }))
+      Out.push_back(First + Found->second + 1);
+  }
 }
 
 void Probes::sawEvent(ArrayRef<NodeId> Active, LabelId Event,

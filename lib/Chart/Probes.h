@@ -20,6 +20,8 @@ public:
 
   uint32_t size() const { return All.size(); }
   Items list(Kind Wanted) const;
+  Items listAt(Kind Wanted, const data::Expression &Part, int64_t Value) const;
+  std::pair<NodeId, LabelId> refusalOf(uint32_t Item) const;
   MachineSpace::Item describe(uint32_t Item) const;
   /// The node that must be active for it, and the move that it is about.
   std::pair<NodeId, const Move *> placeOf(uint32_t Item) const {
@@ -35,9 +37,19 @@ public:
   void sawRest(bool StandsStill, Store &Values, Items &Out) const;
   /// \p Event comes while \p Active are.
   void sawEvent(ArrayRef<NodeId> Active, LabelId Event, Items &Out) const;
+  /// The same, where it is ignored though guardFor() it holds.
+  void sawTemptation(ArrayRef<NodeId> Active, LabelId Event, Store &Values,
+                     Items &Out) const;
+  /// \p Event has fired a transition from where \p Active were.
+  void sawFiring(ArrayRef<NodeId> Active, LabelId Event, Items &Out) const;
+  void sawBranch(const Statechart::Action &If, bool Holds, Items &Out) const;
+  void sawAssignment(const Statechart::Action &A, Datum Value, Store &Values,
+                     Items &Out) const;
   /// A guard that \p Event has to pass in some state, or null.
   const data::Expression *guardFor(LabelId Event) const {
-    return ByEvent.lookup(Event);
+    const Move *M = ByEvent.lookup(Event);
+    return M && !M->Guard.isConstant() ? Tree.Guards[M->Guard].Test.get()
+                                       : nullptr;
   }
   bool canBeStuck(NodeId Choice) const {
     return ByNode.contains({Choice, Tau});
@@ -55,8 +67,11 @@ private:
   };
 
   void addGuard(const Move &M);
-  void addDivisions();
+  void addActions();
+  void addInheritances();
   void addRefusals();
+  /// Whether \p M, taken from \p At, would show only in what it assigns.
+  bool onlyAssigns(const Move &M, NodeId At) const;
   bool isComparing(const Move &M) const;
 
   const Hierarchy &Tree;
@@ -64,9 +79,11 @@ private:
   std::vector<Entry> All;
   /// Where the entries of each move start.
   std::vector<uint32_t> FirstOfMove;
-  llvm::DenseMap<std::pair<NodeId, LabelId>, uint32_t> ByNode;
+  llvm::DenseMap<std::pair<NodeId, LabelId>, uint32_t> ByNode, ByHeir;
   llvm::DenseMap<const data::Expression *, uint32_t> ByDivision;
-  llvm::DenseMap<LabelId, const data::Expression *> ByEvent;
+  llvm::DenseMap<const Statechart::Action *, uint32_t> ByAction;
+  /// A move for each event, with a guard if any has one.
+  llvm::DenseMap<LabelId, const Move *> ByEvent;
 };
 
 /// How far the values are from making \p Test fall as \p Wanted; 0 where that

@@ -149,6 +149,9 @@ const Move *Interpreter::pick(ArrayRef<Offer> Offers, bool MayRefuse,
     require(Chosen->Guard, true, Chosen);
   } else {
     for (const Move *Other : Open) {
+      // The guard may hold where the junction behind it refuses.
+      if (Watcher && !Chosen && Other->Enabling.Guard != Other->Guard.Guard)
+        test(Other->Guard, Other);
       if (Chosen ? !Other->Guard.isConstant() : !Other->MayWait)
         require(Chosen ? Other->Guard : Other->Enabling, false, Other);
       else if (!Chosen)

@@ -151,7 +151,9 @@ bool Interpreter::standsStill() {
       if (O.Event == Tau && M.MayWait && isReady(M, Tau))
         return false;
       if (O.Event == Tau || Tree.IsOwn[O.Event] || M.Defers ||
-          foresee(M.Enabling) == false)
+          (M.Enabling.isConstant()
+               ? M.Enabling.Negated
+               : distanceTo(*Tree.Guards[M.Enabling].Test, true, Values) != 0))
         continue;
       if (M.Enabling.isConstant() ||
           data::contains(Tree.Guards[M.Enabling].Test, IsOpen))
@@ -165,10 +167,16 @@ bool Interpreter::standsStill() {
 }
 
 void Interpreter::comeToRest() {
-  if (Watcher)
-    Watcher->sawRest(standsStill(), Values, Items);
-  Now.Now = Snapshot::AtRest;
   Now.Current = {};
+  Now.Data = {};
+  if (Watcher) {
+    // The next step may come with other inputs.
+    Datum Given = std::exchange(Now.Given, {});
+    bool IsStill = standsStill();
+    Now.Given = Given;
+    Watcher->sawRest(IsStill, Values, Items);
+  }
+  Now.Now = Snapshot::AtRest;
   Now.Data = Now.Given = {};
   Now.Elapsing = 0;
 }
@@ -272,9 +280,15 @@ bool Interpreter::react(const Snapshot &From, const Stimulus &What) {
                                           : nullptr) {
     Now.Current = Sent;
     Did.IsAmbiguous = !data::holds(*Guard, Values);
+    if (!Did.IsAmbiguous)
+      Watcher->sawTemptation(Now.Active, What.Event, Values, Items);
     Values.HasFailed = false;
+  } else if (Did.IsIgnored && Watcher) {
+    Watcher->sawTemptation(Now.Active, What.Event, Values, Items);
   }
   bool Fired = handle(Sent);
+  if (Fired && Watcher)
+    Watcher->sawFiring(From.Active, What.Event, Items);
   if (Fired || HasData)
     finish();
   return Fired;

@@ -3,6 +3,7 @@
 
 #include "Store.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace wright;
@@ -16,11 +17,19 @@ void Store::reset() {
   Faults.clear();
 }
 
-Datum Store::peek(const Expression &E) {
-  llvm::SaveAndRestore Peeking(IsPeeking, true), Failed(HasFailed, false);
+Datum Store::glance(const Expression &E) {
+  llvm::SaveAndRestore Peeking(IsPeeking, true);
   llvm::SaveAndRestore Assumed(NumAssumed, 0U);
+  bool HadFailed = HasFailed;
   Datum Value = evaluate(E, *this);
-  return NumAssumed || HasFailed ? Datum::Unknown : Value;
+  HasFailed = NumAssumed ? HadFailed : HasFailed;
+  return NumAssumed ? Datum::Unknown : Value;
+}
+
+Datum Store::peek(const Expression &E) {
+  llvm::SaveAndRestore Failed(HasFailed, false);
+  Datum Value = glance(E);
+  return HasFailed ? Datum::Unknown : Value;
 }
 
 std::optional<bool> Store::peekTruth(const Expression &Condition) {
@@ -39,17 +48,50 @@ void Store::initialize() {
                                : Now.Given.find(Own.Key).value_or(Datum::Unset);
 }
 
+/// What the guards of the active states, and of those next to them, compare
+/// \p Open with.
+std::vector<ExprRef> Store::comparandsNear(const Name &Open) const {
+  std::vector<ExprRef> Near;
+  auto IsOpen = [&](const Expression &E) {
+    return (E.Kind == Op::Name || E.Kind == Op::Field) &&
+           Tree.Variables.find(E) == &Open;
+  };
+  llvm::SmallSetVector<NodeId, 8> Nodes(Now.Active.begin(), Now.Active.end());
+  for (size_t I = 0; I < Nodes.size(); ++I) {
+    for (Offer O : I < Now.Active.size() ? Tree.offers(Nodes[I])
+                                         : Tree.offers(Nodes[I], Tau)) {
+      const Move &M = Tree.Moves[O.Move];
+      Nodes.insert(M.Targets.begin(), M.Targets.end());
+      contains(M.Text->Test, [&](const Expression &E) {
+        for (size_t Side = 0; E.isComparison() && Side < 2; ++Side)
+          if (contains(E.Operands[Side], IsOpen))
+            Near.push_back(E.Operands[1 - Side]);
+        return false;
+      });
+    }
+  }
+  return Near;
+}
+
 SmallVector<Datum, 8> Store::candidatesFor(const Name &Open) {
-  constexpr size_t Most = 40;
+  constexpr size_t Few = 12;
   if (Open.Mapped && !Open.Mapped->Values.empty())
     return llvm::to_vector<8>(Open.Mapped->Values);
   auto [Low, High] = Open.Mapped && Open.Mapped->Range
                          ? *Open.Mapped->Range
                          : std::pair(INT64_MIN + 1, INT64_MAX - 1);
   bool HasRange = Open.Mapped && Open.Mapped->Range;
+  // Of many values, those come first that matter here.
+  std::vector<ExprRef> Near;
+  if (Open.Comparands.size() > Few) {
+    HasSampled = true;
+    Near = comparandsNear(Open);
+    if (Near.empty() || !Open.IsOnlyCompared)
+      llvm::append_range(Near, ArrayRef(Open.Comparands).take_front(Few));
+  }
   SmallVector<Datum, 8> Values;
   auto Add = [&](Datum D) {
-    if (Values.size() < Most && !llvm::is_contained(Values, D) &&
+    if (!llvm::is_contained(Values, D) &&
         (D.kind() != Datum::Integer ||
          (Low <= D.number() && D.number() <= High)))
       Values.push_back(D);
@@ -61,7 +103,7 @@ SmallVector<Datum, 8> Store::candidatesFor(const Name &Open) {
   if (IsInteger)
     Add(Datum::integer(
         std::clamp<int64_t>(Open.Is != Name::Variable, Low, High)));
-  for (const ExprRef &Other : Open.Comparands) {
+  for (const ExprRef &Other : Near.empty() ? Open.Comparands : Near) {
     Datum D = peek(*Other);
     IsString |= D.kind() == Datum::String;
     if (D.isKnown() && D != Datum())
@@ -99,7 +141,10 @@ Datum Store::readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read) {
   if (!Value && How.Kind == Stepping::Concrete &&
       (!Open.HasParts || (Open.Mapped && !Open.Mapped->Values.empty()))) {
     SmallVector<Datum, 8> Options = candidatesFor(Open);
-    HasSampled |= Open.Holds != Name::Boolean && !Open.IsOnlyCompared &&
+    bool IsTruth = Open.Holds == Name::Boolean ||
+                   (Open.Holds == Name::Unused && Open.Comparands.empty() &&
+                    Open.IsRelevant);
+    HasSampled |= !IsTruth && !Open.IsOnlyCompared &&
                   (!Open.Mapped || Open.Mapped->Values.empty());
     Known = Known.with(Key, *(Value = Options[Answers.decide(Options.size())]));
   }

@@ -43,12 +43,16 @@ public:
 
   /// The value of \p E if that needs nothing that is still open, else Unknown.
   Datum peek(const data::Expression &E);
+  /// The same, for a value that goes nowhere. An error in it still counts.
+  Datum glance(const data::Expression &E);
   std::optional<bool> peekTruth(const data::Expression &Condition);
 
   /// A number below \p Count. The step is run once for each.
   uint32_t pickOne(uint32_t Count) { return Answers.decide(Count); }
   /// Whether the steps stand for all values that are not known.
   bool mayGuess() const { return How.Kind == Stepping::Open; }
+
+  bool keepsAll() const { return How.Forgets == Stepping::Nothing; }
 
   Datum read(const data::Expression &Leaf) override;
   bool decide(const data::Expression &Condition, Datum Value) override;
@@ -72,6 +76,7 @@ public:
 private:
   Datum readSystem(StringRef Key) const;
   Datum readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read);
+  std::vector<data::ExprRef> comparandsNear(const Name &Open) const;
   SmallVector<Datum, 8> candidatesFor(const Name &Open);
 
   const Hierarchy &Tree;

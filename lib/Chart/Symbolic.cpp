@@ -291,7 +291,7 @@ std::unique_ptr<MachineSolver> chart::makeSolver(Hierarchy &Tree, Stepping How,
       Tree,
       Stepping{.Probes = How.Probes,
                .TriesAllEvents = How.TriesAllEvents,
-               .Forgets = Stepping::Irrelevant},
+               .Forgets = How.Forgets},
       Diags);
   return Solver->listRules() ? std::move(Solver) : nullptr;
 }

@@ -98,14 +98,19 @@ std::optional<Run> wright::findGreedily(StateId Initial, Expander Expand,
 
 std::optional<Run> wright::findAnyItem(MachineSpace &Space, StateId From,
                                        function_ref<bool(uint32_t)> IsWanted,
-                                       Budget &States, Ranking Rank) {
+                                       Budget &States, ItemSearch How) {
   SmallVector<uint32_t> Items;
   llvm::DenseSet<uint32_t> Expanded;
   Step Last{};
   auto Expand = [&](StateId S, std::vector<Step> &Out) {
     Out.clear();
-    if (Space.hasData() && !Expanded.insert(Space.essenceOf(S)).second)
+    if (Space.hasData() && !How.HeedsAllValues &&
+        !Expanded.insert(Space.essenceOf(S)).second)
       return false;
+    if (std::optional<Step> Own = How.Aside ? How.Aside(S) : std::nullopt) {
+      Last = *Own;
+      return true;
+    }
     Space.successors(S, Out);
     auto IsPlain = [&](const Step &Next) {
       return !Space.detailOf(Next).IsAmbiguous;
@@ -118,8 +123,9 @@ std::optional<Run> wright::findAnyItem(MachineSpace &Space, StateId From,
       return llvm::any_of(Items, IsWanted);
     });
   };
-  std::optional<Run> Found = Rank ? findGreedily(From, Expand, Rank, States)
-                                  : findShortest(From, Expand, States);
+  std::optional<Run> Found = How.Rank
+                                 ? findGreedily(From, Expand, How.Rank, States)
+                                 : findShortest(From, Expand, States);
   if (Found) {
     Found->Steps.push_back(Last);
     Found->End = Last.Target;
@@ -139,7 +145,7 @@ std::optional<Run> wright::findItem(MachineSpace &Space, uint32_t Item,
   std::optional<Run> Found =
       findAnyItem(Space, Space.initial(), IsWanted, Quick);
   return Quick.exhausted() ? findAnyItem(Space, Space.initial(), IsWanted,
-                                         States, Space.estimateTo(Item))
+                                         States, {Space.estimateTo(Item)})
                            : Found;
 }
 

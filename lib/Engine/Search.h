@@ -30,12 +30,22 @@ using Ranking = function_ref<uint64_t(StateId)>;
 std::optional<Run> findGreedily(StateId Initial, Expander Expand, Ranking Rank,
                                 Budget &States);
 
-/// A run from \p From whose last step passes an item that \p IsWanted: a
-/// shortest one or, with a \p Rank, any. Where values can settle which
-/// transition fires, it prefers steps in which they do.
+/// How findAnyItem() goes about it.
+struct ItemSearch {
+  /// With this, any run will do.
+  Ranking Rank = nullptr;
+  /// Gives a last step from a state that is none of its successors, if it can.
+  function_ref<std::optional<Step>(StateId)> Aside = nullptr;
+  /// Whether variables that decide nothing still tell states apart.
+  bool HeedsAllValues = false;
+};
+
+/// A shortest run from \p From whose last step passes an item that \p IsWanted.
+/// Where values can settle which transition fires, it prefers steps in which
+/// they do.
 std::optional<Run> findAnyItem(MachineSpace &Space, StateId From,
                                function_ref<bool(uint32_t)> IsWanted,
-                               Budget &States, Ranking Rank = nullptr);
+                               Budget &States, ItemSearch How = {});
 
 /// A run whose last step passes an item of the source: a shortest one if that
 /// is near. Nothing if there is none, or if \p States ran out.

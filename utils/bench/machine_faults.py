@@ -11,6 +11,7 @@ pipeline that makes a suite. It fails if the correct implementation fails.
 import argparse
 import ast
 import copy
+import re
 import sys
 import tempfile
 import types
@@ -101,8 +102,8 @@ def load(tree: ast.Module) -> Any:
     return module
 
 
-def can_be_observed(correct: Any, faulty: Any) -> bool:
-    """Searches both breadth first, as far as six inputs lead."""
+def can_be_observed(correct: Any, faulty: Any, hidden: bool) -> bool:
+    """Searches both breadth first, as far as nine inputs lead."""
     def inner(pad: Any) -> tuple[object, ...]:
         return (pad.mode.name, pad.failures, pad._key_turned,
                 max(pad._deadline - pad._now, -1))
@@ -116,10 +117,11 @@ def can_be_observed(correct: Any, faulty: Any) -> bool:
             for pad in pads:
                 pad._signals = deque()
                 getattr(pad, name)(*arguments)
-            if len({(pad.mode.name, pad.failures, *pad._signals) for pad in pads}) > 1:
+            if len({(hidden or (pad.mode.name, pad.failures), *pad._signals)
+                    for pad in pads}) > 1:
                 return True
             key = (inner(pads[0]), inner(pads[1]))
-            if depth < 5 and key not in seen:
+            if depth < 8 and key not in seen:
                 seen.add(key)
                 pending.append((pads[0], pads[1], depth + 1))
     return False
@@ -135,7 +137,10 @@ def passes(tests: Path, system: Any) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pipelines", nargs="+")
-    names = parser.parse_args().pipelines
+    parser.add_argument("--hidden", action="store_true",
+                        help="let the tests see only the signals")
+    args = parser.parse_args()
+    names = args.pipelines
     tree = ast.parse((EXAMPLE / "keypad.py").read_text())
     correct = load(tree)
     seeded: Counter[str] = Counter()
@@ -143,14 +148,18 @@ def main() -> None:
     missed, unseen = [], 0
     with tempfile.TemporaryDirectory() as folder:
         files = {name: Path(folder, f"test_{i}.py") for i, name in enumerate(names)}
+        mapping = Path(folder, "mapping.yaml")
+        text = (EXAMPLE / "mapping.yaml").read_text()
+        inner = r"state: \S+ |  tries:\n.*\n"
+        mapping.write_text(re.sub(inner, "", text) if args.hidden else text)
         for name, tests in files.items():
             output([WRIGHTC, EXAMPLE / "keypad.puml", f"-passes={name}",
-                    f"-mapping={EXAMPLE / 'mapping.yaml'}", "-o", tests])
+                    f"-mapping={mapping}", "-o", tests])
             if not passes(tests, correct):
                 sys.exit(f"the suite of {name} fails on the correct system")
         for kind, what, changed in mutants(tree):
             faulty = load(changed)
-            if not can_be_observed(correct, faulty):
+            if not can_be_observed(correct, faulty, args.hidden):
                 unseen += 1
                 continue
             seeded[kind] += 1

@@ -61,8 +61,7 @@ struct Stepping {
   bool TriesAllEvents = false;
   /// Whether the step of a timer has its event as its label, in place of Tau.
   bool NamesTimers = false;
-  /// Whether it also tries waits that end just before a timer fires.
-  bool WaitsShort = false;
+
   /// Which variables are taken as not known, to prove something of all values.
   enum : uint8_t { Nothing, Irrelevant, All } Forgets = Nothing;
 };
@@ -101,6 +100,8 @@ public:
   /// Whether its runs depend on more than its active states.
   virtual bool hasMemory() const { return false; }
   virtual bool hasTimers() const { return false; }
+  /// Whether it has every run of Chart, which a projection takes from it.
+  virtual bool isAsDrawn() const { return false; }
   /// For the items of a space that is stepped in this way. Null if none helps.
   virtual std::unique_ptr<MachineSolver> solver(Stepping /*How*/) const {
     return nullptr;

@@ -13,6 +13,9 @@
 namespace wright {
 
 class Unit;
+namespace data {
+struct Expression;
+} // namespace data
 
 struct Step {
   LabelId Label;
@@ -95,6 +98,8 @@ public:
     Datum Data = {}, Given = {}, First = {};
     Datum Outputs = {};
     int64_t Wait = 0;
+    /// The event of the timer that it fires, if any.
+    LabelId Timer = Tau;
     /// The part of its guard that is not up to the machine.
     StringRef Needs = "";
     /// Whether it has no transition, and only comes to rest or lets time pass.
@@ -157,9 +162,33 @@ public:
     DeadEnd,
     Division,
     Standstill,
-    Violation
+    Violation,
+    /// An assignment gives its variable another value.
+    Change,
+    /// A condition among the actions holds, or does not.
+    Branch,
+    /// A state takes a transition of one around it.
+    Inheritance,
+    /// An event is ignored where its transition from another state would show.
+    Temptation
   };
   virtual std::vector<uint32_t> probes(Probe /*Wanted*/) const { return {}; }
+  /// Those about one condition or the target of one assignment. \p Value is the
+  /// outcome of a Condition or Branch, and at a Boundary the left side less the
+  /// right.
+  virtual std::vector<uint32_t> probesAt(Probe /*Wanted*/,
+                                         const data::Expression & /*Part*/,
+                                         int64_t /*Value*/ = 0) const {
+    return {};
+  }
+  /// For an item about an event that a state has no transition for: the state,
+  /// numbered as in activeIn(), and the event. For any other, NoIndex twice.
+  virtual std::pair<uint32_t, LabelId> refusalOf(uint32_t /*Item*/) const {
+    return {NoIndex, NoIndex};
+  }
+  /// A wait that outlasts the machine's timers, if a test can wait and none
+  /// runs in \p S. Otherwise 0.
+  virtual int64_t idleWait(StateId /*S*/) const { return 0; }
   /// The state that must be active before a step passes the item, as an item.
   virtual uint32_t sourceOf(uint32_t Item) const { return Item; }
   virtual Item item(uint32_t Number) const = 0;

@@ -14,7 +14,7 @@ using namespace wright;
 
 namespace {
 /// Gives enough steps from a state to reach any event for which the predicate
-/// holds, and to keep the order of watched events.
+/// holds, and to keep the order of watched events. Without one, it gives all.
 using StepsToward = function_ref<void(StateId, function_ref<bool(LabelId)>,
                                       std::vector<Step> &)>;
 
@@ -50,7 +50,7 @@ private:
         (Watcher.NeedsAnswer && At == Observer::Pending && isHopeless(S)))
       return true;
     if (Watcher.NeedsAnswer)
-      Space.successors(S, Out);
+      Toward(S, nullptr, Out);
     else
       Toward(S, [&](LabelId L) { return Watcher.after(At, L) != At; }, Out);
     addEnd(S, Out);
@@ -111,6 +111,18 @@ std::optional<Run> wright::findMatch(StateSpace &Space, const Observer &Watcher,
   return WatchedSpace(Space, Watcher, All, States).search();
 }
 
+std::optional<Run> wright::findMatch(MachineSpace &Space,
+                                     const Observer &Watcher, Budget &States) {
+  auto All = [&](StateId S, function_ref<bool(LabelId)>,
+                 std::vector<Step> &Out) {
+    Space.successors(S, Out);
+    for (Step &Next : Out)
+      if (Next.Label == Tau && Space.hasData())
+        Next.Label = Space.detailOf(Next).Timer;
+  };
+  return WatchedSpace(Space, Watcher, All, States).search();
+}
+
 std::optional<Run> wright::findMatch(NetworkSpace &Space,
                                      const Observer &Watcher, Budget &States) {
   const Network &Net = Space.network();
@@ -123,6 +135,8 @@ std::optional<Run> wright::findMatch(NetworkSpace &Space,
   auto Stubborn = [&](StateId S, function_ref<bool(LabelId)> Matters,
                       std::vector<Step> &Out) {
     Out.clear();
+    if (!Matters)
+      return Space.successors(S, Out);
     if (Space.isFinal(S))
       return;
     Needed.begin(Space, S);

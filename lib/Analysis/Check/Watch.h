@@ -15,6 +15,9 @@ class NetworkSpace;
 /// Nothing if there is none, or if \p States ran out.
 std::optional<Run> findMatch(StateSpace &Space, const Observer &Watcher,
                              Budget &States);
+/// The same for a machine, with the event of a timer as the label of its step.
+std::optional<Run> findMatch(MachineSpace &Space, const Observer &Watcher,
+                             Budget &States);
 /// The same, moving only the parts that the observer is waiting on.
 std::optional<Run> findMatch(NetworkSpace &Space, const Observer &Watcher,
                              Budget &States);

@@ -1,11 +1,15 @@
 // A test catches a mutant if no run of it finds what the script says. A search
 // over both machines at once finds such a test, or shows that there is none.
+// Where they have too many states, the sites of the fault lead the search, or
+// are proved out of reach.
 
 #include "Analysis/Mutation/ChartSlips.h"
 #include "Analysis/Testing/MachineTests.h"
 #include "Chart/Chart.h"
 #include "Engine/Scripts.h"
 #include "Engine/Search.h"
+
+#include <map>
 
 using namespace wright;
 
@@ -15,20 +19,17 @@ public:
   ChartMutants(const StateMachine &Machine, uint64_t StateLimit,
                PassContext &Ctx)
       : Machine(Machine), Map(mappingOf(Ctx.module())), StateLimit(StateLimit),
-        Quiet(Ctx.session().Sources), Right(Machine),
-        Space(Machine.open(
-            {}, {.Kind = Stepping::Concrete,
-                 .Probes = true,
-                 .TriesAllEvents = !Machine.Chart->HasNoRefusals &&
-                                   Map.Unhandled != Mapping::Refusal::Undefined,
-                 .WaitsShort = true})) {
-    std::vector<StringRef> Events;
-    for (llvm::BitVector Own = Machine.ownEvents();
-         LabelId Event : llvm::seq<LabelId>(FirstEvent, Own.size()))
-      if (!Own[Event] && Machine.events()[Event] != "*" &&
-          Map.Unhandled != Mapping::Refusal::Undefined)
-        Events.push_back(Machine.events()[Event]);
-    Slips = listSlips(*Machine.Chart, Events, Faults);
+        Quiet(Ctx.session().Sources), Right(Machine, true),
+        TriesAllEvents(!Machine.Chart->HasNoRefusals &&
+                       Map.Unhandled != Mapping::Refusal::Undefined),
+        Reach(Machine, {.Probes = true, .TriesAllEvents = TriesAllEvents},
+              {StateLimit / 5 + 1, "states", ""}),
+        Space(Reach.space()), OwnEvents(Machine.ownEvents()),
+        Slips(listSlips(*Machine.Chart, Space,
+                        {TriesAllEvents, has(&Harness::State)}, Faults)) {
+    for (const ChartSlip &Slip : Slips)
+      for (uint32_t Item : Slip.Sites)
+        TestsAt[Item];
   }
 
   ArrayRef<Fault> faults() const override { return Faults; }
@@ -37,18 +38,45 @@ public:
 
 private:
   ScriptPlayer &mutant(size_t Fault);
+  /// Without a mapping everything shows.
+  bool has(std::string Harness::*Part) const {
+    return !Map.loc() ||
+           llvm::any_of(Map.Harnesses.Values,
+                        [&](const Harness &H) { return !(H.*Part).empty(); });
+  }
   bool looksRight(const ScriptStep &Expected, const ScriptStep &Found) const;
+  ScriptPlayer::Played playWrong(ArrayRef<ScriptStep> Script, const Suite &In) {
+    return Wrong->play(
+        Script, In.Events, [&](auto &A, auto &B) { return looksRight(A, B); },
+        true);
+  }
+  void index(const Suite &Tests);
   /// The ways from one state of rest to the next.
   std::vector<std::vector<Step>> waysFrom(StateId S);
+  /// Searches both machines after \p Steps. With \p Merges, it passes over the
+  /// values that decide nothing.
+  Finding compare(std::vector<Step> Steps, uint64_t MostStates, bool Merges,
+                  Suite &In);
 
   const StateMachine &Machine;
   const Mapping &Map;
   uint64_t StateLimit;
+  Patience Allowance{StateLimit};
   Diagnostics Quiet;
   ScriptPlayer Right;
-  std::unique_ptr<MachineSpace> Space;
+  bool TriesAllEvents;
+  MachineTests Reach;
+  MachineSpace &Space;
+  llvm::BitVector OwnEvents;
   std::vector<Fault> Faults;
   std::vector<ChartSlip> Slips;
+  /// The script of each test so far, and for each site the tests that pass it.
+  std::vector<std::vector<ScriptStep>> Scripts;
+  llvm::DenseMap<uint32_t, std::vector<uint32_t>> TestsAt;
+  llvm::DenseSet<uint32_t> Sought;
+  /// The ways from each state so far, with what a test does and finds on each.
+  std::map<StateId, std::vector<std::pair<std::vector<Step>, ScriptStep>>>
+      Known;
 
   size_t Current = NoIndex;
   std::unique_ptr<Statechart> Copy;
@@ -61,22 +89,16 @@ ScriptPlayer &ChartMutants::mutant(size_t Fault) {
   if (std::exchange(Current, Fault) != Fault) {
     Wrong.reset();
     Copy = std::make_unique<Statechart>(*Machine.Chart);
-    Slips[Fault](*Copy);
+    Slips[Fault].Apply(*Copy);
     Mutated = makeMachine(*Copy, Quiet, UINT64_MAX, &Map);
     Wrong.emplace(*Mutated);
   }
   return *Wrong;
 }
 
-/// Without a mapping everything shows.
 bool ChartMutants::looksRight(const ScriptStep &Expected,
                               const ScriptStep &Found) const {
   bool SeesAll = !Map.loc();
-  auto Has = [&](std::string Harness::*Part) {
-    return SeesAll || llvm::any_of(Map.Harnesses.Values, [&](const Harness &H) {
-             return !(H.*Part).empty();
-           });
-  };
   for (auto [Key, Value] : Expected.Variables.members())
     if (const VariableMeaning *Own = Map.variable(Key.text());
         (SeesAll || (Own && VariableMeaning::has(Own->Get))) &&
@@ -85,55 +107,89 @@ bool ChartMutants::looksRight(const ScriptStep &Expected,
   auto Seen = [&](Datum Outputs) {
     return llvm::to_vector(
         llvm::make_filter_range(Outputs.items(), [&](Datum Output) {
-          return Has(&Harness::Observe)
+          return has(&Harness::Observe)
                      ? Map.Actions[Output.text()].Kind != Meaning::Ignore
                      : Map.Actions[Output.text()].Kind == Meaning::Run;
         }));
   };
   auto Wanted = Seen(Expected.Outputs), Made = Seen(Found.Outputs);
   // Code under `actions:` only checks that its action was done.
-  return (!Has(&Harness::State) || Expected.States == Found.States) &&
+  return (!has(&Harness::State) || Expected.States == Found.States) &&
          (Map.Unhandled != Mapping::Refusal::Reject ||
           Expected.IsIgnored == Found.IsIgnored) &&
-         (Has(&Harness::Observe) ? Wanted == Made
+         (has(&Harness::Observe) ? Wanted == Made
                                  : llvm::all_of(Wanted, [&](Datum D) {
                                      return llvm::is_contained(Made, D);
                                    }));
 }
 
-uint32_t ChartMutants::judge(size_t Fault, const Suite &Tests) {
-  for (auto [Position, Test] : llvm::enumerate(Tests.tests())) {
-    std::vector<ScriptStep> Derived(Test.Script.empty());
-    if (Test.Script.empty()) {
+void ChartMutants::index(const Suite &Tests) {
+  SmallVector<uint32_t> Items;
+  for (const TestCase &Test : Tests.tests().drop_front(Scripts.size())) {
+    std::vector<ScriptStep> Own = Test.Script;
+    if (Own.empty()) {
+      Own.emplace_back();
       for (LabelId Event : Test.Events)
-        Derived.push_back({Event});
-      Derived = Right.play(Derived, Tests.Events).Script;
+        Own.push_back({Event});
     }
-    if (mutant(Fault)
-            .play(
-                Test.Script.empty() ? Derived : Test.Script, Tests.Events,
-                [&](auto &A, auto &B) { return looksRight(A, B); }, true)
-            .Difference != NoIndex)
+    ScriptPlayer::Played Run = Right.play(Own, Tests.Events);
+    for (const Step &Taken : Run.Steps)
+      Right.space().appendItems(&Taken, Items);
+    for (uint32_t Item : std::exchange(Items, {}))
+      if (auto Site = TestsAt.find(Item);
+          Site != TestsAt.end() &&
+          (Site->second.empty() || Site->second.back() != Scripts.size()))
+        Site->second.push_back(Scripts.size());
+    Scripts.push_back(Test.Script.empty() ? Run.Script : Own);
+  }
+}
+
+uint32_t ChartMutants::judge(size_t Fault, const Suite &Tests) {
+  index(Tests);
+  std::vector<uint32_t> Passing;
+  if (Slips[Fault].Sites.empty())
+    llvm::append_range(Passing, llvm::seq<uint32_t>(Scripts.size()));
+  for (uint32_t Item : Slips[Fault].Sites)
+    llvm::append_range(Passing, TestsAt[Item]);
+  llvm::sort(Passing);
+  for (uint32_t Position : Passing) {
+    mutant(Fault);
+    if (playWrong(Scripts[Position], Tests).Difference != NoIndex)
       return Position;
   }
   return NoIndex;
 }
 
 std::vector<std::vector<Step>> ChartMutants::waysFrom(StateId S) {
-  std::vector<Step> First;
-  Space->successors(S, First);
+  std::vector<Step> First, More;
+  Space.successors(S, First);
+  SmallVector<LabelId> Others;
+  for (LabelId Event = FirstEvent; TriesAllEvents && Event < OwnEvents.size();
+       ++Event)
+    if (!OwnEvents[Event] &&
+        llvm::none_of(First, [&](Step Next) { return Next.Label == Event; }))
+      Others.push_back(Event);
+  // A wait stops just before its timer, or goes on where there is none.
+  if (int64_t Time = First.empty() || Space.idleWait(S)
+                         ? Space.idleWait(S)
+                         : Space.detailOf(First[0]).Wait - 1;
+      Time > 0)
+    Others.push_back(Space.labelOf({.Wait = Time}));
+  for (LabelId Label : Others) {
+    Space.stepsWith(S, Label, More);
+    llvm::append_range(First, More);
+  }
   std::vector<std::vector<Step>> All;
-  Ways Walk(*Space);
+  Ways Walk(Space);
   for (const Step &Next : First) {
-    if (Space->isAtRest(Next.Target)) {
+    if (Space.isAtRest(Next.Target)) {
       All.push_back({Next});
       continue;
     }
     Walk.start(Next.Target);
-    Walk.settle(
-        [&](const Step &Later) { return !Space->detailOf(Later).Wait; });
+    Walk.settle([&](const Step &Later) { return !Space.detailOf(Later).Wait; });
     for (const Ways::Link &L : Walk.links()) {
-      if (!Space->isAtRest(L.Taken.Target))
+      if (!Space.isAtRest(L.Taken.Target))
         continue;
       All.push_back({Next});
       llvm::append_range(All.back(), Walk.wayTo(L.From));
@@ -143,68 +199,127 @@ std::vector<std::vector<Step>> ChartMutants::waysFrom(StateId S) {
   return All;
 }
 
-Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
-  ScriptPlayer &Player = mutant(Fault);
+Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
+                                       uint64_t MostStates, bool Merges,
+                                       Suite &In) {
+  MachineSpace &Other = Wrong->space();
   // A node is a state of each machine, and a step's Cause is its way in Taken.
   std::vector<std::pair<StateId, StateId>> Nodes{
-      {Space->initial(), Player.space().initial()}};
+      {Space.initial(), Other.initial()}};
+  if (!Steps.empty()) {
+    TestCase Test = machineTest(Machine, Space, Steps, In);
+    ScriptPlayer::Played Lead = playWrong(Test.Script, In);
+    if (Lead.Difference != NoIndex)
+      return {Finding::Found, std::move(Test)};
+    Nodes[0] = {Steps.back().Target, Lead.Steps.back().Target};
+  }
   llvm::DenseMap<std::pair<StateId, StateId>, uint32_t> Numbers;
-  std::vector<std::vector<Step>> Taken;
-  bool MayDiffer = false;
-  Budget States(StateLimit, "states", "");
-  std::optional<Run> Found = findShortest(
-      0,
-      [&](StateId Node, std::vector<Step> &Out) {
-        Out.clear();
-        auto [Own, Other] = Nodes[Node];
-        for (std::vector<Step> &Way : waysFrom(Own)) {
-          ScriptStep Expected = scriptOf(Machine, *Space, Way, In, Own).back();
-          std::vector<ScriptPlayer::Outcome> All =
-              Player.step(Other, Expected, In.Events);
-          bool IsSure = llvm::none_of(Way, [&](const Step &S) {
-            return Space->detailOf(S).IsAmbiguous;
+  std::vector<const std::vector<Step> *> Taken;
+  // Values that are passed over stay equal if both do the same with them.
+  bool MayDiffer = false, HasMerged = false,
+       ActsAlike = !Slips[Current].IsInValue;
+  auto ActionsOf = [](const MachineSpace &Own, ArrayRef<Step> Way) {
+    std::string All;
+    for (const Step &Next : Way)
+      All += Own.actionOf(Next);
+    return All;
+  };
+  Budget States(std::min(MostStates, StateLimit), "states", "");
+  auto Expand = [&](StateId Node, std::vector<Step> &Out) {
+    Out.clear();
+    auto [Own, Its] = Nodes[Node];
+    auto [Ways, IsFirst] = Known.try_emplace(Own);
+    if (IsFirst)
+      for (const std::vector<Step> &Way : waysFrom(Own))
+        Ways->second.emplace_back(
+            Way, scriptOf(Machine, Space, Way, In, Own).back());
+    for (const auto &[Way, Expected] : Ways->second) {
+      std::vector<ScriptPlayer::Outcome> All =
+          Wrong->step(Its, Expected, In.Events);
+      size_t Seen = std::erase_if(
+          All, [&, &Expected = Expected](const ScriptPlayer::Outcome &O) {
+            return !looksRight(Expected, O.Found);
           });
-          size_t Wrong =
-              std::erase_if(All, [&](const ScriptPlayer::Outcome &O) {
-                return !looksRight(Expected, O.Found);
-              });
-          Taken.push_back(Way);
-          if (All.empty())
-            return true;
-          MayDiffer |= IsSure && (Wrong || llvm::any_of(All, [&](auto &O) {
-                                    return O.To != All[0].To;
-                                  }));
-          auto [Entry, IsNew] =
-              Numbers.try_emplace({Way.back().Target, All[0].To}, Nodes.size());
-          if (IsNew)
-            Nodes.push_back(Entry->first);
-          Out.push_back(
-              {FirstEvent, Entry->second, uint32_t(Taken.size() - 1)});
-        }
-        States.spend(Out.size());
-        return false;
-      },
-      States);
+      Taken.push_back(&Way);
+      if (All.empty())
+        return true;
+      MayDiffer |=
+          (Seen ||
+           llvm::any_of(All, [&](auto &O) { return O.To != All[0].To; })) &&
+          llvm::none_of(Way, [&](const Step &S) {
+            return Space.detailOf(S).IsAmbiguous;
+          });
+      ActsAlike =
+          ActsAlike && ActionsOf(Space, Way) == ActionsOf(Other, All[0].Steps);
+      std::pair To(Way.back().Target, All[0].To);
+      auto [Entry, IsNew] =
+          Numbers.try_emplace(Merges ? std::pair(Space.essenceOf(To.first),
+                                                 Other.essenceOf(To.second))
+                                     : To,
+                              Nodes.size());
+      if (IsNew)
+        Nodes.push_back(To);
+      HasMerged |= Nodes[Entry->second] != To;
+      Out.push_back({FirstEvent, Entry->second, uint32_t(Taken.size() - 1)});
+    }
+    States.spend(Out.size());
+    return false;
+  };
+  std::optional<Run> Found = findShortest(0, Expand, States);
   if (!Found) {
-    if (States.exhausted() || (!MayDiffer && Space->isPartial()))
-      return {Finding::Unknown};
+    bool SeesValues =
+        !Map.loc() || llvm::any_of(Map.Variables, [](const VariableMeaning &V) {
+          return VariableMeaning::has(V.Get);
+        });
+    if (!Steps.empty() || States.exhausted() ||
+        (HasMerged && SeesValues && !ActsAlike))
+      return {.Kind = Finding::Unknown,
+              .Spent = States.exhausted() ? States.limit() : 0};
+    if (!MayDiffer && Space.isPartial())
+      return {Finding::Unknown,
+              {},
+              "no values that were tried show it, and no proof was found that "
+              "none do"};
     return MayDiffer
                ? Finding{Finding::Elusive}
                : Finding{Finding::Equivalent, {}, "no run shows a difference"};
   }
-  std::vector<Step> Steps;
   for (const Step &Next : Found->Steps)
-    llvm::append_range(Steps, Taken[Next.Cause]);
-  llvm::append_range(Steps, Taken.back());
-  TestCase Test = machineTest(Machine, *Space, Steps, In);
+    llvm::append_range(Steps, *Taken[Next.Cause]);
+  llvm::append_range(Steps, *Taken.back());
+  TestCase Test = machineTest(Machine, Space, Steps, In);
   // The search followed one of the mutant's ways, and a test must fail on all.
-  if (Player
-          .play(
-              Test.Script, In.Events,
-              [&](auto &A, auto &B) { return looksRight(A, B); }, true)
-          .Difference == NoIndex)
+  if (playWrong(Test.Script, In).Difference == NoIndex)
     return {Finding::Elusive};
   return {Finding::Found, std::move(Test)};
+}
+
+Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
+  constexpr uint64_t Brief = 300, Middling = 2000;
+  mutant(Fault);
+  Finding Result = compare({}, Brief, true, In);
+  if (Result.Kind == Finding::Found || Result.Kind == Finding::Equivalent)
+    return Result;
+  ArrayRef<uint32_t> Sites = Slips[Fault].Sites;
+  for (uint32_t Item : Sites)
+    if (Sought.insert(Item).second)
+      Reach.cover(Item, 1, Slips[Fault].IsInValue);
+  if (!Sites.empty() && llvm::all_of(Sites, [&](uint32_t Item) {
+        return Reach.verdict(Item).State == CoverReport::Infeasible;
+      }))
+    return {Finding::Equivalent, {}, "no run gets to where it matters"};
+  for (uint32_t Item : Sites)
+    if (Reach.verdict(Item).State == CoverReport::Covered)
+      if (Finding After = compare(Reach.runTo(Item), Middling, false, In);
+          After.Kind == Finding::Found)
+        return After;
+  for (bool Merges : {true, false})
+    if (Result.Kind == Finding::Unknown && Result.Reason.empty() &&
+        (Merges || !Result.Spent))
+      Result = compare({}, Allowance.states(), Merges, In);
+  if (Result.Spent)
+    Allowance.spend();
+  return Result;
 }
 
 std::unique_ptr<Mutants> wright::seedChart(const StateMachine &Machine,

@@ -3,58 +3,119 @@
 
 #include "Analysis/Mutation/ChartSlips.h"
 
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace wright;
 using namespace wright::data;
 using VertexId = Statechart::VertexId;
 using TransitionId = Id<Statechart::Transition>;
 
+using Probe = MachineSpace::Probe;
+using Sites = std::vector<uint32_t>;
+
 namespace {
 class SlipLister {
 public:
-  SlipLister(const Statechart &Chart, std::vector<Fault> &Described)
-      : Chart(Chart), Names(Chart.uniqueNames()), Described(Described) {
-    for (VertexId V : llvm::drop_begin(Chart.Vertices.ids()))
-      if (const Statechart::Vertex &Own = Chart.Vertices[V];
-          Own.What == Statechart::VertexKind::State &&
-          Chart.Vertices[Own.Parent].What != Statechart::VertexKind::Parallel)
-        Substates[Own.Parent.Index].push_back(V);
-  }
+  SlipLister(const Statechart &Chart, const MachineSpace &Space,
+             SlipSettings Settings, std::vector<Fault> &Described);
 
   void addTransition(TransitionId Id);
-  void addState(VertexId V, ArrayRef<StringRef> Events);
+  void addState(VertexId V);
 
   std::vector<ChartSlip> Slips;
 
 private:
   /// Gives the list of actions in a copy of the chart.
   using Locator = std::function<Statechart::Actions &(Statechart &)>;
+  /// Extra transitions and further wrong targets are thinned out to about this.
+  static constexpr size_t MostOfAKind = 3000;
 
-  void add(StringRef Kind, std::string Text, Loc Where, ChartSlip Slip) {
+  void add(StringRef Kind, std::string Text, Loc Where, Sites At,
+           std::function<void(Statechart &)> Apply) {
     Described.push_back({Kind, std::move(Text), Where});
-    Slips.push_back(std::move(Slip));
+    Slips.push_back({std::move(Apply), std::move(At)});
   }
-  /// The \p Step-th state after \p V among its siblings.
-  VertexId siblingOf(VertexId V, size_t Step) {
-    ArrayRef<VertexId> All = Substates[Chart.Vertices[V].Parent.Index];
-    size_t At = llvm::find(All, V) - All.begin();
-    return All.empty() || (All.size() == 1 && At == 0)
-               ? VertexId()
-               : All[(At + 1 + Step % std::max<size_t>(All.size() - 1, 1)) %
-                     All.size()];
+  /// A step may pass through a pseudostate and leave no trace of that.
+  Sites siteOf(VertexId V) const {
+    return Chart.Vertices[V].isPseudostate()
+               ? Sites()
+               : Sites{uint32_t(Chart.Transitions.size() + V.Index)};
   }
+  /// Texts that are alike share their expressions, so the place tells them
+  /// apart.
+  Sites probesAt(Loc Where, Probe Kind, const Expression &Part,
+                 int64_t Value = 0) const {
+    Sites All = Space.probesAt(Kind, Part, Value);
+    std::erase_if(
+        All, [&](uint32_t Item) { return Space.item(Item).Where != Where; });
+    return All;
+  }
+  /// Wrong targets in place of \p V: its siblings, from the \p Step-th on.
+  SmallVector<VertexId> siblingsOf(VertexId V, size_t Step) {
+    SmallVector<VertexId> All = Substates[Chart.Vertices[V].Parent.Index];
+    std::rotate(All.begin(), llvm::find(All, V), All.end());
+    llvm::erase(All, V);
+    if (!All.empty())
+      std::rotate(All.begin(), All.begin() + Step % All.size(), All.end());
+    All.truncate(std::min(All.size(), MostTargets));
+    return All;
+  }
+  bool restarts(VertexId V) const;
+  bool hasRival(const Statechart::Transition &T) const;
+  void addExtras(VertexId V);
+  void addCopy(VertexId V, TransitionId Id, StringRef Event, const Sites &At);
   void addConditions(TransitionId Id, const ExprRef &Part, bool Neutral,
                      const std::string &Place);
   void addActions(ArrayRef<Statechart::Action> List, const Locator &Find,
-                  const std::string &Place, Loc Where, bool IsStart = false);
+                  const std::string &Place, Loc Where, const Sites &At,
+                  bool IsStart = false);
 
   const Statechart &Chart;
+  const MachineSpace &Space;
   std::vector<std::string> Names;
   llvm::DenseMap<uint32_t, SmallVector<VertexId>> Substates;
   std::vector<Fault> &Described;
+  /// For each state, the items of the events that it ignores, and of those that
+  /// a state around it handles.
+  llvm::DenseMap<uint32_t, Sites> Refusals, Inherited;
+  /// For each trigger a transition, with a guard if any has one.
+  llvm::MapVector<StringRef, TransitionId> Handlers;
+  size_t MostTargets = 1, MostExtra = 0;
+  bool HasRegions = false, HandlesErrors = false, HasOwnQueue = false;
 };
 } // namespace
+
+SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
+                       SlipSettings Settings, std::vector<Fault> &Described)
+    : Chart(Chart), Space(Space), Names(Chart.uniqueNames()),
+      Described(Described),
+      HasOwnQueue(Chart.Rules == Statechart::Semantics::Scxml) {
+  using Kind = Statechart::VertexKind;
+  for (auto [I, V] : llvm::enumerate(Chart.Vertices)) {
+    HasRegions |= V.What == Kind::Parallel;
+    if (I && V.What == Kind::State &&
+        Chart.Vertices[V.Parent].What != Kind::Parallel)
+      Substates[V.Parent.Index].emplace_back(I);
+  }
+  for (TransitionId Id : Chart.Transitions.ids()) {
+    const Statechart::Transition &T = Chart.Transitions[Id];
+    HasOwnQueue |= T.defers();
+    for (StringRef Trigger : T.Triggers) {
+      HandlesErrors |= Trigger == "*" || Trigger.starts_with("error");
+      if (TransitionId &Known = Handlers[Trigger];
+          !Known || (T.Test && !Chart.Transitions[Known].Test))
+        Known = Id;
+    }
+  }
+  Sites All = Settings.TriesAllEvents ? Space.probes(Probe::Refusal) : Sites();
+  for (uint32_t Item : Space.probes(Probe::Inheritance))
+    Inherited[Space.sourceOf(Item) - Chart.Transitions.size()].push_back(Item);
+  for (uint32_t Item : All)
+    Refusals[Space.sourceOf(Item) - Chart.Transitions.size()].push_back(Item);
+  MostExtra = std::max<size_t>(6, MostOfAKind / Chart.Vertices.size());
+  if (!Settings.SeesState)
+    MostTargets += MostOfAKind / (1 + All.size() + Chart.Transitions.size());
+}
 
 static ExprRef truth(bool Value) {
   return leaf(Op::Literal, Datum::boolean(Value));
@@ -78,8 +139,15 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
     return;
   }
   auto Replace = [&](StringRef Kind, const std::string &Text,
-                     const ExprRef &New) {
+                     const ExprRef &New, Probe Shown,
+                     ArrayRef<int64_t> Values) {
+    // It differs only where the condition decides, with one of those values.
+    Sites At = siteOf(Chart.Transitions[Id].Source), Exact;
+    for (int64_t Value : Values)
+      llvm::append_range(
+          Exact, probesAt(Chart.Transitions[Id].Where, Shown, *Part, Value));
     add(Kind, Text + " " + Place, Chart.Transitions[Id].Where,
+        At.empty() || Exact.empty() || HandlesErrors ? At : Exact,
         [Id, Part, New](Statechart &Copy) {
           Statechart::Transition &T = Copy.Transitions[Id];
           T.Test = rewrite(T.Test, [&](const ExprRef &E) {
@@ -98,26 +166,47 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
   };
   if (Part->Kind != Op::Literal)
     Replace("dropped condition", print(*Part) + " is not tested",
-            fixedAt(Neutral, Part));
-  ExprRef Shifted;
-  if (Part->isComparison() && Part->Kind >= Op::Less)
-    Shifted =
-        make(std::array{Op::LessEqual, Op::Less, Op::GreaterEqual,
-                        Op::Greater}[size_t(Part->Kind) - size_t(Op::Less)],
-             Part->Operands);
-  else if (Part->isComparison() &&
-           Part->Operands[1]->Value.kind() == Datum::Integer)
-    Shifted = make(Part->Kind, {Part->Operands[0], plusOne(Part->Operands[1])});
-  if (Shifted)
+            fixedAt(Neutral, Part), Probe::Condition, {!Neutral});
+  if (!Part->isComparison())
+    return;
+  auto Shift = [&](Op Kind, const ExprRef &Right, Probe Shown,
+                   ArrayRef<int64_t> Values) {
+    ExprRef New = make(Kind, {Part->Operands[0], Right});
     Replace("shifted condition",
-            fmt::format("{} is tested for {}", print(*Shifted), print(*Part)),
-            Shifted);
+            fmt::format("{} is tested for {}", print(*New), print(*Part)), New,
+            Shown, Values);
+  };
+  const ExprRef &Right = Part->Operands[1];
+  if (Part->Kind >= Op::Less)
+    return Shift(std::array{Op::LessEqual, Op::Less, Op::GreaterEqual,
+                            Op::Greater}[size_t(Part->Kind) - size_t(Op::Less)],
+                 Right, Probe::Boundary, {0});
+  if (Space.probesAt(Probe::Boundary, *Part).empty())
+    return;
+  Shift(Part->Kind, plusOne(Right), Probe::Boundary, {0, 1});
+  bool IsEquality = Part->Kind == Op::Equal || Part->Kind == Op::Same;
+  Shift(IsEquality ? Op::GreaterEqual : Op::Less, Right, Probe::Condition,
+        {!IsEquality});
+  Shift(IsEquality ? Op::LessEqual : Op::Greater, Right, Probe::Condition,
+        {!IsEquality});
 }
 
 void SlipLister::addActions(ArrayRef<Statechart::Action> List,
                             const Locator &Find, const std::string &Place,
-                            Loc Where, bool IsStart) {
+                            Loc Where, const Sites &At, bool IsStart) {
   for (auto [I, A] : llvm::enumerate(List)) {
+    for (bool Value : A.Does &&A.Does->Kind == Statement::Test
+                          ? SmallVector<bool>{true, false}
+                          : SmallVector<bool>()) {
+      Sites Other = probesAt(Where, Probe::Branch, *A.Does->Value, !Value);
+      auto New = std::make_shared<Statement>(*A.Does);
+      New->Value = fixedAt(Value, New->Value);
+      add("dropped condition",
+          fmt::format("'if {}' is taken as {} {}", print(*A.Does->Value), Value,
+                      Place),
+          Where, HandlesErrors || Other.empty() ? At : Other,
+          [Find, I = I, New](Statechart &Copy) { Find(Copy)[I].Does = New; });
+    }
     if (!A.Does || A.What >= Statechart::Action::Kind::If ||
         A.Does->Kind == Statement::Result ||
         A.Does->Kind == Statement::Declare || A.Text == "defer")
@@ -127,12 +216,13 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
                                       const Statement &New,
                                       StringRef Suffix = "") {
       add(Kind, fmt::format("'{}' {} {}", describeActions(A), Text, Place),
-          Where,
+          Where, At,
           [Find, I, Tail = Suffix.str(),
            Does = std::make_shared<Statement>(New)](Statechart &Copy) {
             Find(Copy)[I].Does = Does;
             Find(Copy)[I].Text += Tail;
           });
+      Slips.back().IsInValue = S.Kind == Statement::Assign;
     };
     Statement New = S;
     bool IsOutput = S.Kind == Statement::Output || S.Kind == Statement::Log;
@@ -142,6 +232,10 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
     if (!IsStart || S.Kind != Statement::Assign)
       Replace(IsOutput ? "dropped output" : "dropped action", "is left out",
               S.Kind == Statement::Assign ? New : Statement{Statement::Result});
+    if (!IsStart && S.Kind == Statement::Assign && !HandlesErrors)
+      if (Sites Changes = probesAt(Where, Probe::Change, *S.Target);
+          !Changes.empty())
+        Slips.back().Sites = Changes;
     if (IsOutput)
       Replace("wrong output", "is another output", S, " (wrong)");
     if (S.Kind == Statement::Assign) {
@@ -167,27 +261,76 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
   }
 }
 
+/// Whether to leave \p V and enter it again may do anything.
+bool SlipLister::restarts(VertexId V) const {
+  const Statechart::Vertex &Own = Chart.Vertices[V];
+  return !Own.Entry.empty() || !Own.Exit.empty() || Own.Background ||
+         HasRegions ||
+         llvm::any_of(Chart.Vertices,
+                      [&](auto &Inner) { return Inner.Parent == V; }) ||
+         llvm::any_of(Chart.Transitions, [&](const Statechart::Transition &T) {
+           return T.Source == V && (T.Triggers.empty() ||
+                                    Chart.Events.lookup(T.Triggers[0]).Delay ||
+                                    Chart.Events.lookup(T.Triggers[0]).Change);
+         });
+}
+
+/// Whether another transition may take the event of \p T in its place.
+bool SlipLister::hasRival(const Statechart::Transition &T) const {
+  return llvm::any_of(
+      Chart.Transitions, [&](const Statechart::Transition &Other) {
+        VertexId Outer = T.Source;
+        while (Outer && Outer != Other.Source)
+          Outer = Chart.Vertices[Outer].Parent;
+        return Outer && &Other != &T &&
+               (HasOwnQueue || llvm::any_of(Other.Triggers, [&](auto &Name) {
+                  return Name == "*" || llvm::is_contained(T.Triggers, Name);
+                }));
+      });
+}
+
 void SlipLister::addTransition(TransitionId Id) {
   const Statechart::Transition &T = Chart.Transitions[Id];
   const Statechart::Vertex &From = Chart.Vertices[T.Source];
   std::string Place = (T.Triggers.empty() ? "" : "on " + T.Triggers[0] + " ") +
                       "in " + Names[T.Source.Index];
-  if (!From.isPseudostate())
+  // A transition has a say even where a conflict or a junction stops it.
+  Sites Chosen =
+      HasRegions || llvm::any_of(T.Targets,
+                                 [&](VertexId V) {
+                                   return Chart.Vertices[V].isPseudostate();
+                                 })
+          ? siteOf(T.Source)
+          : Sites{Id.Index};
+  const bool IsLoop = !T.isInternal() && T.Targets.size() == 1 &&
+                      T.Targets[0] == T.Source,
+             Restarts = IsLoop && restarts(T.Source);
+  if (Restarts)
+    add("misdirected transition",
+        fmt::format(
+            "the transition {} stays there, and does not enter it again",
+            Place),
+        T.Where, Chosen, [Id](Statechart &Copy) {
+          Copy.Transitions[Id].What = Statechart::TransitionKind::Internal;
+        });
+  // To lack a transition that changes nothing is no fault.
+  if (!From.isPseudostate() &&
+      (!IsLoop || Restarts || !T.Effect.empty() || hasRival(T)))
     add("missing transition",
         fmt::format("the transition {}{} is missing", Place,
                     T.Guard.empty() ? "" : " with [" + T.Guard + "]"),
-        T.Where, [Id](Statechart &Copy) {
+        T.Where, Chosen, [Id](Statechart &Copy) {
           Statechart::Transition &Own = Copy.Transitions[Id];
           Own.Test = fixedAt(false, Own.Test ? Own.Test : truth(true));
           Own.Guard = print(*Own.Test);
         });
-  if (VertexId Other = T.isInternal() || T.Targets.size() > 1
-                           ? VertexId()
-                           : siblingOf(T.Targets[0], 0))
+  for (VertexId Other : T.isInternal() || T.Targets.size() > 1
+                            ? SmallVector<VertexId>()
+                            : siblingsOf(T.Targets[0], 0))
     add("misdirected transition",
         fmt::format("the transition {} leads to {}, not {}", Place,
                     Names[Other.Index], Names[T.Targets[0].Index]),
-        T.Where, [Id, Other](Statechart &Copy) {
+        T.Where, Chosen, [Id, Other](Statechart &Copy) {
           Copy.Transitions[Id].Targets = {Other};
         });
   if (T.Test)
@@ -197,7 +340,7 @@ void SlipLister::addTransition(TransitionId Id) {
       [Id](Statechart &Copy) -> Statechart::Actions & {
         return Copy.Transitions[Id].Effect;
       },
-      Place, T.Where,
+      Place, T.Where, {Id.Index},
       From.What == Statechart::VertexKind::Initial &&
           From.Parent == Statechart::Root);
   auto Meaning = T.Triggers.size() == 1 ? Chart.Events.find(T.Triggers[0])
@@ -207,58 +350,98 @@ void SlipLister::addTransition(TransitionId Id) {
   for (int64_t Other : {*Meaning->second.Delay / 2, *Meaning->second.Delay * 2})
     add("changed delay",
         fmt::format("the transition {} waits {}", Place, spellDuration(Other)),
-        T.Where, [Id, Other](Statechart &Copy) {
+        T.Where, siteOf(T.Source), [Id, Other](Statechart &Copy) {
           Copy.Events[Copy.Transitions[Id].Triggers[0] += "'"].Delay = Other;
         });
 }
 
-void SlipLister::addState(VertexId V, ArrayRef<StringRef> Events) {
-  constexpr size_t MostExtra = 6;
-  const Statechart::Vertex &Own = Chart.Vertices[V];
-  addActions(
-      Own.Entry,
-      [V](Statechart &Copy) -> Statechart::Actions & {
-        return Copy.Vertices[V].Entry;
-      },
-      "on entering " + Names[V.Index], Own.Where);
-  addActions(
-      Own.Exit,
-      [V](Statechart &Copy) -> Statechart::Actions & {
-        return Copy.Vertices[V].Exit;
-      },
-      "on leaving " + Names[V.Index], Own.Where);
-  if (Own.What != Statechart::VertexKind::State || !Own.Parent ||
-      Chart.HasNoRefusals || !Substates[V.Index].empty())
+/// Has \p V take a transition of another state too.
+void SlipLister::addCopy(VertexId V, TransitionId Id, StringRef Event,
+                         const Sites &At) {
+  const Statechart::Transition &T = Chart.Transitions[Id];
+  if (Chart.Vertices[T.Source].Parent != Chart.Vertices[V].Parent || T.defers())
     return;
-  llvm::StringSet<> Handled;
-  for (const Statechart::Transition &T : Chart.Transitions)
-    for (VertexId Outer = V; Outer; Outer = Chart.Vertices[Outer].Parent)
-      if (T.Source == Outer)
-        Handled.insert(T.Triggers.begin(), T.Triggers.end());
-  for (size_t I = 0, Added = 0; I < Events.size() && Added < MostExtra; ++I) {
-    StringRef Event = Events[(I + V.Index) % Events.size()];
-    if (VertexId Other = siblingOf(V, Added);
-        Other && !Handled.contains(Event) && ++Added)
+  add("extra transition",
+      fmt::format("{} acts in {} as it does in {}", Event, Names[V.Index],
+                  Names[T.Source.Index]),
+      Chart.Vertices[V].Where, At,
+      [V, Id, Name = Event.str()](Statechart &Copy) {
+        Statechart::Transition New = Copy.Transitions[Id];
+        New.Source = V;
+        New.Triggers = {Name};
+        Copy.Transitions.add(std::move(New));
+      });
+}
+
+void SlipLister::addExtras(VertexId V) {
+  const Statechart::Vertex &Own = Chart.Vertices[V];
+  ArrayRef<uint32_t> Items = Refusals[V.Index];
+  for (size_t I = 0; I < std::min(Items.size(), MostExtra); ++I) {
+    uint32_t Item = Items[(I + V.Index * MostExtra) % Items.size()];
+    StringRef Event = Space.labels()[Space.refusalOf(Item).second];
+    Sites At = HasOwnQueue ? siteOf(V) : Sites{Item};
+    for (VertexId Other : siblingsOf(V, I))
       add("extra transition",
           fmt::format("{} leads from {} to {}", Event, Names[V.Index],
                       Names[Other.Index]),
-          Own.Where,
+          Own.Where, At,
           [V, Other, Name = Event.str(), Where = Own.Where](Statechart &Copy) {
             Copy.Transitions.add({.Source = V,
                                   .Targets = {Other},
                                   .Triggers = {Name},
                                   .Where = Where});
           });
+    if (TransitionId Id = Handlers.lookup(Event);
+        Id && !Chart.Transitions[Id].Effect.empty())
+      addCopy(V, Id, Event, At);
   }
+  if (Own.What != Statechart::VertexKind::State || !Own.Parent ||
+      !Substates[V.Index].empty())
+    return;
+  for (auto [Trigger, Id] : Handlers)
+    if (Chart.Events.lookup(Trigger).Delay &&
+        llvm::none_of(Chart.Transitions, [&, Trigger = Trigger](
+                                             const Statechart::Transition &T) {
+          return T.Source == V && llvm::is_contained(T.Triggers, Trigger);
+        }))
+      addCopy(V, Id, Trigger, siteOf(V));
+}
+
+void SlipLister::addState(VertexId V) {
+  const Statechart::Vertex &Own = Chart.Vertices[V];
+  addActions(
+      Own.Entry,
+      [V](Statechart &Copy) -> Statechart::Actions & {
+        return Copy.Vertices[V].Entry;
+      },
+      Own.Parent ? "on entering " + Names[V.Index] : "at the start", Own.Where,
+      siteOf(V), !Own.Parent);
+  addActions(
+      Own.Exit,
+      [V](Statechart &Copy) -> Statechart::Actions & {
+        return Copy.Vertices[V].Exit;
+      },
+      "on leaving " + Names[V.Index], Own.Where, siteOf(V));
+  for (uint32_t Item : ArrayRef(Inherited[V.Index]).take_front(MostExtra)) {
+    StringRef Event = Space.labels()[Space.refusalOf(Item).second];
+    add("missing transition",
+        fmt::format("{} does nothing in {}", Event, Names[V.Index]), Own.Where,
+        HasOwnQueue ? siteOf(V) : Sites{Item},
+        [V, Name = Event.str()](Statechart &Copy) {
+          Copy.Transitions.add({.Source = V, .Triggers = {Name}});
+        });
+  }
+  addExtras(V);
 }
 
 std::vector<ChartSlip> wright::listSlips(const Statechart &Chart,
-                                         ArrayRef<StringRef> Events,
+                                         const MachineSpace &Space,
+                                         SlipSettings Settings,
                                          std::vector<Fault> &Described) {
-  SlipLister Lister(Chart, Described);
+  SlipLister Lister(Chart, Space, Settings, Described);
   for (TransitionId Id : Chart.Transitions.ids())
     Lister.addTransition(Id);
   for (VertexId V : Chart.Vertices.ids())
-    Lister.addState(V, Events);
+    Lister.addState(V);
   return std::move(Lister.Slips);
 }

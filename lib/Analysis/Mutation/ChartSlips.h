@@ -8,13 +8,29 @@
 
 namespace wright {
 
-/// Makes one mistake in a copy of the chart.
-using ChartSlip = std::function<void(Statechart &)>;
+struct ChartSlip {
+  /// Makes the mistake in a copy of the chart.
+  std::function<void(Statechart &)> Apply;
+  /// Items such that the copy makes any run that passes none of them. Empty if
+  /// no such items are known.
+  std::vector<uint32_t> Sites;
+  /// Whether an assignment computes something else than its text says.
+  bool IsInValue = false;
+};
 
-/// \p Events are those that a test can send. \p Described gets a Fault for
+struct SlipSettings {
+  /// Whether a test may send an event that a state does not handle.
+  bool TriesAllEvents;
+  /// If a test cannot see the state, each wrong target needs a fault of its
+  /// own.
+  bool SeesState;
+};
+
+/// \p Space is that of \p Chart, with probes. \p Described gets a Fault for
 /// each.
 std::vector<ChartSlip> listSlips(const Statechart &Chart,
-                                 ArrayRef<StringRef> Events,
+                                 const MachineSpace &Space,
+                                 SlipSettings Settings,
                                  std::vector<Fault> &Described);
 
 } // namespace wright

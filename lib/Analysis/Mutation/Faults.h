@@ -7,11 +7,29 @@
 
 namespace wright {
 
+inline constexpr uint64_t FaultStateLimit = 100'000;
+
 struct Fault {
   /// One of a few fixed phrases, such as "dropped event".
   StringRef Kind;
   std::string Description;
   Loc Where;
+};
+
+/// The states that the search for one fault may meet. Each search that meets
+/// them in vain halves that, down to a fiftieth.
+class Patience {
+public:
+  explicit Patience(uint64_t Limit) : States(Limit), Least(Limit / 50 + 1) {}
+
+  uint64_t states() const { return States; }
+  /// Returns what that search was allowed.
+  uint64_t spend() {
+    return std::exchange(States, std::max(States / 2, Least));
+  }
+
+private:
+  uint64_t States, Least;
 };
 
 /// A model with each of its faults, one at a time. Callers finish with one
@@ -32,8 +50,10 @@ public:
 
     Form Kind;
     TestCase Test = {};
-    /// Why it is equivalent.
+    /// Why it is equivalent, or unknown though no limit was reached.
     std::string Reason = {};
+    /// The states at which its search stopped, if not at the limit.
+    uint64_t Spent = 0;
   };
 
   virtual ~Mutants() = default;

@@ -10,12 +10,17 @@ using namespace wright;
 using Finding = Mutants::Finding;
 
 static constexpr StringLiteral ElusiveReason =
-    "it shows only on some of the ways that the system may choose, and no test "
-    "can steer it there";
+    "it shows only on some of the ways that the system may choose, or with "
+    "some values that it may have, and no test can steer it there";
 
-static std::string stoppedAt(uint64_t StateLimit, StringRef Option) {
-  return "the search stopped at " +
-         Budget(StateLimit, "states", Option).explain();
+static std::string whyUnknown(const Finding &Result, uint64_t StateLimit,
+                              StringRef Option) {
+  return !Result.Reason.empty()
+             ? Result.Reason
+             : "the search stopped at " +
+                   Budget(Result.Spent ? Result.Spent : StateLimit, "states",
+                          Option)
+                       .explain();
 }
 
 std::vector<CoverReport::Entry>
@@ -38,7 +43,7 @@ wright::coverFaults(Mutants &Seeded, Suite &Into, uint64_t StateLimit) {
       E.State = CoverReport::Unknown;
       E.Reason = Result.Kind == Finding::Elusive
                      ? ElusiveReason.str()
-                     : stoppedAt(StateLimit, "cover<limit=N>");
+                     : whyUnknown(Result, StateLimit, "cover<limit=N>");
     }
   }
   return Entries;
@@ -76,7 +81,7 @@ struct MutatePass {
   static constexpr StringLiteral Summary =
       "seed faults in a model, and tell which of them a suite catches";
 
-  uint64_t StateLimit = 100'000;
+  uint64_t StateLimit = FaultStateLimit;
 
   void options(OptionSet &O) {
     O.add("limit", StateLimit, "the most states of the search for one fault");
@@ -99,6 +104,7 @@ struct MutatePass {
     Suite Scratch("", {});
     size_t Counts[4] = {};
     const Fault *FirstUnknown = nullptr;
+    std::string WhyUnknown;
     for (auto [I, F] : llvm::enumerate(Seeded->faults())) {
       const uint32_t Test = Seeded->judge(I, *Tests);
       Status Is = Caught;
@@ -109,8 +115,10 @@ struct MutatePass {
              : Result.Kind == Finding::Unknown  ? Unknown
                                                 : Survived;
       }
-      if (Counts[Is]++ == 0 && Is == Unknown)
+      if (Counts[Is]++ == 0 && Is == Unknown) {
         FirstUnknown = &F;
+        WhyUnknown = whyUnknown(Result, StateLimit, "mutate<limit=N>");
+      }
       Rows.row({{"kind", F.Kind},
                 {"description", F.Description},
                 {"at", F.Where},
@@ -130,8 +138,7 @@ struct MutatePass {
           Severity::Limit, FirstUnknown->Where,
           fmt::format("{} unknown, such as '{}': {}",
                       counted(Counts[Unknown], "fault is", "faults are"),
-                      FirstUnknown->Description,
-                      stoppedAt(StateLimit, "mutate<limit=N>")));
+                      FirstUnknown->Description, WhyUnknown));
     return PassResult::unchanged();
   }
 };

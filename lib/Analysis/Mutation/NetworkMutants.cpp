@@ -235,7 +235,7 @@ private:
 
     size_t Elusive = 0;
     const uint64_t Limit =
-        StateLimit / (1 + Seen.Pieces.size() / PiecesPerState);
+        Allowance.states() / (1 + Seen.Pieces.size() / PiecesPerState);
     while (!Open.empty() && Nodes.size() <= Limit && Elusive < MostElusive) {
       const uint32_t Index = Open.front();
       Open.pop_front();
@@ -256,16 +256,18 @@ private:
     }
     if (Elusive)
       return {Finding::Elusive};
-    return Open.empty() ? Finding{Finding::Equivalent,
-                                  {},
-                                  "the model allows all that it then does"}
-                        : Finding{Finding::Unknown};
+    return Open.empty()
+               ? Finding{Finding::Equivalent,
+                         {},
+                         "the model allows all that it then does"}
+               : Finding{.Kind = Finding::Unknown, .Spent = Allowance.spend()};
   }
 
   const Network &Net;
   std::unique_ptr<Mapping> Map;
   Alphabet Names;
   uint64_t StateLimit;
+  Patience Allowance{StateLimit};
   PlainRuns Plain;
   std::vector<Fault> Faults;
   std::vector<Slip> Slips;

@@ -65,9 +65,7 @@ public:
   /// \p Goal is what it was made for, or NoIndex for a run that was given.
   void addRun(std::vector<uint32_t> Syncs, uint32_t Goal) {
     Monitors.forgetMatches();
-    MonitorSet::Position At;
-    for (uint32_t Sync : Syncs)
-      Monitors.step(At, Sync);
+    Monitors.follow(Syncs);
     PlainRuns::Replay Way = Plain.replay(Syncs);
     // A test that exists is as good as any.
     Fuss Cost;
@@ -280,7 +278,7 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
                     ArrayRef<std::vector<uint32_t>> Given, Suite &Into,
                     PassContext &Ctx) {
   for (Criterion Kind : Settings.Criteria) {
-    if (Model.Net ? Kind <= Criterion::Faults : Kind >= Criterion::Transitions)
+    if (Model.Net ? Kind <= Criterion::Faults : Kind >= Criterion::Possibly)
       continue;
     Ctx.diags().error({}, "the criterion '{}' is for {}, and '{}' is none",
                       criterionNames()[size_t(Kind)],
@@ -295,8 +293,12 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
     return std::nullopt;
   CoverReport &Result = *Found;
   if (llvm::is_contained(Settings.Criteria, Criterion::Faults)) {
-    std::unique_ptr<Mutants> Seeded =
-        seedFaults(Model, Settings.StateLimit, Ctx);
+    std::unique_ptr<Mutants> Seeded = seedFaults(
+        Model,
+        Model.Machine && Settings.StateLimit == CoverSettings().StateLimit
+            ? FaultStateLimit
+            : Settings.StateLimit,
+        Ctx);
     if (!Seeded)
       return std::nullopt;
     llvm::append_range(Result.Entries,
@@ -332,7 +334,8 @@ struct CoverPass {
     O.choices(
         "criterion", Settings.Criteria, criterionNames(),
         "what to cover; by default the first six, possibly and transitions, or "
-        "for a machine states, transitions, guards, boundaries and refusals");
+        "for a machine states, transitions, guards, boundaries, refusals and "
+        "possibly");
     O.add("limit", Settings.StateLimit, "the most states of one search");
     O.add("max-obligations", Settings.ObligationLimit,
           "the most routes or paths to list for one criterion");

@@ -51,6 +51,13 @@ std::optional<CoverReport> deriveMachineCover(const Lts &Model,
                                               const CoverSettings &Settings,
                                               Suite &Into, PassContext &Ctx);
 
+struct Observer;
+/// Visits each `possibly` among the properties of \p Of, whose behaviour is
+/// \p Model, with its name. Returns false after an error.
+bool forEachPossibly(
+    const Lts &Model, const Unit &Of, PassContext &Ctx,
+    function_ref<void(std::string, Loc, const Observer &)> Visit);
+
 /// A test of the run that \p Syncs make, without its hidden events.
 TestCase testOf(const Network &Net, ArrayRef<uint32_t> Syncs, Suite &In);
 

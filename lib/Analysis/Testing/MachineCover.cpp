@@ -1,5 +1,6 @@
 // The criteria of `cover` for a state machine, as items of its chart.
 
+#include "Analysis/Check/Watch.h"
 #include "Analysis/Machines/Projection.h"
 #include "Analysis/Machines/ProjectionInputs.h"
 #include "Analysis/Machines/ScenarioData.h"
@@ -7,6 +8,8 @@
 #include "wright/IR/Statechart.h"
 
 #include "llvm/ADT/MapVector.h"
+
+#include <map>
 
 using namespace wright;
 using Entry = CoverReport::Entry;
@@ -71,6 +74,42 @@ static std::optional<std::vector<Entry>> coverScenarios(const Lts &Model,
   return Scenarios.Chosen.empty() ? std::nullopt : std::optional(Entries);
 }
 
+/// The same for each `possibly` of the properties.
+static std::optional<std::vector<Entry>> coverPossibly(const Lts &Model,
+                                                       MachineTests &Tests,
+                                                       const Budget &Limit,
+                                                       PassContext &Ctx) {
+  std::vector<Entry> Entries;
+  MachineSpace &Space = Tests.space();
+  bool IsSound = forEachPossibly(
+      Model, Model, Ctx,
+      [&](std::string Name, Loc Where, const Observer &Watcher) {
+        Entry &E = Entries.emplace_back(Entry{
+            Criterion::Possibly, std::move(Name), Where, CoverReport::Unknown});
+        Budget States = Limit;
+        if (std::optional<Run> Found = findMatch(Space, Watcher, States)) {
+          std::erase_if(Found->Steps, [](Step S) { return S.Label == Tick; });
+          for (Step &Taken : Found->Steps)
+            Taken.Label = Space.table().Arcs[Taken.Cause].Label;
+          E.Test =
+              Tests.addRun(std::move(Found->Steps), "the property " + E.Name);
+        }
+        Budget Wide = Limit;
+        if (E.Test != NoIndex)
+          E.State = CoverReport::Covered;
+        else if ((!States.exhausted() && !Space.isPartial()) ||
+                 (!findMatch(*Model.Machine->open(), Watcher, Wide) &&
+                  !Wide.exhausted()))
+          std::tie(E.State, E.Reason) = std::pair(
+              CoverReport::Infeasible, "no run of the machine does this");
+        else
+          E.Reason = States.exhausted()
+                         ? "the search stopped at " + States.explain()
+                         : "no values that were tried lead there";
+      });
+  return IsSound ? std::optional(Entries) : std::nullopt;
+}
+
 std::vector<Criterion> wright::machineCriteria(const Lts &Model,
                                                const Module &M) {
   std::vector<Criterion> Usual{Criterion::States, Criterion::Transitions,
@@ -88,41 +127,67 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
   std::vector<Criterion> Criteria = Settings.Criteria.empty()
                                         ? machineCriteria(Model, Ctx.module())
                                         : Settings.Criteria;
+  if (Settings.Criteria.empty())
+    Criteria.push_back(Criterion::Possibly);
   if (mappingOf(Ctx.module()).Unhandled == Mapping::Refusal::Undefined)
     llvm::erase(Criteria, Criterion::Refusals);
+  // By itself, `faults` starts from the usual tests.
+  const std::vector<Criterion> Pursued =
+      Criteria == std::vector{Criterion::Faults}
+          ? machineCriteria(Model, Ctx.module())
+          : Criteria;
   auto Wants = [&](Criterion Kind) {
-    return llvm::is_contained(Criteria, Kind);
+    return llvm::is_contained(Pursued, Kind);
   };
   const StateMachine &Machine = *Model.Machine;
+  const Budget Limit(Settings.StateLimit == CoverSettings().StateLimit
+                         ? TourSettings().StateLimit
+                         : Settings.StateLimit,
+                     "states", "cover<limit=N>");
+
+  // These runs may have no step in which the machine refuses an event.
+  std::map<Criterion, std::vector<Entry>> Named;
+  for (Criterion Kind : {Criterion::Scenarios, Criterion::Possibly}) {
+    if (!Wants(Kind))
+      continue;
+    MachineTests Own(Machine, {}, Limit);
+    std::optional<std::vector<Entry>> Found =
+        Kind == Criterion::Scenarios
+            ? coverScenarios(Model, Own, Settings.StateLimit, Ctx)
+            : coverPossibly(Model, Own, Limit, Ctx);
+    if (!Found)
+      return std::nullopt;
+    Own.finish(Into);
+    for (Entry &E : *Found)
+      E.Test = E.Test == NoIndex ? NoIndex : Own.testOfRun(E.Test);
+    Named[Kind] = std::move(*Found);
+  }
+
   MachineTests Tests(
       Machine,
       {.Probes = Wants(Criterion::Guards) || Wants(Criterion::Boundaries) ||
                  Wants(Criterion::Refusals),
        .TriesAllEvents = Wants(Criterion::Refusals) && Machine.Chart &&
-                         !Machine.Chart->HasNoRefusals,
-       .WaitsShort = Wants(Criterion::Boundaries)},
-      {Settings.StateLimit == CoverSettings().StateLimit
-           ? TourSettings().StateLimit
-           : Settings.StateLimit,
-       "states", "cover<limit=N>"});
+                         !Machine.Chart->HasNoRefusals},
+      Limit);
   const MachineSpace &Space = Tests.space();
   Tests.addGiven(Into);
 
   CoverReport Result;
   // For each entry, the items of which any will do.
-  std::vector<std::vector<uint32_t>> ItemsOf;
-  std::vector<uint32_t> Wanted;
-  auto Add = [&](Entry New, std::vector<uint32_t> Items) {
+  std::vector<SmallVector<uint32_t, 1>> ItemsOf;
+  std::vector<uint32_t> Wanted, Refused;
+  auto Add = [&](Entry New, ArrayRef<uint32_t> Items) {
+    llvm::append_range(New.Kind == Criterion::Refusals ? Refused : Wanted,
+                       Items);
+    if (!llvm::is_contained(Criteria, New.Kind))
+      return;
     Result.Entries.push_back(std::move(New));
-    llvm::append_range(Wanted, ItemsOf.emplace_back(std::move(Items)));
+    ItemsOf.emplace_back(Items);
   };
-  for (Criterion Kind : Criteria) {
-    if (Kind == Criterion::Scenarios) {
-      std::optional<std::vector<Entry>> Found =
-          coverScenarios(Model, Tests, Settings.StateLimit, Ctx);
-      if (!Found)
-        return std::nullopt;
-      for (const Entry &E : *Found)
+  for (Criterion Kind : Pursued) {
+    if (Named.contains(Kind)) {
+      for (const Entry &E : Named[Kind])
         Add(E, {});
     } else if (Kind == Criterion::Requirements && Machine.Chart) {
       llvm::MapVector<StringRef, std::vector<uint32_t>> Shown;
@@ -135,10 +200,11 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
             Items);
     } else if (Kind != Criterion::Faults && Kind != Criterion::Requirements) {
       std::vector<uint32_t> Items = itemsOf(Kind, Space);
-      for (uint32_t Item : ArrayRef(Items).take_front(Settings.ObligationLimit))
-        Add({Kind, Space.item(Item).describe(), Space.item(Item).Where,
-             CoverReport::Unknown},
-            {Item});
+      for (uint32_t Item :
+           ArrayRef(Items).take_front(Settings.ObligationLimit)) {
+        MachineSpace::Item Own = Space.item(Item);
+        Add({Kind, Own.describe(), Own.Where, CoverReport::Unknown}, Item);
+      }
       if (Items.size() > Settings.ObligationLimit)
         Add({Kind,
              "all further ones",
@@ -153,13 +219,23 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
     }
   }
   Tests.cover(Wanted, MostSteps);
+  if (Wants(Criterion::Guards)) {
+    Tests.coverIfNear(Space.probes(Probe::Inheritance));
+    Tests.coverIfNear(Space.probes(Probe::Branch));
+  }
+  if (Wants(Criterion::Boundaries))
+    Tests.coverIfNear(Space.probes(Probe::Change));
   Tests.dropNeedless();
-  Tests.finish(Into);
+  // Refusals get tests of their own, so that the others send nothing in vain.
+  if (!Refused.empty()) {
+    Tests.cover(Refused, MostSteps);
+    Tests.coverIfNear(Space.probes(Probe::Temptation));
+    Tests.dropNeedless();
+  }
+  Tests.finish(Into, Wants(Criterion::Boundaries));
   for (auto [E, Items] : llvm::zip(Result.Entries, ItemsOf)) {
-    if (Items.empty()) {
-      E.Test = E.Test == NoIndex ? NoIndex : Tests.testOfRun(E.Test);
+    if (Items.empty())
       continue;
-    }
     auto Rank = [&](uint32_t Item) {
       return std::array{0, 2, 1}[Tests.verdict(Item).State];
     };

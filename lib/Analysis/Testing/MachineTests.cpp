@@ -1,20 +1,16 @@
-// Cheap ways come first: goals that are near, then proofs that forget values,
-// then a guided search for each goal, a full search, and the solver.
+// Cheap ways come first: goals that are near, a guided search for each goal,
+// proofs that forget values, the solver, and at last a full search.
 
 #include "Analysis/Testing/MachineTests.h"
 
+#include "Analysis/Testing/Waits.h"
 #include "Engine/Scripts.h"
-#include "Engine/Search.h"
 #include "Engine/TestRuns.h"
 
 using namespace wright;
 
-/// The states that a search may meet: to go on with a test, to start one, and
-/// for a goal or a proof of its own.
-static constexpr uint64_t Beside = 200, Near = 1000, Far = 20'000;
-
-/// After this many goals in vain, a way of searching is given up.
-static constexpr unsigned MostMisses = 8;
+/// The states that searches may meet, from the first to the last but one.
+static constexpr uint64_t Near = 100, Middling = 1000, Far = 20'000;
 
 TestCase wright::machineTest(const StateMachine &Machine,
                              const MachineSpace &Space, ArrayRef<Step> Steps,
@@ -24,16 +20,15 @@ TestCase wright::machineTest(const StateMachine &Machine,
   return Test;
 }
 
-MachineTests::MachineTests(const StateMachine &Machine, Stepping Mode,
+MachineTests::MachineTests(const StateMachine &Machine, Stepping How,
                            Budget Limit)
-    : Machine(Machine), How(Mode), Limit(Limit) {
-  How.Kind = Stepping::Concrete;
-  Mode = How;
-  Mode.WaitsShort = false;
-  Space = Machine.open({}, Mode);
+    : Machine(Machine), How(How), Limit(Limit),
+      Space(Machine.open({}, {.Kind = Stepping::Concrete,
+                              .IgnoresUnhandled = How.TriesAllEvents,
+                              .Probes = How.Probes})) {
   IsWanted.resize(Space->numItems());
   Verdicts.resize(IsWanted.size());
-  FirstPassed.resize(IsWanted.size(), {NoIndex, 0});
+  FirstPassed.resize(IsWanted.size(), {NoIndex, NoIndex});
   LastPassed.resize(IsWanted.size(), NoIndex);
 }
 
@@ -58,7 +53,7 @@ void MachineTests::count(const MachineSpace &From, ArrayRef<Step> Steps,
                            (!Begin && !IsState(Item))))
         Into.Goal = Item;
       Verdicts[Item] = {CoverReport::Covered};
-      if (!Into.IsGiven && FirstPassed[Item].first == NoIndex)
+      if (!Into.IsGiven && I + 1 < FirstPassed[Item].second)
         FirstPassed[Item] = {Runs.size() - 1, std::min(I + 1, Steps.size())};
     }
   }
@@ -95,6 +90,17 @@ std::vector<Step> MachineTests::runTo(uint32_t Item) const {
   return Steps;
 }
 
+std::optional<Run> MachineTests::search(StateId From, uint32_t Item,
+                                        Budget &States, Ranking Rank) {
+  auto IsOpen = [&](uint32_t Passed) { return isOpen(Passed); };
+  auto IsGoal = [&](uint32_t Passed) {
+    return Item == NoIndex ? isOpen(Passed) : Passed == Item;
+  };
+  auto Refuse = [&](StateId S) { return Ignored.pick(S, IsGoal, IsOpen); };
+  return findAnyItem(*Space, From, IsGoal, States,
+                     {Rank, Refuse, HeedsAllValues});
+}
+
 /// Adds a run that starts with \p Steps, and goes on to the goals beside it.
 void MachineTests::extend(std::vector<Step> Steps) {
   Trial &New = Runs.emplace_back(std::move(Steps), "");
@@ -108,11 +114,11 @@ void MachineTests::extend(std::vector<Step> Steps) {
   // A goal that lies deep does not use up the room for those behind it.
   Used = Used > MaxLength / 2 ? std::min<size_t>(Used, MaxLength / 2) : Used;
   while (true) {
-    Budget States = Limit.share(Beside);
+    Budget States = Limit.share(Near);
     size_t Before = New.Steps.size();
-    std::optional<Run> More = findAnyItem(
-        *Space, New.Steps.back().Target,
-        [&](uint32_t Item) { return isOpen(Item); }, States);
+    std::optional<Run> More;
+    if (!MaxLength || Used <= MaxLength)
+      More = search(New.Steps.back().Target, NoIndex, States);
     bool GoesOn =
         More && (!MaxLength || (Used += Length(More->Steps)) <= MaxLength);
     if (GoesOn)
@@ -133,9 +139,7 @@ bool MachineTests::coverNear(uint64_t Most) {
       continue;
     }
     Budget States = Limit.share(Most);
-    std::optional<Run> Found = findAnyItem(
-        *Space, Space->initial(), [&](uint32_t Item) { return isOpen(Item); },
-        States);
+    std::optional<Run> Found = search(Space->initial(), NoIndex, States);
     if (!Found)
       return !States.exhausted();
     extend(std::move(Found->Steps));
@@ -154,16 +158,18 @@ void MachineTests::coverFar(uint32_t Item, uint64_t Patience) {
   auto Search = [&] {
     Budget States = Limit;
     uint64_t Nearest = UINT64_MAX, InVain = 0;
+    // Where the estimate is blind, new states go before new values.
+    llvm::DenseMap<ArrayRef<uint32_t>, uint16_t> Visits;
     auto Rank = [&](StateId S) {
       uint64_t Own = Distance(S);
       InVain = Own < Nearest ? 0 : InVain + 1;
       Nearest = std::min(Nearest, Own);
       States.spend(InVain > Patience ? States.remaining() : 0);
-      return Own;
+      return Own << 16 |
+             (Space->isAtRest(S) ? Visits[Space->activeIn(S)]++ : 0);
     };
-    return findAnyItem(
-        *Space, Steps.empty() ? Space->initial() : Steps.back().Target,
-        [&](uint32_t Passed) { return Passed == Item; }, States, Rank);
+    return search(Steps.empty() ? Space->initial() : Steps.back().Target, Item,
+                  States, Rank);
   };
   std::optional<Run> Found = Search();
   if (!Found && !std::exchange(Steps, {}).empty())
@@ -174,178 +180,82 @@ void MachineTests::coverFar(uint32_t Item, uint64_t Patience) {
   extend(std::move(Steps));
 }
 
-void MachineTests::rule(uint32_t Item, StringRef Why) {
-  Verdicts[Item] = {CoverReport::Infeasible, NoIndex, Why.str()};
-}
-
-/// After a search that met every state.
-void MachineTests::ruleOutRest() {
-  for (uint32_t Item : IsWanted.set_bits())
-    if (isOpen(Item) && !Space->isPartial())
-      rule(Item, "");
-}
-
-/// Rules out what no run passes even where all that is open goes either way.
-void MachineTests::refute(Stepping Mode, uint64_t Most) {
-  if (llvm::none_of(IsWanted.set_bits(),
-                    [&](uint32_t Item) { return isOpen(Item); }))
-    return;
-  Mode.Probes = How.Probes;
-  Mode.TriesAllEvents = How.TriesAllEvents;
-  std::unique_ptr<MachineSpace> Wide = Machine.open({}, Mode);
-  llvm::BitVector Passed(IsWanted.size());
-  size_t Left = llvm::count_if(IsWanted.set_bits(),
-                               [&](uint32_t Item) { return isOpen(Item); });
-  Budget States = Limit.share(Most);
-  if (findAnyItem(
-          *Wide, Wide->initial(),
-          [&](uint32_t Item) {
-            Left -= !Passed[Item] && isOpen(Item);
-            Passed.set(Item);
-            return !Left;
-          },
-          States) ||
-      States.exhausted() || Wide->isPartial())
-    return;
-  for (uint32_t Item : IsWanted.set_bits())
-    if (isOpen(Item) && !Passed[Item])
-      rule(Item, "");
-}
-
-/// Rules out what lies in a state that no transitions lead to.
-void MachineTests::refuteByShape() {
-  std::unique_ptr<MachineSpace> Wide = Machine.open({}, {Stepping::Control});
-  std::vector<Step> Starts{{Tau, Wide->initial(), NoIndex}};
-  SmallVector<uint32_t> Passed;
-  Wide->appendItems(nullptr, Passed);
-  if (Wide->activeIn(Wide->initial()).empty())
-    Wide->successors(Wide->initial(), Starts);
-  for (const Step &Start : Starts)
-    if (Start.Cause != NoIndex)
-      Wide->appendItems(&Start, Passed);
-  llvm::DenseMap<uint32_t, bool> IsLost;
-  for (uint32_t Item : IsWanted.set_bits()) {
-    uint32_t Source = Space->sourceOf(Item);
-    if (!isOpen(Item) || Verdicts[Source].State == CoverReport::Covered ||
-        llvm::is_contained(Passed, Source) || llvm::is_contained(Passed, Item))
-      continue;
-    auto [Known, IsNew] = IsLost.try_emplace(Source);
-    if (IsNew) {
-      auto Distance = Wide->estimateTo(Source);
-      Known->second = llvm::all_of(Starts, [&](const Step &Start) {
-        return Distance(Start.Target) >= NoIndex;
-      });
+void MachineTests::pursue(ArrayRef<uint32_t> Items, uint64_t Patience,
+                          unsigned MostInVain) {
+  for (bool IsReached : {true, false}) {
+    for (uint32_t Item : Items) {
+      if (!isOpen(Item) || !MostInVain ||
+          (IsReached &&
+           Verdicts[Space->sourceOf(Item)].State != CoverReport::Covered))
+        continue;
+      coverFar(Item, Patience);
+      MostInVain -= isOpen(Item);
     }
-    if (Known->second)
-      rule(Item, "");
   }
 }
 
-/// Adds a run with \p Stimuli, if a real one passes \p Item.
-void MachineTests::tryRun(ArrayRef<Stimulus> Stimuli, uint32_t Item) {
-  Ways Walk(*Space);
-  Walk.start(Space->initial());
-
-  SmallVector<uint32_t> Items;
-  for (Stimulus What : Stimuli) {
-    What.Wait = 0;
-    if (!Walk.take(Space->labelOf(What)))
-      return;
-    Walk.settle([&](const Step &Next) { return !Space->detailOf(Next).Wait; });
-  }
-  for (const Ways::Link &L : Walk.links()) {
-    Space->appendItems(&L.Taken, Items);
-    if (!llvm::is_contained(std::exchange(Items, {}), Item))
-      continue;
-    std::vector<Step> Steps = Walk.wayTo(L.From);
-    Steps.push_back(L.Taken);
-    return extend(std::move(Steps));
-  }
-}
-
-void MachineTests::solve() {
-  std::unique_ptr<MachineSolver> Solver;
-  for (unsigned Misses = 0; uint32_t Item : IsWanted.set_bits()) {
-    if (!isOpen(Item))
-      continue;
-    if (!Solver)
-      Solver = Machine.solver(How);
-    if (Misses == MostMisses || !Solver)
-      return;
-    MachineSolver::Answer Found = Solver->solve(Item);
-    if (Found.IsImpossible)
-      rule(Item, "");
-    else if (!Found.Run.empty())
-      tryRun(Found.Run, Item);
-    Misses += isOpen(Item);
-  }
-}
-
-void MachineTests::cover(ArrayRef<uint32_t> Items, unsigned Most) {
-  MaxLength = Most;
-  for (uint32_t Item : Items)
+void MachineTests::want(ArrayRef<uint32_t> Items) {
+  for (uint32_t Item : Items) {
+    if (!IsWanted[Item])
+      Ignored.add(Item);
     IsWanted.set(Item);
+  }
+}
+
+void MachineTests::cover(ArrayRef<uint32_t> Items, unsigned Most,
+                         bool AreOfValues) {
+  MaxLength = Most;
+  HeedsAllValues = AreOfValues;
+  want(Items);
   bool IsWhole = coverNear(Near);
   if (Runs.empty() && !Space->hasData())
     addRun({});
-  auto Pursue = [&](uint64_t Patience, unsigned MostInVain) {
-    for (bool IsReached : {true, false}) {
-      for (uint32_t Item : Items) {
-        if (IsWhole || !isOpen(Item) || !MostInVain ||
-            (IsReached &&
-             Verdicts[Space->sourceOf(Item)].State != CoverReport::Covered))
-          continue;
-        coverFar(Item, Patience);
-        MostInVain -= isOpen(Item);
-      }
-    }
-  };
+  if (!IsWhole) {
+    refuteByShape();
+    pursue(Items, Near, 10 * MostMisses);
+    IsWhole = coverNear(Middling);
+  }
   if (IsWhole)
     ruleOutRest();
-  else
-    refuteByShape();
-  Pursue(Beside, 10 * MostMisses);
-  refute({.Forgets = Stepping::All}, Near);
-  refute({.Forgets = Stepping::Irrelevant}, Near);
+  refute({.Forgets = Stepping::All}, Middling);
+  refute({.Forgets = Stepping::Irrelevant}, Middling);
+  // Where every value has been tried, the solver is mostly of use for proofs.
+  pursue(Items, Space->isPartial() ? Middling : Far, !IsWhole);
   solve();
-  Pursue(Far, MostMisses);
+  pursue(Items, Far, IsWhole ? 0 : MostMisses);
   refute({.Forgets = Stepping::All}, Far);
   refute({.Forgets = Stepping::Irrelevant}, Far);
   IsWhole = IsWhole || coverNear(Limit.limit());
   if (IsWhole)
     ruleOutRest();
-  for (uint32_t Item : Items) {
-    Verdict &Own = Verdicts[Item];
-    uint32_t Source = Space->sourceOf(Item);
-    if (Own.State == CoverReport::Unknown)
-      Own.Reason = IsWhole ? "no values that were tried lead there, and no "
-                             "proof was found that none do"
-                           : "the search stopped at " + Limit.explain();
-    else if (Own.State == CoverReport::Infeasible && Own.Reason.empty())
-      Own.Reason =
-          Source == Item ? "no run enters it"
-          : Verdicts[Source].State != CoverReport::Covered
-              ? fmt::format("no run enters {}", Space->item(Source).From)
-          : Item >= Space->numTransitions() ? "no run has such values there"
-          : Space->item(Item).Guard.empty()
-              ? fmt::format("its event never comes in {}, or another "
-                            "transition goes first",
-                            Space->item(Source).From)
-              : fmt::format("[{}] never holds when it could fire",
-                            Space->item(Item).Guard);
-  }
+  for (uint32_t Item : Items)
+    explain(Item, IsWhole);
+  // A later call does not try them again.
+  for (uint32_t Item : Items)
+    IsWanted[Item] = !isOpen(Item);
+}
+
+void MachineTests::coverIfNear(ArrayRef<uint32_t> Items) {
+  HeedsAllValues = true;
+  want(Items);
+  if (!coverNear(Middling))
+    pursue(Items, Near, MostMisses);
+  for (uint32_t Item : Items)
+    IsWanted[Item] = !isOpen(Item);
 }
 
 void MachineTests::dropNeedless() {
   std::vector<uint32_t> PassedBy(IsWanted.size());
   for (const Trial &T : Runs)
     for (uint32_t Item : T.Passes)
-      ++PassedBy[Item];
+      PassedBy[Item] += !T.IsDropped;
   auto Order = llvm::to_vector(llvm::make_pointer_range(Runs));
   llvm::stable_sort(Order, [](const Trial *A, const Trial *B) {
     return A->Steps.size() < B->Steps.size();
   });
   for (Trial *T : Order) {
+    if (std::exchange(T->IsKept, true))
+      continue;
     T->IsDropped = !T->IsGiven && T->Name.empty() &&
                    llvm::all_of(T->Passes, [&](uint32_t Item) {
                      return !IsWanted[Item] || PassedBy[Item] > 1;
@@ -355,31 +265,19 @@ void MachineTests::dropNeedless() {
   }
 }
 
-/// Has each wait stop a moment before its timer, so that an early one shows.
-static std::vector<ScriptStep> withShortWaits(ArrayRef<ScriptStep> Script) {
-  std::vector<ScriptStep> Longer;
-  for (ScriptStep Next : Script) {
-    if (Next.Wait > 1)
-      Longer.push_back({.Wait = std::exchange(Next.Wait, 1) - 1,
-                        .States = Longer.back().States,
-                        .Variables = Longer.back().Variables,
-                        .Where = Next.Where});
-    Longer.push_back(Next);
-  }
-  return Longer;
-}
-
-void MachineTests::finish(Suite &Into) {
+void MachineTests::finish(Suite &Into, bool TriesTime) {
   TestNamer Namer(Into);
+  IdleWaits Idle(*Space);
   for (Trial &T : Runs) {
     if (T.IsDropped)
       continue;
     if (T.Test == NoIndex) {
-      TestCase Test = machineTest(Machine, *Space, T.Steps, Into);
+      TestCase Test = machineTest(
+          Machine, *Space, TriesTime ? Idle.addTo(T.Steps) : T.Steps, Into);
       Test.Name = !T.Name.empty()     ? T.Name
                   : T.Goal != NoIndex ? Space->item(T.Goal).describe()
                                       : Namer.nameOf(Test);
-      if (How.WaitsShort)
+      if (TriesTime)
         Test.Script = withShortWaits(Test.Script);
       T.Test = Into.add(std::move(Test));
     }

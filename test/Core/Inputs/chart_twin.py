@@ -141,6 +141,8 @@ def check(seed):
     return len(twin.fired - tested), result["infeasible"], result["unknown"]
 
 
-missed, infeasible, unknown = map(sum, zip(*map(check, range(int(sys.argv[1])))))
-print(f"{infeasible} infeasible, {unknown} unknown, of which {missed} can fire")
-assert infeasible and not missed
+if __name__ == "__main__":
+    seeds = range(int(sys.argv[1]))
+    missed, infeasible, unknown = map(sum, zip(*map(check, seeds)))
+    print(f"{infeasible} infeasible, {unknown} unknown, of which {missed} can fire")
+    assert infeasible and not missed
