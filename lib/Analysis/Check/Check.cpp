@@ -6,6 +6,7 @@
 
 #include "Engine/Bodies.h"
 #include "Engine/Compose.h"
+#include "Liveness.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Machine.h"
 
@@ -173,25 +174,42 @@ public:
       add(Test::StuckPart, A.name(), A.loc(), checkStuck(compose(A), Settings));
   }
 
-  void checkGraph(const Lts &U, const Automaton &Graph) {
-    if (wants(Test::Deadlock) && U.hasData() && U.Machine->hasMemory())
-      for (const DataChecks::Row &Own :
-           DataChecks(U, *U.Machine, Settings)
-               .findFaults(MachineSpace::Probe::Standstill))
-        add(Test::Deadlock, U.name(), U.loc(), Own.Result);
-    else if (wants(Test::Deadlock))
-      add(Test::Deadlock, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
-    if (wants(Test::Livelock))
-      add(Test::Livelock, U.name(), U.loc(), checkLivelock(U.name(), Graph));
-    // With one part, it would only repeat the first test.
-    if (llvm::is_contained(Chosen, Test::StuckPart))
-      add(Test::StuckPart, U.name(), U.loc(), checkDeadlock(U.name(), Graph));
-  }
-
-  void passMachine(const Lts &Model) {
-    for (Test T : {Test::Deadlock, Test::Livelock, Test::StuckPart})
-      if (T == Test::StuckPart ? llvm::is_contained(Chosen, T) : wants(T))
-        add(T, Model.name(), Model.loc(), {});
+  /// Lists the states only where a chart's shape or data does not decide.
+  /// Returns false after a limit.
+  bool checkBehaviour(Lts &U) {
+    const StateMachine *Machine = U.Machine.get();
+    bool IsWhole = Machine && !U.IsReduced && U.hidden().none(),
+         IsAsDrawn = IsWhole && Machine->Chart && Machine->isAsDrawn();
+    auto Add = [&](Test T, Finding F) {
+      if (Machine)
+        F.Advice = T == Test::Livelock
+                       ? "give a transition of the loop a trigger, or a guard "
+                         "that ends it"
+                       : "add a way out of this state, or make it a final one";
+      add(T, U.name(), U.loc(), F);
+    };
+    // With one part, `stuck` would only repeat the first test.
+    for (Test T : {Test::Deadlock, Test::Livelock, Test::StuckPart}) {
+      bool IsLivelock = T == Test::Livelock;
+      if (T == Test::StuckPart ? !llvm::is_contained(Chosen, T) : !wants(T))
+        continue;
+      if (IsAsDrawn && (IsLivelock ? plainlyRests(*Machine->Chart)
+                                   : plainlyGoesOn(*Machine))) {
+        Add(T, {});
+      } else if (IsLivelock && IsWhole && U.hasData()) {
+        Add(T, checkLivelock(U.name(), *Machine, dataBudget(Settings)));
+      } else if (!IsLivelock && U.hasData() && Machine->hasMemory()) {
+        Add(T, DataChecks(U, *Machine, Settings)
+                   .findFaults(MachineSpace::Probe::Standstill)[0]
+                   .Result);
+      } else if (const Automaton *Graph = explicitGraph(U, Ctx.session())) {
+        Add(T, IsLivelock ? checkLivelock(U.name(), *Graph)
+                          : checkDeadlock(U.name(), *Graph));
+      } else {
+        return false;
+      }
+    }
+    return true;
   }
 
   void checkData(const Lts &Model) {
@@ -466,19 +484,11 @@ struct CheckPass {
     if (Ctx.diags().numErrors() != ErrorsBefore)
       return PassResult::failed();
 
-    bool IsLive = isPlainlyLive(Model);
-    bool NeedsGraph = !A && !IsLive && Chosen != std::vector{Test::Property};
-    const Automaton *Graph =
-        NeedsGraph ? explicitGraph(*U.as<Lts>(), Ctx.session()) : nullptr;
-    if (NeedsGraph && !Graph)
-      return PassResult::failed();
     Checker Checks(Ctx, Settings, Chosen, Waivers);
     if (A)
       Checks.checkArchitecture(*A);
-    else if (IsLive)
-      Checks.passMachine(Model);
-    else if (Graph)
-      Checks.checkGraph(Model, *Graph);
+    else if (!Checks.checkBehaviour(*U.as<Lts>()))
+      return PassResult::failed();
     if (Model.hasData() ||
         (Model.Machine && llvm::is_contained(Chosen, Test::DeadTransition)))
       Checks.checkData(Model);

@@ -7,47 +7,17 @@
 
 using namespace wright;
 
-bool wright::isPlainlyLive(const Lts &Model) {
-  using Kind = Statechart::VertexKind;
-  if (!Model.Machine || !Model.Machine->Chart || Model.hasData() ||
-      Model.Graph || Model.hidden().any())
-    return false;
-  const Statechart &Chart = *Model.Machine->Chart;
-  llvm::BitVector HasExit(Chart.Vertices.size()), HasLive(HasExit),
-      HasDead(HasExit);
-  for (const Statechart::Transition &T : Chart.Transitions) {
-    bool IsEntry = Chart.Vertices[T.Source].isPseudostate();
-    if (T.Triggers.empty() != IsEntry || !T.Guard.empty() ||
-        llvm::any_of(T.Triggers,
-                     [](StringRef Name) { return Name.starts_with("done."); }))
-      return false;
-    HasExit.set(T.Source.Index);
-  }
-  // A parent comes before its children.
-  for (size_t I = Chart.Vertices.size(); I-- > 0;) {
-    const Statechart::Vertex &V = Chart.Vertices[Statechart::VertexId(I)];
-    if (V.What > Kind::DeepHistory)
-      return false;
-    bool IsLive = HasExit[I] ||
-                  (HasLive[I] && (V.What == Kind::Parallel || !HasDead[I])) ||
-                  (V.What == Kind::Final && V.Parent == Statechart::Root);
-    if (I == 0)
-      return IsLive;
-    if (!V.isPseudostate())
-      (IsLive ? HasLive : HasDead).set(V.Parent.Index);
-  }
-  return false;
+Budget wright::dataBudget(const CheckSettings &Settings) {
+  return {Settings.StateLimit == Lts::DefaultStateLimit
+              ? TourSettings().StateLimit
+              : Settings.StateLimit,
+          "states", "check<limit=N>"};
 }
 
 DataChecks::DataChecks(const Unit &Model, const StateMachine &Machine,
                        const CheckSettings &Settings)
     : Model(Model), Machine(Machine),
-      Tests(Machine, {.Probes = true},
-            {std::min(Settings.StateLimit,
-                      Settings.StateLimit == Lts::DefaultStateLimit
-                          ? TourSettings().StateLimit
-                          : UINT64_MAX),
-             "states", "check<limit=N>"}) {}
+      Tests(Machine, {.Probes = true}, dataBudget(Settings)) {}
 
 std::vector<DataChecks::Row> DataChecks::findDeadTransitions() {
   std::vector<uint32_t> Items;

@@ -8,9 +8,8 @@
 
 namespace wright {
 
-/// Whether the shape of its chart shows that \p Model takes no step by itself,
-/// and that until it ends some event always fires a transition. O(chart).
-bool isPlainlyLive(const Lts &Model);
+/// The most states of one search in a machine with data.
+Budget dataBudget(const CheckSettings &Settings);
 
 /// Each test looks for runs that pass some of the machine's items.
 class DataChecks {

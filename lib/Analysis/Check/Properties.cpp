@@ -150,28 +150,56 @@ static Finding findInNetwork(const Network &Net, const Observer &Watcher,
   return Exists ? Finding::failure(NoTrace.str()) : Finding::unknown(Full);
 }
 
-static Finding findInModel(const Lts &Model, const Observer &Watcher,
-                           const CheckSettings &Settings, bool WantsRun) {
-  if (Model.Net && !Model.IsReduced)
-    return findInNetwork(*Model.Net, Watcher, Settings, WantsRun);
-  std::unique_ptr<StateSpace> Space = openSpace(Model);
-  Budget States = Settings.budget();
-  std::optional<Run> Found = findMatch(*Space, Watcher, States);
-  if (!Found && Space->isCutShort())
+static Finding findInMachine(const Lts &Model, MachineSpace &Space,
+                             const Observer &Watcher, Budget States,
+                             bool &IsReal) {
+  std::optional<Run> Found = findMatch(Space, Watcher, States);
+  if (!Found && Space.isCutShort())
     return {Verdict::Unknown, "making the machine's steps stopped at a limit"};
   if (!Found)
     return States.exhausted() ? Finding::unknown(States) : Finding();
-  StateId End = lastStand(*Space, *Found);
-  Standing Own{fmt::format("{} in {}", Model.name(), Space->stateName(End)),
-               Space->stateLoc(End),
+  IsReal = llvm::none_of(Found->Steps, [&](const Step &Taken) {
+    return Taken.Cause != NoIndex && Space.detailOf(Taken).IsAssumed;
+  });
+  StateId End = lastStand(Space, *Found);
+  Standing Own{fmt::format("{} in {}", Model.name(), Space.stateName(End)),
+               Space.stateLoc(End),
                {}};
   std::vector<Step> Steps;
-  Space->successors(End, Steps);
-  for (std::string &Event : eventsOf(Steps, Space->labels()))
+  Space.successors(End, Steps);
+  for (std::string &Event : eventsOf(Steps, Space.labels()))
     if (!llvm::is_contained(Own.WaitingFor, Event))
       Own.WaitingFor.push_back(std::move(Event));
   Own.CanStepAlone = !Steps.empty();
-  return {Verdict::Fail, "", eventsOf(Found->Steps, Space->labels()), {Own}};
+  return {Verdict::Fail, "", eventsOf(Found->Steps, Space.labels()), {Own}};
+}
+
+/// A machine with data is first searched with what is open going either way,
+/// which bounds its runs. A run that rests on that is sought again with values.
+static Finding findInModel(const Lts &Model, const Observer &Watcher,
+                           const CheckSettings &Settings, bool WantsRun) {
+  constexpr uint64_t MostWithValues = 200'000;
+  if (Model.Net && !Model.IsReduced)
+    return findInNetwork(*Model.Net, Watcher, Settings, WantsRun);
+  bool IsReal = false;
+  Finding Bound = findInMachine(Model, *openMachine(Model), Watcher,
+                                Settings.budget(), IsReal);
+  if (!Model.hasData() ||
+      (!Watcher.NeedsAnswer && (Bound.Outcome == Verdict::Pass ||
+                                (IsReal && !Model.Machine->hasTimers()))))
+    return Bound;
+  std::unique_ptr<MachineSpace> Space =
+      openMachine(Model, {}, false, {Stepping::Concrete});
+  Finding Real = findInMachine(Model, *Space, Watcher,
+                               Settings.budget().share(MostWithValues), IsReal);
+  if (Real.Outcome != Verdict::Unknown && !Space->isPartial())
+    return Real;
+  if (Watcher.NeedsAnswer || Bound.Outcome == Verdict::Unknown)
+    return Real.Outcome == Verdict::Fail && !Watcher.NeedsAnswer ? Real : Bound;
+  return Real.Outcome == Verdict::Fail
+             ? Real
+             : Finding{Verdict::Unknown, "the only runs that were found need "
+                                         "values that no search gave"};
 }
 
 static std::string quoteGlobs(ArrayRef<Claim::Text> Globs) {
