@@ -191,15 +191,20 @@ std::string wright::spellDuration(int64_t Milliseconds) {
 
 std::optional<Datum> wright::parseMembers(StringRef Text) {
   Datum All;
-  while (!Text.empty()) {
-    auto [Name, Rest] = Text.split('=');
-    if (Name.size() == Text.size() || Name.trim().empty() || Name.contains(','))
+  for (size_t Place = 0; !Text.empty(); ++Place) {
+    size_t Mark = Text.find_first_of("=,\"'");
+    bool IsNamed = Mark != StringRef::npos && Text[Mark] == '=';
+    StringRef Name = Text.take_front(IsNamed ? Mark : 0).trim(),
+              Rest = Text.drop_front(IsNamed ? Mark + 1 : 0).ltrim();
+    if (IsNamed && Name.empty())
       return std::nullopt;
-    Rest = Rest.ltrim();
     bool IsQuoted = Rest.starts_with("\"") || Rest.starts_with("'");
     size_t End = Rest.find(',', IsQuoted ? Rest.find(Rest[0], 1) : 0);
-    All = All.with(Datum::string(Name.trim()),
-                   Datum::guess(Rest.take_front(End).trim()));
+    Datum Value = Datum::guess(Rest.take_front(End).trim());
+    if (IsNamed || IsQuoted || Value.kind() != Datum::String ||
+        (!Value.text().empty() && Value.text() == Value.text().upper()))
+      All = All.with(
+          Datum::string(IsNamed ? Name.str() : std::to_string(Place)), Value);
     Text = Rest.substr(End).drop_front(End != StringRef::npos);
   }
   return All;

@@ -87,39 +87,68 @@ void Suite::appendScript(const TestCase &Test, Record &Cells) const {
     Cells.push_back({"script", std::move(Steps)});
 }
 
-/// A line for each wait, and each value that a note does not already say.
-static Value::List describeStimuli(const TestCase &Test) {
-  Value::List Lines;
-  size_t Sent = 0;
-  for (const ScriptStep &Next : Test.Script) {
-    Sent += Next.Event != Tau;
-    if (!Next.Wait && Next.Data == Datum() &&
-        llvm::all_of(Next.Given.members(), [&](const Datum::Member &M) {
-          return M.second.kind() == Datum::Boolean && !Test.Notes.empty();
-        }))
-      continue;
-    std::string Text = Next.Event != Tau ? fmt::format("step {}", Sent - 1)
-                       : Sent ? fmt::format("after step {},", Sent - 1)
-                              : "at the start,";
-    if (Next.Wait)
-      Text += " waits " + spellDuration(Next.Wait);
-    if (Next.Data != Datum())
-      Text += " sends " + spellMembers(Next.Data);
-    if (Next.Given != Datum())
-      Text += " gives " + spellMembers(Next.Given);
-    Lines.emplace_back(Record{{"_text", Text}});
-  }
-  return Lines;
+/// Whether the events and their notes leave some of the script untold.
+static bool needsTelling(const TestCase &Test) {
+  return llvm::any_of(Test.Script, [&](const ScriptStep &Next) {
+    return Next.Wait || Next.Data != Datum() || Next.Variables != Datum() ||
+           llvm::any_of(Next.Given.members(), [&](const Datum::Member &M) {
+             return M.second.kind() != Datum::Boolean || Test.Notes.empty();
+           });
+  });
+}
+
+/// What \p Next does, and what is different from \p Before afterwards.
+static std::string tell(const ScriptStep &Next, const ScriptStep *Before,
+                        StringRef Event) {
+  std::string Text = !Before     ? "at the start"
+                     : Next.Wait ? "wait " + spellDuration(Next.Wait)
+                     : Next.Data == Datum()
+                         ? Event.str()
+                         : fmt::format("{}({})", Event.split('(').first,
+                                       spellMembers(Next.Data));
+  if (Next.Given != Datum())
+    Text += ", given " + spellMembers(Next.Given);
+  std::vector<std::string> Found, Entered;
+  for (Datum State : Next.States.items())
+    if (!Before || !llvm::is_contained(Before->States.items(), State))
+      Entered.push_back(State.text().str());
+  if (!Entered.empty())
+    Found.push_back("enters " + llvm::join(Entered, ", "));
+  Datum Changed;
+  for (auto [Name, Content] : Next.Variables.members())
+    if (!Before || Before->Variables.find(Name) != Content)
+      Changed = Changed.with(Name, Content);
+  if (Changed != Datum())
+    Found.push_back(spellMembers(Changed));
+  for (Datum Output : Next.Outputs.items())
+    Found.push_back("does " + Output.text().str());
+  return Text + ": " +
+         (!Found.empty()   ? llvm::join(Found, "; ")
+          : Next.IsIgnored ? "ignored"
+                           : "no change");
 }
 
 void Suite::report(Report &Results) const {
-  Table Rows = Results.table({"tests", Layout});
+  Table Rows = Results.table(
+      {"tests", "{?name|# {name}\n}{id}:{?_listed| {events:\n}}{?_plain|"
+                "{notes|\n    step {step}{?guard| needs [{guard}]}"
+                "{?action| does {action}}}}{_told|\n    {_text}}"});
   size_t Steps = 0;
   for (const TestCase &Test : Tests) {
     std::vector<StringRef> Names = eventsOf(Test);
     Record Cells = describe(Test, Names);
-    if (Value::List Lines = describeStimuli(Test); !Lines.empty())
-      Cells.push_back({"_stimuli", std::move(Lines)});
+    Value::List Lines;
+    for (const ScriptStep *Before = nullptr;
+         const ScriptStep &Next :
+         needsTelling(Test) ? ArrayRef(Test.Script) : ArrayRef<ScriptStep>())
+      Lines.emplace_back(
+          Record{{"_text", tell(Next, std::exchange(Before, &Next),
+                                Events[Next.Event])}});
+    // A long trace has a line for each event, which its script has too.
+    if (Lines.empty() || Names.size() <= 12)
+      Cells.push_back({"_listed", true});
+    Cells.push_back(Lines.empty() ? Cell{"_plain", true}
+                                  : Cell{"_told", std::move(Lines)});
     if (Results.keepsData())
       appendScript(Test, Cells);
     Rows.row(Cells);

@@ -69,7 +69,8 @@ private:
 
 /// "a=1, b=true" for an object.
 std::string spellMembers(Datum Object);
-/// The object for "a=1, b=true". Nothing if the text is not of that form.
+/// The object for "a=1, b=true". A value without a name has its place as one,
+/// unless it is a word that may be a parameter's. Nothing if a name is empty.
 std::optional<Datum> parseMembers(StringRef Text);
 
 /// The milliseconds of "5s", "1.5 min" or "200ms".

@@ -94,11 +94,6 @@ public:
   static Record describe(const TestCase &Test, ArrayRef<StringRef> Names);
   /// The cell `script`, if the test has one.
   void appendScript(const TestCase &Test, Record &Cells) const;
-  /// A layout for those cells.
-  static constexpr StringLiteral Layout =
-      "{?name|# {name}\n}{id}: {events:\n}"
-      "{notes|\n    step {step}{?guard| needs [{guard}]}"
-      "{?action| does {action}}}{_stimuli|\n    {_text}}";
 
   /// Writes the table `tests`, and the number of steps.
   void report(Report &Results) const;

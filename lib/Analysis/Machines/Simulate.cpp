@@ -88,9 +88,10 @@ struct SimulatePass {
     Options.each(
         "given",
         [this](StringRef Text) {
-          return Orders
-                     .emplace_back("", 0, parseMembers(Text).value_or(Datum()))
-                     .Given != Datum();
+          return Text.contains('=') &&
+                 Orders.emplace_back("", 0,
+                                     parseMembers(Text).value_or(Datum()))
+                         .Given != Datum();
         },
         "give an input a value from here on", "NAME=VALUE");
     Options.add("deny", Denied, "take these guards as false");
@@ -248,7 +249,8 @@ PassResult SimulatePass::run(Unit &Machine, PassContext &Ctx) const {
     auto [Name, Arguments] = StringRef(Next.Text).split('(');
     Datum Data = parseMembers(Arguments.drop_back(Arguments.ends_with(")")))
                      .value_or(Datum());
-    Name = Data == Datum() ? Next.Text : Name;
+    if (Data == Datum() || Names.events().find(Next.Text) != NoIndex)
+      Name = Next.Text;
     LabelId Label = Next.Wait ? Alphabet::Skipped : Names.resolve(Name);
     if (Label == Alphabet::Unknown)
       Ctx.diags()

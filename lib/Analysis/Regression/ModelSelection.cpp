@@ -224,8 +224,20 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
   // A limit here was reported, and leaves the old tests' verdicts sound.
   size_t Survivors = Updated.tests().size();
   How.complete(New, Updated, Runs, Ctx);
-  for (const TestCase &Test : Updated.tests().drop_front(Survivors))
-    Result.Tests.push_back(
-        {Test, TestStatus::New, "it covers what no surviving test does"});
+  llvm::StringMap<size_t> Obsolete;
+  for (auto [I, E] : llvm::enumerate(Result.Tests))
+    if (E.Status == TestStatus::Obsolete)
+      Obsolete[E.Test.Id] = I;
+  for (const TestCase &Test : Updated.tests().drop_front(Survivors)) {
+    // The same events make the same id, whatever the waits and data.
+    if (auto Same = Obsolete.find(Test.Id); Same != Obsolete.end()) {
+      ModelSelection::Entry &E = Result.Tests[Same->second];
+      E = {Test, TestStatus::Retest,
+           "it has a new script, since in the old one, " + E.Reason};
+    } else {
+      Result.Tests.push_back(
+          {Test, TestStatus::New, "it covers what no surviving test does"});
+    }
+  }
   return Result;
 }

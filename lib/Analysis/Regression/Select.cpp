@@ -35,6 +35,10 @@ public:
       return "";
     if (Old.Harnesses != New.Harnesses)
       return "the mapping's code around every test changed";
+    if (!Test.Script.empty() &&
+        (Old.Variables != New.Variables || Old.Unhandled != New.Unhandled))
+      return "the mapping of the variables, or of events that are not handled, "
+             "changed";
     for (Framework F : {Framework::GTest, Framework::JUnit, Framework::Pytest})
       if (Old.existingTests(F, Test.Id) != New.existingTests(F, Test.Id))
         return "the mapping names other tests for it";
