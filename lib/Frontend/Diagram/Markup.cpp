@@ -15,6 +15,16 @@ using namespace wright::diagram;
 
 static bool isNameCharacter(char C) { return llvm::isAlnum(C) || C == '_'; }
 
+// libxml2 2.15 deprecates its table of entities, and offers no other.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static unsigned codeOfEntity(StringRef Name) {
+  const htmlEntityDesc *Named =
+      DEFERRED(XML, htmlEntityLookup)(BAD_CAST Name.str().c_str());
+  return Named ? Named->value : 0;
+}
+#pragma GCC diagnostic pop
+
 /// If \p Text starts with an entity such as `#92;`, `&lt;` or `<U+2192>`, moves
 /// its character to \p Out.
 static bool takeEntity(StringRef &Text, Language Written, std::string &Out) {
@@ -28,8 +38,6 @@ static bool takeEntity(StringRef &Text, Language Written, std::string &Out) {
   size_t End = Head.find(IsCode ? '>' : ';');
   StringRef Name = Head.take_front(End);
   // HTML 4 lacks the names of ASCII's punctuation.
-  const htmlEntityDesc *Named =
-      DEFERRED(XML, htmlEntityLookup)(BAD_CAST Name.str().c_str());
   unsigned Code = llvm::StringSwitch<unsigned>(Name)
                       .Case("ast", '*')
                       .Case("num", '#')
@@ -43,7 +51,7 @@ static bool takeEntity(StringRef &Text, Language Written, std::string &Out) {
                       .Case("lbrace", '{')
                       .Case("rbrace", '}')
                       .Case("equals", '=')
-                      .Default(Named ? Named->value : 0);
+                      .Default(End == StringRef::npos ? 0 : codeOfEntity(Name));
   if (End == StringRef::npos ||
       (Code == 0 && Name.getAsInteger(IsHex ? 16 : 10, Code)))
     return false;
