@@ -10,8 +10,7 @@ dependencies:
   - antlr-cpp-runtime=4.13.1
   - binutils
   - clangdev=19.1
-  # With CMake 4's lists of GoogleTest's tests, wright-retest reruns too much.
-  - cmake>=3.24,<4
+  - cmake>=3.24
   - coin-or-clp
   - fmt
   - graphviz

@@ -188,16 +188,21 @@ std::optional<Command> Builder::findTestPrograms() {
   std::string Scripts;
   Scanner Tree(P, Now.Files);
   Tree.addFolder(P.tree());
-  for (const std::string &Folder : Tree.Folders)
-    Scripts += readFile(Folder + "/CTestTestfile.cmake");
+  for (const std::string &Folder : Tree.Folders) {
+    std::string Script = readFile(Folder + "/CTestTestfile.cmake");
+    for (StringRef Line : llvm::split(Script, '\n'))
+      if (Line.consume_front("include(\""))
+        Scripts += readFile(Line.split('"').first);
+    Scripts += Script;
+  }
   Command Found;
   for (StringRef Line : llvm::split(*Targets, '\n')) {
     auto [Output, Rule] = Line.rsplit(": ");
     if (!Rule.contains("_EXECUTABLE_LINKER__"))
       continue;
-    // gtest_discover_tests leaves only the name of a file that will list them.
+    // Until a program is built, gtest_discover_tests has a stand-in for it.
     if (Scripts.find(inTree(Output) + '"') != std::string::npos ||
-        Scripts.find(fmt::format("/{}[", path::filename(Output))) !=
+        Scripts.find(fmt::format("({}_NOT_BUILT ", path::filename(Output))) !=
             std::string::npos)
       Found.push_back(Output.str());
   }

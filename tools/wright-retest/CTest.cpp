@@ -9,6 +9,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 #include <poll.h>
@@ -184,10 +185,12 @@ std::set<std::string> Watcher::takeNotices() {
       Run.SawAll &= !(Event->mask & IN_Q_OVERFLOW);
       if (!Event->len || (Event->mask & IN_ISDIR))
         continue;
-      // CTest itself reads these.
+      // CTest itself reads these. The lists of gtest_discover_tests have a
+      // number in their names, or in CMake 4 a hash.
+      static const llvm::Regex Own("(CTestTestfile|(]|_[0-9a-f]{8})_(tests|"
+                                   "include|discovery))\\.cmake$");
       StringRef Name = Event->name;
-      if (Name != "CTestTestfile.cmake" && !Name.ends_with("]_tests.cmake") &&
-          !Name.ends_with("]_include.cmake"))
+      if (!Name.ends_with(".cmake") || !Own.match(Name))
         Paths.insert((Watched[Event->wd] + "/" + Name).str());
     }
   }
