@@ -4,6 +4,9 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Path.h"
+
+#include <set>
 
 using namespace wright;
 
@@ -210,9 +213,26 @@ void Comparison::compareSlots(uint32_t Index, const CfgSymbol &After) {
   }
 }
 
+/// Whether \p Name stands for the arms of `#if` in a file that was not edited.
+/// Which of them the graph has still varies, with the templates that are used.
+static bool areUneditedArms(StringRef Name, const Cfg &Old, const Cfg &New) {
+  if (!Name.consume_front("compiler.conditionals@"))
+    return false;
+  auto HashesIn = [&](const Cfg &Graph) {
+    std::set<StringRef> Hashes;
+    for (const auto &[File, Notes] : Graph.Notes)
+      if (llvm::sys::path::filename(Graph.Files[File]) == Name)
+        Hashes.insert(Notes.Hash);
+    return Hashes;
+  };
+  std::set<StringRef> Before = HashesIn(Old);
+  return !Before.empty() && !Before.contains("") && Before == HashesIn(New);
+}
+
 void Comparison::compare(uint32_t Index, const CfgSymbol &After) {
   const CfgSymbol &Before = Old.Symbols[Index];
-  if (isIdentical(Before, After))
+  if (isIdentical(Before, After) ||
+      areUneditedArms(Old.Names[Before.Name], Old, New))
     return;
   bool IsAlike = Before.Is == After.Is && Before.Startup == After.Startup;
   std::string Title = titleOf(Old, Before);

@@ -48,6 +48,14 @@ static bool namesCompiler(StringRef Condition) {
                       [&](StringRef Mark) { return Condition.contains(Mark); });
 }
 
+bool extract::isSystemHeader(StringRef Path) {
+  // Debug information does not mark them, and a compiler may be anywhere.
+  static constexpr StringRef Folders[] = {"/include/c++/", "/lib/gcc/",
+                                          "/lib/clang/", "/sysroot/usr/"};
+  return Path.starts_with("/usr/include/") || Path.starts_with("/usr/lib/") ||
+         llvm::any_of(Folders, [&](StringRef F) { return Path.contains(F); });
+}
+
 static bool looksLikeStatement(StringRef Code) {
   static constexpr StringRef Marks[] = {"(",      "=",    "++",    "--",
                                         "<<",     "goto", "break", "continue",
@@ -199,7 +207,7 @@ void SourceReader::read(uint32_t File) {
   StringRef Path = Graph.Files[File];
   std::string Sum = std::move(Graph.Notes[File].Hash);
   Graph.Notes.erase(File);
-  if (Path.starts_with("/usr/include/") || Path.starts_with("/usr/lib/"))
+  if (isSystemHeader(Path))
     return;
   auto Buffer = llvm::sys::fs::is_regular_file(Path)
                     ? llvm::MemoryBuffer::getFile(Path)

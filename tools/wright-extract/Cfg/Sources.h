@@ -8,6 +8,10 @@
 
 namespace wright::extract {
 
+/// Whether \p Path belongs to the system or to a compiler, and so to no
+/// project.
+bool isSystemHeader(StringRef Path);
+
 /// Reads the sources of \p Graph, whose Notes hold the MD5 sums that the
 /// compiler took, and the headers that they include from beside them. Then:
 /// - notes the code in each arm of an `#if` of which the graph has no line;

@@ -1,4 +1,5 @@
 #include "Witnesses.h"
+#include "Sources.h"
 
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -200,7 +201,8 @@ static Witnesses::Lines ofOptimized(const BasicBlock &Block) {
     if (!At->getLine() || (At->getInlinedAt() && isDestructor(Function)))
       return {};
     if (!Frame && !Function->isArtificial() &&
-        !At->getFilename().starts_with("/usr/"))
+        !At->getFilename().starts_with("/usr/") &&
+        !isSystemHeader(At->getFilename()))
       Frame = At;
   }
   Witnesses::Lines Found;
