@@ -11,10 +11,20 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdint>
+#include <fmt/format.h>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+// Until version 10, fmt took whatever converts to a string_view.
+#if FMT_VERSION >= 100000
+template <>
+struct fmt::formatter<llvm::StringRef> : fmt::formatter<std::string_view> {};
+template <>
+struct fmt::formatter<llvm::StringLiteral> : fmt::formatter<std::string_view> {
+};
+#endif
 
 namespace wright {
 

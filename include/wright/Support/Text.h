@@ -7,15 +7,6 @@
 
 #include <fmt/format.h>
 
-// Until version 10, fmt took whatever converts to a string_view.
-#if FMT_VERSION >= 100000
-template <>
-struct fmt::formatter<llvm::StringRef> : fmt::formatter<std::string_view> {};
-template <>
-struct fmt::formatter<llvm::StringLiteral> : fmt::formatter<std::string_view> {
-};
-#endif
-
 namespace wright {
 
 /// "1 state", "2 states". \p Plural is needed only where adding "s" is wrong.
