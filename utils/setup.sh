@@ -81,7 +81,7 @@ install_packages() {
     fi
   fi
   case $from in
-  apt) [ ${#missing[@]} -eq 0 ] || install_with_apt "${missing[@]}" ;;
+  apt) [ ${#missing[@]} -eq 0 ] || install_with_apt "${missing[@]}" || advise "$@" ;;
   conda) use_conda ;;
   system) ;;
   *)

@@ -4,6 +4,17 @@ find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime
 # The static runtime starts sooner, and its many dynamic casts are quicker.
 find_library(ANTLR4_LIBRARY NAMES libantlr4-runtime.a antlr4-runtime REQUIRED)
 
+# ANTLR 4.10 changed the code that it generates, and its runtime gained Version.h.
+# Some systems have the tool from before that, and the runtime from after it.
+execute_process(COMMAND ${ANTLR4_EXECUTABLE} OUTPUT_VARIABLE banner)
+if(NOT banner MATCHES "Version ([0-9.]+)")
+  message(FATAL_ERROR "${ANTLR4_EXECUTABLE} does not run; it needs Java")
+elseif((CMAKE_MATCH_1 VERSION_LESS 4.10 AND EXISTS ${ANTLR4_INCLUDE_DIR}/Version.h) OR
+    (NOT CMAKE_MATCH_1 VERSION_LESS 4.10 AND NOT EXISTS ${ANTLR4_INCLUDE_DIR}/Version.h))
+  message(FATAL_ERROR "The ANTLR tool is version ${CMAKE_MATCH_1}, and its code "
+    "does not compile with the runtime in ${ANTLR4_INCLUDE_DIR}")
+endif()
+
 # add_wright_grammar(TARGET NAME) generates NAMELexer and NAMEParser from
 # grammar/NAME.g4, in namespace wright::grammar, and builds them into TARGET.
 function(add_wright_grammar target name)
