@@ -34,9 +34,10 @@ std::string wright::toXmlName(StringRef Text, bool IsEvent) {
     StringRef Char = Text.take_front(At - Text.bytes_begin());
     Text = Text.drop_front(Char.size());
     bool Inner = !Name.empty() && Name.back() != '.' && !Text.empty();
-    bool IsLetter =
-        C < 0x100 ? xmlIsBaseChar_ch(C)
-                  : xmlIsIdeographicQ(C) || DEFERRED(XML, xmlIsBaseChar)(C);
+    bool IsLetter = C < 0x100 ? xmlIsBaseChar_ch(C)
+                              : xmlIsIdeographicQ(C) ||
+                                    DEFERRED(XML, xmlCharInRange)(
+                                        C, DEFERRED(XML, xmlIsBaseCharGroup));
     if (!IsLetter && !xmlIsDigit_ch(C) && C != '_' && C != '-' &&
         (C != '.' || !Inner)) {
       Gap = !Name.empty();
