@@ -150,6 +150,7 @@ static std::string spellWord(StringRef Text) {
 }
 
 void Ord::print(raw_ostream &OS) const {
+  OS << FormatName << ' ' << FormatVersion << '\n';
   OS << "# ord " << quoteIfNeeded(name()) << ": "
      << counted(numClasses(), "class", "classes") << ", "
      << counted(Edges.size(), "edge");

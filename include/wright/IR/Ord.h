@@ -90,6 +90,9 @@ struct OrdEdge {
 class Ord final : public Unit {
 public:
   static constexpr StringLiteral Kind = "ord";
+  /// A file's first line has these two. One without that line is of version 1.
+  static constexpr StringLiteral FormatName = "wright-ord";
+  static constexpr unsigned FormatVersion = 2;
 
   explicit Ord(std::string Name, Loc Where = {})
       : Unit(Kind, std::move(Name), Where) {}

@@ -181,6 +181,7 @@ public:
   void run();
 
 private:
+  bool readVersion(ArrayRef<Word> Words);
   void readLines();
   void readSheet(const Sheet &Layout);
 
@@ -194,12 +195,32 @@ private:
   std::vector<Row> Held;
   /// How many of those stand above a header.
   size_t NumAboveHeader = 0;
+  /// Whether the rest is of a version that this reader would misread.
+  bool IsRefused = false;
 };
 } // namespace
 
 static Loc placeOf(ArrayRef<Word> Words) {
   Loc First = Words.front().Where, Last = Words.back().Where;
   return First < Last ? First.through(Last) : First;
+}
+
+/// Returns whether \p Words give a version. Files may be concatenated, so any
+/// line can.
+bool ListReader::readVersion(ArrayRef<Word> Words) {
+  if (Words.size() < 2 || Words[0].Text != Ord::FormatName ||
+      Words[1].Text.empty() || !llvm::isDigit(Words[1].Text[0]) ||
+      isData(Words))
+    return false;
+  unsigned Version = 0;
+  IsRefused = Words[1].Text.getAsInteger(10, Version) || Version < 1 ||
+              Version > Ord::FormatVersion;
+  if (IsRefused)
+    Diags.error(Words[1].Where,
+                "this graph has format version {}, and this wrightc reads "
+                "versions 1 to {}",
+                Words[1].Text, Ord::FormatVersion);
+  return true;
 }
 
 void ListReader::readLines() {
@@ -216,10 +237,12 @@ void ListReader::readLines() {
     else if (isData(Words))
       Data = Number;
   }
-  for (size_t Number = 1; !In.atEnd() && !Diags.hasTooManyErrors(); ++Number) {
+  for (size_t Number = 1;
+       !In.atEnd() && !IsRefused && !Diags.hasTooManyErrors(); ++Number) {
     In.readWords(Words);
     arrangeSentence(Words);
-    if (Words.empty() || Number == Header || Words[0].Text.starts_with("```"))
+    if (Words.empty() || Number == Header || Words[0].Text.starts_with("```") ||
+        readVersion(Words))
       continue;
     if (Number < Header || (!Header && Number < Data &&
                             (Words.size() > 1 || isTitle(Words, false, Graph))))
@@ -258,13 +281,15 @@ void ListReader::readSheet(const Sheet &Layout) {
     for (Word &W : Words)
       W.Text = Saved.save(W.Text);
     arrangeSentence(Words);
+    if (readVersion(Words))
+      continue;
     if (Words.size() == 3 && isData(Words))
       Rows.read(Words);
     else
       Held.push_back(Words.empty() ? Cells : Words);
   }
   NumAboveHeader = Held.size();
-  while (!In.atEnd() && !Diags.hasTooManyErrors())
+  while (!In.atEnd() && !IsRefused && !Diags.hasTooManyErrors())
     readRow(Layout, In, [&](ArrayRef<Word> Line) { Rows.read(Line); });
   refuseLists(Graph, Diags);
 }
