@@ -139,7 +139,8 @@ void RecordReader::readTest(uint32_t Test) {
 void RecordReader::addReads(const TestRun &Run, ArrayRef<Test> Listed) {
   // A binary that was opened to be run is judged by its graph.
   auto Add = [&](const std::string &Path, ArrayRef<uint32_t> Suspects) {
-    if (Now.Files.contains(Path) && llvm::none_of(Suspects, [&](uint32_t Test) {
+    if ((Now.Files.contains(Path) || Path.ends_with('/')) &&
+        llvm::none_of(Suspects, [&](uint32_t Test) {
           return Tests[Test].Binaries.contains(Path);
         }))
       for (uint32_t Test : Suspects)
@@ -180,7 +181,8 @@ Baseline retest::record(Project &P, ModuleStore &Store, Build Now,
   Baseline New{std::move(Now),
                std::vector<TestHistory>(Tests.size()),
                NodeHistory(Tests.size()),
-               {}};
+               {},
+               Old.Outputs};
   std::vector<uint32_t> Numbers(Old.Tests.size(), NoIndex);
   RecordReader Reader(P, New.Built, New.Tests);
   for (auto [I, Past] : llvm::enumerate(New.Tests)) {
@@ -208,16 +210,5 @@ Baseline retest::record(Project &P, ModuleStore &Store, Build Now,
     for (const ModuleIndex::Symbol &Symbol : Store.index(Id).Symbols)
       Live.insert(Symbol.Digest);
   New.Nodes.carry(Old.Nodes, Numbers, Live);
-
-  // What the tests themselves wrote in the tree is no change.
-  Scanner Tree(P, New.Built.Files);
-  Tree.addFolder(P.tree());
-  for (auto &[Path, File] : New.Built.Files)
-    if (const FileState *After = lookUp(Tree.Files, Path);
-        After && File.Is == FileState::Form::Data)
-      File = *After;
-  for (const auto &[Path, File] : Tree.Files)
-    if (File.Is == FileState::Form::Data)
-      New.Built.Files.try_emplace(Path, File);
   return New;
 }

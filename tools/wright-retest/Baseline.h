@@ -21,8 +21,8 @@ struct TestHistory {
   bool IsBlind = false;
   /// Whether it may find symbols by their names.
   bool LooksUp = false;
-  /// The programs and libraries that it loaded, and the other files that it may
-  /// have read.
+  /// The programs and libraries that it loaded, and the other files and the
+  /// folders that it may have read.
   std::set<std::string> Binaries, Reads;
 
   void fields(auto &Each) {
@@ -60,8 +60,11 @@ struct Baseline {
   NodeHistory Nodes;
   /// The modules whose graphs it needs.
   std::set<std::string> Graphs;
+  /// The project's files that tests wrote, which matter only to those that open
+  /// them.
+  PathSet Outputs;
 
-  void fields(auto &Each) { Each(Built, Tests, Nodes, Graphs); }
+  void fields(auto &Each) { Each(Built, Tests, Nodes, Graphs, Outputs); }
 };
 
 /// The baseline after \p Run. \p Kept has, for each of \p Tests, its number in

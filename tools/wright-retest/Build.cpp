@@ -1,5 +1,8 @@
 #include "Build.h"
+#include "CTest.h"
+#include "Openings.h"
 #include "Process.h"
+#include "Staleness.h"
 #include "Stored.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,14 +21,15 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 /// CMake reads this as the project starts. Warnings are for the project's own
-/// build, whose compiler may have other ones; an object for LTO has no
-/// sections.
-/// Valgrind cannot read Clang's DWARF 5.
+/// build, whose compiler may have other ones, and -w alone leaves those that
+/// are errors by default. An object for LTO has no sections. Valgrind cannot
+/// read Clang's DWARF 5.
 static constexpr StringLiteral Instrumentation =
     "function(wright_instrument language version)"
     R"(
   set(same "$<VERSION_EQUAL:$<${language}_COMPILER_VERSION>,${version}>")
-  foreach(option -w -fno-lto -gline-tables-only -fdebug-default-version=4
+  foreach(option -w -Wno-everything -fno-lto -gline-tables-only
+      -fdebug-default-version=4
       "-fpass-plugin=${CMAKE_CURRENT_LIST_DIR}/recorder.so")
     add_compile_options(
       "$<$<AND:$<COMPILE_LANG_AND_ID:${language},Clang>,${same}>:${option}>")
@@ -79,8 +83,12 @@ private:
   FileMap scan();
   bool startAfresh();
   bool catchUp(const FileMap &Earlier);
+  /// Runs \p Step, and notes what it reads.
+  PathSet watch(function_ref<void()> Step);
   bool configure();
-  std::optional<Command> findTestPrograms();
+  bool compile();
+  bool build();
+  std::optional<Command> readTargets();
   bool readDependencies();
   void readCommands();
   std::string inTree(StringRef Path) const;
@@ -103,6 +111,9 @@ Builder::Builder(Project &P, StringRef Recorder)
           "--no-warn-unused-cli",
           fmt::format("-DCMAKE_C_COMPILER={}/clang", WRIGHT_LLVM_TOOLS),
           fmt::format("-DCMAKE_CXX_COMPILER={}/clang++", WRIGHT_LLVM_TOOLS)} {
+  // CMake 3.28 would scan all C++20 for modules, with a tool that is optional.
+  if (!fs::can_execute(WRIGHT_LLVM_TOOLS "/clang-scan-deps"))
+    Configure.emplace_back("-DCMAKE_CXX_SCAN_FOR_MODULES=OFF");
   // Of two values for one variable, the later holds.
   std::string First = P.inState("instrument.cmake");
   for (StringRef Option : P.CMakeOptions) {
@@ -132,44 +143,62 @@ FileMap Builder::scan() {
 bool Builder::startAfresh() {
   removePath(P.inState("build"), P.S.Diags);
   removePath(P.tree(), P.S.Diags);
+  for (const std::string &Path : Now.Products)
+    removePath(Path, P.S.Diags);
   Now.IsConfigured = false;
+  Now.Read = Now.Configuring = Now.Due = {};
   return writeFile(P.inState("instrument.cmake"), Instrumentation, P.S.Diags) &&
          writeFile(P.inState("recorder.so"), Recorder, P.S.Diags);
 }
 
 /// Does what Ninja would not think of, for the changes since \p Earlier.
 bool Builder::catchUp(const FileMap &Earlier) {
-  bool IsBackdated = false;
-  for (StringRef Path : differences(Earlier, Now.Files)) {
-    const FileState *File = lookUp(Now.Files, Path);
-    bool IsCompiled = Now.Compiled.contains(Path.str());
-    if (Now.Compilers.contains(Path.str()))
-      return startAfresh();
-    // Ninja would trust an object or a program that was damaged since.
-    if (const FileState *Made = lookUp(Earlier, Path);
-        Made && Made->Is != FileState::Form::Data && File &&
-        File->Is != Made->Is)
-      return startAfresh();
-    if (isBelow(Path, P.State) ||
-        (!IsCompiled &&
-         (!isBelow(Path, Now.Root) || isDocumentation(Path, Now.Root))))
-      continue;
-    // The project may list its sources with file(GLOB).
-    if (!File || !lookUp(Earlier, Path))
-      Now.IsConfigured = false;
-    else if (File->Written <= Now.Ended)
-      IsBackdated = true;
-  }
-  // Ninja does not see a change to a file that is older than the last build.
-  if (differs(Earlier, Now.Files, P.tree() + "/build.ninja") ||
-      differs(Earlier, Now.Files, P.tree() + "/CMakeCache.txt") || IsBackdated)
+  Remedy Needed = findRemedy(P, Earlier, Now);
+  if (Needed == Remedy::StartAfresh)
     return startAfresh();
+  if (Needed == Remedy::ForgetCache)
+    removePath(P.tree() + "/CMakeCache.txt", P.S.Diags);
+  Now.IsConfigured &= Needed == Remedy::None;
   return true;
+}
+
+PathSet Builder::watch(function_ref<void()> Step) {
+  std::vector<std::string> Folders = Now.Folders;
+  std::erase_if(Folders,
+                [&](StringRef Path) { return isBelow(Path, P.State); });
+  PathSet Opened = Openings(Folders).during(Step);
+  for (const std::string &Path : Opened) {
+    Now.Read.insert(Path);
+    Now.Due.erase(Path);
+  }
+  return Opened;
 }
 
 bool Builder::configure() {
   announce("configuring " + P.tree());
-  return Now.IsConfigured = runQuietly(Configure, P).has_value();
+  forgetTestFolders(P, Now.Folders);
+  Now.Configuring.merge(
+      watch([&] { Now.IsConfigured = runQuietly(Configure, P).has_value(); }));
+  return Now.IsConfigured;
+}
+
+bool Builder::compile() {
+  Command Ninja{"ninja", "-C", P.tree(), "-j", std::to_string(P.S.Threads)};
+  // Ninja may have to run CMake before it knows the targets.
+  std::optional<Command> More =
+      runAloud(Ninja, P) ? readTargets() : std::nullopt;
+  if (!More)
+    return false;
+  llvm::append_range(*More, P.Targets);
+  llvm::append_range(Ninja, *More);
+  return More->empty() || runQuietly(Ninja, P);
+}
+
+bool Builder::build() {
+  bool IsBuilt = Now.IsConfigured || configure();
+  if (IsBuilt)
+    watch([&] { IsBuilt = compile(); });
+  return IsBuilt;
 }
 
 std::string Builder::inTree(StringRef Path) const {
@@ -179,8 +208,9 @@ std::string Builder::inTree(StringRef Path) const {
   return Whole.str().str();
 }
 
-/// The programs that CTest's files name. Some projects keep those out of `all`.
-std::optional<Command> Builder::findTestPrograms() {
+/// Returns the programs that CTest's files name, since some projects keep those
+/// out of `all`.
+std::optional<Command> Builder::readTargets() {
   std::optional<std::string> Targets =
       runQuietly({"ninja", "-C", P.tree(), "-t", "targets", "all"}, P);
   if (!Targets)
@@ -195,9 +225,15 @@ std::optional<Command> Builder::findTestPrograms() {
         Scripts += readFile(Line.split('"').first);
     Scripts += Script;
   }
+  if (!joinTestFolders(P, Tree.Folders))
+    return std::nullopt;
   Command Found;
+  Now.Products.clear();
   for (StringRef Line : llvm::split(*Targets, '\n')) {
     auto [Output, Rule] = Line.rsplit(": ");
+    if (path::is_absolute(Output) && !isBelow(Output, P.State) &&
+        (Rule.contains("_LINKER__") || Rule.starts_with("CMAKE_SYMLINK_")))
+      Now.Products.insert(inTree(Output));
     if (!Rule.contains("_EXECUTABLE_LINKER__"))
       continue;
     // Until a program is built, gtest_discover_tests has a stand-in for it.
@@ -288,21 +324,18 @@ std::optional<Build> Builder::run() {
     Now.Setup = llvm::xxh3_64bits(Setup);
     Now.Root = P.Source;
   }
-  FileMap Earlier = IsUsable ? scan() : FileMap();
-  if (IsUsable ? !catchUp(Earlier) : !startAfresh())
+  if (!IsUsable && !startAfresh())
+    return std::nullopt;
+  FileMap Earlier = scan();
+  if (IsUsable && !catchUp(Earlier))
     return std::nullopt;
 
-  bool IsBuilt = Now.IsConfigured || configure();
-  Command Ninja{"ninja", "-C", P.tree(), "-j", std::to_string(P.S.Threads)};
-  // Ninja may have to run CMake before it knows the targets.
-  IsBuilt = IsBuilt && runAloud(Ninja, P);
-  if (std::optional<Command> More =
-          IsBuilt ? findTestPrograms() : std::nullopt) {
-    llvm::append_range(*More, P.Targets);
-    llvm::append_range(Ninja, *More);
-    IsBuilt = More->empty() || runQuietly(Ninja, P);
-  } else {
-    IsBuilt = false;
+  bool IsBuilt = build();
+  // A copy of test data, or a linker's script, is seldom a declared input.
+  if (IsBuilt && !Now.Due.empty()) {
+    announce("building afresh, as nothing was made again from " +
+             P.shorten(*Now.Due.begin()));
+    IsBuilt = startAfresh() && build();
   }
   if (!IsBuilt && !P.S.Diags.numErrors())
     P.S.Diags.error({}, "the build failed");

@@ -22,6 +22,14 @@ struct Build {
   std::set<std::string> Compiled, Compilers;
   /// A hash of the command for each object.
   std::map<std::string, uint64_t> Commands;
+  /// The project's files and folders that were opened to configure and build,
+  /// and those that were opened to configure.
+  PathSet Read, Configuring;
+  /// The files that changed since they were read, and that no build has read
+  /// again.
+  PathSet Due;
+  /// The programs and libraries that it puts outside the tree.
+  PathSet Products;
   /// Not stored: the folders below Root and in the tree.
   std::vector<std::string> Folders;
 
@@ -29,8 +37,8 @@ struct Build {
   void include(ArrayRef<std::string> Paths, const FileMap &Known,
                const Project &P);
   void fields(auto &Each) {
-    Each(Setup, IsConfigured, Ended, Root, Files, Compiled, Compilers,
-         Commands);
+    Each(Setup, IsConfigured, Ended, Root, Files, Compiled, Compilers, Commands,
+         Read, Configuring, Due, Products);
   }
 };
 

@@ -1,4 +1,5 @@
 #include "CTest.h"
+#include "Openings.h"
 #include "Process.h"
 #include "Recorder/Protocol.h"
 #include "Stored.h"
@@ -13,7 +14,6 @@
 #include "llvm/Support/xxhash.h"
 
 #include <poll.h>
-#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -27,6 +27,52 @@ static Command ctestCommand(const Project &P, const Command &Options) {
   llvm::append_range(Words, P.CTestOptions);
   llvm::append_range(Words, Options);
   return Words;
+}
+
+/// \p Text as an argument in CMake's language.
+static std::string bracketed(StringRef Text) {
+  std::string Bar = "=";
+  while (Text.contains("]" + Bar))
+    Bar += '=';
+  return fmt::format("[{0}[{1}]{0}]", Bar, Text);
+}
+
+static constexpr const char *TestFile = "/CTestTestfile.cmake";
+static constexpr StringLiteral Joined = "# Joined by wright-retest.\n";
+
+/// The topmost folders below the tree's top that have tests of this build.
+static std::vector<std::string> testFolders(const Project &P,
+                                            ArrayRef<std::string> Folders) {
+  std::vector<std::string> Found, Closed;
+  // A folder comes after those above it.
+  for (const std::string &Folder : Folders) {
+    if (!isBelow(Folder, P.tree()) || llvm::any_of(Closed, [&](StringRef Top) {
+          return isBelow(Folder, Top);
+        }))
+      continue;
+    if (fs::exists(Folder + "/CMakeCache.txt"))
+      Closed.push_back(Folder);
+    else if (fs::exists(Folder + TestFile))
+      Found.push_back(Closed.emplace_back(Folder));
+  }
+  llvm::sort(Found);
+  return Found;
+}
+
+bool retest::joinTestFolders(Project &P, ArrayRef<std::string> Folders) {
+  if (fs::exists(P.tree() + TestFile))
+    return true;
+  std::string Script = Joined.str();
+  for (const std::string &Folder : testFolders(P, Folders))
+    Script += fmt::format("subdirs({})\n", bracketed(Folder));
+  return writeFile(P.tree() + TestFile, Script, P.S.Diags);
+}
+
+void retest::forgetTestFolders(Project &P, ArrayRef<std::string> Folders) {
+  if (readFile(P.tree() + TestFile).starts_with(Joined))
+    for (const std::string &Folder : testFolders(P, Folders))
+      removePath(Folder + TestFile, P.S.Diags);
+  removePath(P.tree() + TestFile, P.S.Diags);
 }
 
 static ArrayRef<json::Value> itemsOf(const json::Value *List) {
@@ -85,15 +131,13 @@ std::optional<std::vector<Test>> retest::listTests(Project &P) {
   StringTable Names;
   std::vector<std::pair<uint32_t, const json::Value *>> Entries;
   llvm::StringMap<std::vector<uint32_t>> Setups, Cleanups;
-  for (auto [I, Entry] :
-       llvm::enumerate(itemsOf(memberOf(*Listing, "tests")))) {
+  for (const json::Value &Entry : itemsOf(memberOf(*Listing, "tests"))) {
     if (const json::Value *Off = propertyOf(Entry, "DISABLED");
         Off && Off->getAsBoolean().value_or(false))
       continue;
     uint32_t Number = Names.intern(textOf(memberOf(Entry, "name")));
     Test &T = Number < Tests.size() ? Tests[Number] : Tests.emplace_back();
     T.Name = Names[Number];
-    T.Numbers.push_back(I + 1);
     describe(T, Entry);
     Entries.emplace_back(Number, &Entry);
     for (const json::Value &Name :
@@ -142,20 +186,16 @@ namespace {
 class Watcher {
 public:
   Watcher(ArrayRef<Test> Tests, ArrayRef<std::string> Folders, TestRun &Run);
-  Watcher(const Watcher &) = delete;
-  ~Watcher() { close(Notices); }
 
   void follow(int Pipe);
 
 private:
-  std::set<std::string> takeNotices();
   void readLine(StringRef Line);
 
   ArrayRef<Test> Tests;
   TestRun &Run;
   llvm::StringMap<uint32_t> ByName;
-  int Notices;
-  std::map<int, StringRef> Watched;
+  Openings Notices;
   /// By CTest's numbers, the tests that run; and all that did since the last
   /// notices were taken.
   std::map<uint32_t, uint32_t> Running;
@@ -165,36 +205,18 @@ private:
 
 Watcher::Watcher(ArrayRef<Test> Tests, ArrayRef<std::string> Folders,
                  TestRun &Run)
-    : Tests(Tests), Run(Run), Notices(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    : Tests(Tests), Run(Run), Notices(Folders) {
   for (auto [Number, T] : llvm::enumerate(Tests))
     ByName[T.Name] = Number;
-  for (const std::string &Folder : Folders) {
-    int Watch = inotify_add_watch(Notices, Folder.c_str(), IN_OPEN);
-    Run.SawAll &= Watch >= 0 || errno == ENOENT || errno == EACCES;
-    Watched[Watch] = Folder;
-  }
 }
 
-std::set<std::string> Watcher::takeNotices() {
-  std::set<std::string> Paths;
-  alignas(inotify_event) char Buffer[1 << 16];
-  for (ssize_t Size = 0; (Size = read(Notices, Buffer, sizeof Buffer)) > 0;) {
-    for (ssize_t At = 0; At < Size;) {
-      const auto *Event = reinterpret_cast<const inotify_event *>(Buffer + At);
-      At += static_cast<ssize_t>(sizeof *Event + Event->len);
-      Run.SawAll &= !(Event->mask & IN_Q_OVERFLOW);
-      if (!Event->len || (Event->mask & IN_ISDIR))
-        continue;
-      // CTest itself reads these. The lists of gtest_discover_tests have a
-      // number in their names, or in CMake 4 a hash.
-      static const llvm::Regex Own("(CTestTestfile|(]|_[0-9a-f]{8})_(tests|"
-                                   "include|discovery))\\.cmake$");
-      StringRef Name = Event->name;
-      if (!Name.ends_with(".cmake") || !Own.match(Name))
-        Paths.insert((Watched[Event->wd] + "/" + Name).str());
-    }
-  }
-  return Paths;
+/// The lists of gtest_discover_tests have a number in their names, or in CMake
+/// 4 a hash.
+static bool isReadByCTest(StringRef Path) {
+  static const llvm::Regex List(
+      "(]|_[0-9a-f]{8})_(tests|include|discovery)\\.cmake$");
+  return Path.ends_with(TestFile) ||
+         (Path.ends_with(".cmake") && List.match(Path));
 }
 
 /// Knows "Start 3: NAME" and "1/9 Test #3: NAME ...".
@@ -220,12 +242,13 @@ void Watcher::follow(int Pipe) {
   std::string Pending;
   // One more round follows the end of the output, for the last notices.
   for (int Ends = 0; Ends < 2;) {
-    pollfd Both[] = {{Pipe, POLLIN, 0}, {Notices, POLLIN, 0}};
+    pollfd Both[] = {{Pipe, POLLIN, 0}, {Notices.descriptor(), POLLIN, 0}};
     // A test that has just ended may have left notices; take them at once.
     poll(Both, 2, Suspects.size() <= Running.size() ? -1 : 0);
     int Waiting = 0;
     ioctl(Pipe, FIONREAD, &Waiting);
-    std::set<std::string> Paths = takeNotices();
+    PathSet Paths = Notices.take();
+    std::erase_if(Paths, isReadByCTest);
     char Buffer[1 << 16];
     ssize_t Size = read(Pipe, Buffer, sizeof Buffer);
     Pending.append(Buffer, std::max<ssize_t>(Size, 0));
@@ -246,31 +269,27 @@ void Watcher::follow(int Pipe) {
     }
     Ends += Size == 0;
   }
+  Run.SawAll = Notices.SawAll;
+  for (const auto &[Path, IsWritten] : Notices.WrittenFirst)
+    if (IsWritten)
+      Run.Overwritten.insert(Path);
 }
 
-/// \p Text as an argument in CMake's language.
-static std::string bracketed(StringRef Text) {
-  std::string Bar = "=";
-  while (Text.contains("]" + Bar))
-    Bar += '=';
-  return fmt::format("[{0}[{1}]{0}]", Bar, Text);
-}
+static constexpr const char *ChosenLabel = "wright-retest";
 
-/// Gives each chosen test an empty folder, and tells it so through CTest.
+/// Gives each chosen test a label and an empty folder, through CTest.
 static bool prepareRecords(Project &P, ArrayRef<Test> Tests,
                            const llvm::BitVector &Chosen) {
   removePath(P.inState("records"), P.S.Diags);
   std::error_code Error = fs::create_directories(P.inState(StrayFolder));
-  std::string Script, Numbers = "0,0,0";
+  std::string Script;
   for (unsigned I : Chosen.set_bits()) {
     if (!Error)
       Error = fs::create_directory(recordFolder(P, I));
     Script += fmt::format(
-        "set_tests_properties({} PROPERTIES ENVIRONMENT {})\n",
-        bracketed(Tests[I].Name),
+        "set_tests_properties({} PROPERTIES LABELS {} ENVIRONMENT {})\n",
+        bracketed(Tests[I].Name), ChosenLabel,
         bracketed(fmt::format("{}={}", RecordVariable, recordFolder(P, I))));
-    for (uint32_t Number : Tests[I].Numbers)
-      Numbers += fmt::format(",{}", Number);
   }
   if (Error) {
     P.S.Diags.error({}, "cannot write in '{}': {}", P.State, Error.message());
@@ -278,11 +297,10 @@ static bool prepareRecords(Project &P, ArrayRef<Test> Tests,
   }
   static constexpr StringLiteral Hook =
       "include(WrightRetest.cmake OPTIONAL)\n";
-  std::string Top = P.tree() + "/CTestTestfile.cmake", Text = readFile(Top);
+  std::string Top = P.tree() + TestFile, Text = readFile(Top);
   return (Text.ends_with(Hook) ||
           writeFile(Top, Text.append(Hook), P.S.Diags)) &&
-         writeFile(P.tree() + "/WrightRetest.cmake", Script, P.S.Diags) &&
-         writeFile(P.inState("records/chosen"), Numbers + "\n", P.S.Diags);
+         writeFile(P.tree() + "/WrightRetest.cmake", Script, P.S.Diags);
 }
 
 std::optional<TestRun> retest::runTests(Project &P, ArrayRef<Test> Tests,
@@ -293,13 +311,12 @@ std::optional<TestRun> retest::runTests(Project &P, ArrayRef<Test> Tests,
   removePath(Failures, P.S.Diags);
   if (!prepareRecords(P, Tests, Chosen))
     return std::nullopt;
-  // The chosen tests include their fixtures.
+  // A label narrows whatever the user's arguments leave, and numbers do not.
   Command Options{"-j",
                   std::to_string(P.S.Threads),
-                  "-I",
-                  P.inState("records/chosen"),
-                  "-FA",
-                  ".*",
+                  "-L",
+                  fmt::format("^{}$", ChosenLabel),
+                  "--no-label-summary",
                   "--output-on-failure"};
   if (!P.JUnit.empty())
     llvm::append_range(Options, Command{"--output-junit", Report});

@@ -13,8 +13,6 @@ namespace wright::retest {
 /// All that CTest knows by one name.
 struct Test {
   std::string Name;
-  /// Its places in CTest's list, from 1.
-  std::vector<uint32_t> Numbers;
   /// A hash of its commands and properties.
   uint64_t Definition = 0;
   std::vector<std::string> Words;
@@ -25,13 +23,22 @@ struct Test {
   bool IsSetup = false;
 };
 
+/// If only some of the tree's \p Folders call enable_testing(), and not its
+/// top, lets CTest find them from there. Returns false after an error.
+bool joinTestFolders(Project &P, ArrayRef<std::string> Folders);
+/// Undoes that, and leaves it to CMake to say anew which folders have tests.
+void forgetTestFolders(Project &P, ArrayRef<std::string> Folders);
+
 /// Those that are not disabled. Returns nothing after an error.
 std::optional<std::vector<Test>> listTests(Project &P);
 
 struct TestRun {
   llvm::BitVector Started, Failed;
-  /// Each file that was opened, with each set of tests that ran at such a time.
+  /// Each file or folder that was opened, with each set of tests that ran at
+  /// such a time.
   std::map<std::string, std::set<std::vector<uint32_t>>> Opened;
+  /// The files that were written before they were read.
+  PathSet Overwritten;
   /// Whether no opening can have gone unseen.
   bool SawAll = true;
 };

@@ -11,13 +11,14 @@ namespace {
 /// Judges the differences between the files of two builds.
 class FileChanges {
 public:
-  FileChanges(const Project &P, const Build &Old, const Build &Now);
+  FileChanges(const Project &P, const Baseline &Past, const Build &Now);
 
   /// Why the test that has this history must run, or "".
   std::string affects(const TestHistory &Past) const;
 
-  /// Why every test must run, or "".
-  std::string ForAll;
+  /// Why every test must run, or ""; and the file to blame, unless the build
+  /// reads it.
+  std::string ForAll, Culprit;
 
 private:
   bool matches(ArrayRef<std::string> Globs, StringRef Path) const;
@@ -31,13 +32,17 @@ private:
 
   const Project &P;
   const Build &Old, &Now;
+  const PathSet &Outputs;
+  /// For each folder that lists other files now, one of those.
+  std::map<StringRef, StringRef> Listings;
   /// Some change that affects only some tests, or "".
   std::string ForSome;
 };
 } // namespace
 
-FileChanges::FileChanges(const Project &P, const Build &Old, const Build &Now)
-    : P(P), Old(Old), Now(Now) {
+FileChanges::FileChanges(const Project &P, const Baseline &Past,
+                         const Build &Now)
+    : P(P), Old(Past.Built), Now(Now), Outputs(Past.Outputs) {
   if (Old.Setup != Now.Setup) {
     ForAll = "the compiler, its flags or CMake's options changed";
     return;
@@ -67,23 +72,29 @@ void FileChanges::judge(StringRef Path) {
   std::string Key = Path.str();
   const FileState *Before = lookUp(Old.Files, Path),
                   *After = lookUp(Now.Files, Path);
+  bool IsIgnored = !isBelow(Path, P.State) && matches(P.Ignored, Path);
+  if ((!Before || !After) && !IsIgnored)
+    Listings.emplace(listingOf(Path, (Before ? Now : Old).Files), Path);
   if (Now.Compilers.contains(Key)) {
     if (Before)
       ForAll = "the compiler " + describe(Path);
-  } else if (isBelow(Path, P.State)) {
+  } else if (isBelow(Path, P.State) || Now.Products.contains(Key) ||
+             (After && After->isLinked())) {
     if (Before && After && After->Is == FileState::Form::Object &&
         After->Modules.empty())
       ForAll = describe(Path) + ", and its code is not in the graph";
   } else if (Old.Compiled.contains(Key) || Now.Compiled.contains(Key)) {
     if (ForSome.empty() || isBelow(Path, Now.Root))
       ForSome = describe(Path);
-  } else if (isBelow(Path, Now.Root) && !matches(P.Ignored, Path) &&
+  } else if (isBelow(Path, Now.Root) && !IsIgnored &&
              !isDocumentation(Path, Now.Root) && Path != P.JUnit) {
-    // A test may list a folder, and so find a file that it has never opened.
-    if (!Before || !matches(P.Data, Path))
+    // A test may have looked for a file that was not there.
+    if (!Before || (!matches(P.Data, Path) && !Outputs.contains(Key))) {
       ForAll = describe(Path) + ", and it is not in the graph";
-    else if (ForSome.empty())
+      Culprit = Now.Read.contains(Key) ? "" : P.shorten(Path);
+    } else if (ForSome.empty()) {
       ForSome = describe(Path);
+    }
   }
 }
 
@@ -92,6 +103,9 @@ std::string FileChanges::affects(const TestHistory &Past) const {
     if (differs(Old.Files, Now.Files, Path) &&
         (isBelow(Path, P.State) || !matches(P.Ignored, Path)))
       return describe(Path) + ", and the test may read it";
+  for (const auto &[Folder, Path] : Listings)
+    if (Past.Reads.contains(Folder.str()))
+      return describe(Path) + ", and the test may list its folder";
   if (Past.IsBlind && !ForSome.empty())
     return ForSome + ", and the record does not show all that the test runs";
   return "";
@@ -132,9 +146,9 @@ static void followDependencies(ArrayRef<Test> Tests, Choice &Made) {
 
 Choice retest::chooseTests(Project &P, ModuleStore &Store, Baseline &Old,
                            const Build &Now, ArrayRef<Test> Tests) {
-  FileChanges Files(P, Old.Built, Now);
+  FileChanges Files(P, Old, Now);
   if (!Files.ForAll.empty())
-    return Choice::everything(Tests.size(), Files.ForAll);
+    return Choice::everything(Tests.size(), Files.ForAll, Files.Culprit);
 
   Choice Made = Choice::everything(Tests.size(), "it is new");
   llvm::StringMap<uint32_t> Numbers;

@@ -12,9 +12,13 @@ struct Choice {
   std::vector<std::string> Reasons;
   /// For each test, its number in the baseline if that history still holds.
   std::vector<uint32_t> Kept;
+  /// The file that runs every test, if an option could spare some.
+  std::string Culprit;
 
-  static Choice everything(size_t NumTests, const std::string &Reason) {
-    return {std::vector(NumTests, Reason), std::vector(NumTests, NoIndex)};
+  static Choice everything(size_t NumTests, const std::string &Reason,
+                           const std::string &Culprit = "") {
+    return {std::vector(NumTests, Reason), std::vector(NumTests, NoIndex),
+            Culprit};
   }
 };
 

@@ -98,6 +98,12 @@ void CodeChooser::pairModules() {
                Before->Hash != After->Hash) {
       select(Tests, Name + " changed, though none of its sources did");
     } else {
+      // A library that needs a missing symbol links, but does not load.
+      for (unsigned Test : Tests.set_bits())
+        if (Before->Symbols != After->Symbols && Old.Tests[Test].LooksUp &&
+            Reasons[Test].empty())
+          Reasons[Test] = Name + " exports or imports other symbols, and the "
+                                 "test finds some by name";
       for (auto [From, To] : llvm::zip(Before->Modules, After->Modules)) {
         Use &In = Modules[{From.Id, To.Id}];
         In.Source = P.shorten(To.Source);

@@ -2,7 +2,7 @@
 #include "Recorder/Protocol.h"
 
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -33,6 +33,15 @@ std::vector<StringRef> retest::differences(const FileMap &Old,
   return Paths;
 }
 
+StringRef retest::listingOf(StringRef Path, const FileMap &Files) {
+  for (;;) {
+    Path = Path.take_front(Path.drop_back().rfind('/') + 1);
+    auto Next = Files.lower_bound(std::string_view(Path));
+    if (Path.empty() || (Next != Files.end() && Next->first.starts_with(Path)))
+      return Path;
+  }
+}
+
 std::string retest::resolve(const llvm::Twine &Path) {
   llvm::SmallString<256> Real;
   return fs::real_path(Path, Real) ? Path.str() : Real.str().str();
@@ -46,6 +55,25 @@ StringRef retest::sectionOf(StringRef Bytes, StringRef Name) {
       if (llvm::expectedToOptional(Section.getName()) == Name)
         return llvm::expectedToOptional(Section.getContents()).value_or("");
   return "";
+}
+
+static uint64_t hashSymbols(StringRef Bytes, bool WithImports) {
+  using namespace llvm::object;
+  auto File =
+      llvm::expectedToOptional(ObjectFile::createELFObjectFile({Bytes, ""}));
+  if (!File)
+    return 0;
+  uint64_t Sum = 0;
+  for (const ELFSymbolRef &Symbol :
+       llvm::cast<ELFObjectFileBase>(**File).getDynamicSymbolIterators()) {
+    bool IsImport = llvm::expectedToOptional(Symbol.getFlags()).value_or(0) &
+                    SymbolRef::SF_Undefined;
+    if (WithImports || !IsImport)
+      Sum += llvm::xxh3_64bits(
+                 llvm::expectedToOptional(Symbol.getName()).value_or("")) +
+             IsImport;
+  }
+  return Sum;
 }
 
 static void lookInto(StringRef Bytes, FileState &File) {
@@ -64,6 +92,8 @@ static void lookInto(StringRef Bytes, FileState &File) {
   default:
     return;
   }
+  if (File.isLinked())
+    File.Symbols = hashSymbols(Bytes, File.Is == FileState::Form::Library);
   for (StringRef Rest = sectionOf(Bytes, ModuleSection);
        !(Rest = Rest.ltrim('\0')).empty();) {
     auto [Id, After] = Rest.split('\0');
@@ -107,15 +137,24 @@ void Scanner::addFile(const std::string &Path) {
                            (Status.st_mode & S_IXUSR)
                      : Stamp;
   // A link to a library only stands for it.
-  if (Buffer && isBelow(Path, P.tree()) && !fs::is_symlink_file(Path))
+  if (Buffer && !fs::is_symlink_file(Path))
     lookInto((*Buffer)->getBuffer(), File);
+  if (!isBelow(Path, P.tree()) && (File.Modules.empty() || !File.isLinked())) {
+    File.Is = FileState::Form::Data;
+    File.Modules.clear();
+  }
 }
 
-static bool isByproduct(StringRef Name) {
-  static constexpr StringRef Names[] = {
-      ".git",    ".hg",         ".svn",        ".cache",     ".idea",
-      ".vscode", "__pycache__", ".ninja_deps", ".ninja_log", ".DS_Store"};
-  return llvm::is_contained(Names, Name) || Name.ends_with("~") ||
+/// What editors keep at the top of a project may be test data further down.
+static bool isByproduct(StringRef Name, bool IsAtTop) {
+  static constexpr StringRef Anywhere[] = {
+      ".git",        ".hg",        ".svn",     "__pycache__",
+      ".ninja_deps", ".ninja_log", ".DS_Store"};
+  static constexpr StringRef AtTop[] = {".cache", ".idea", ".vscode",
+                                        "compile_commands.json"};
+  return llvm::is_contained(Anywhere, Name) ||
+         (IsAtTop && llvm::is_contained(AtTop, Name)) || Name.ends_with("~") ||
+         (Name.starts_with("#") && Name.ends_with("#")) ||
          (Name.starts_with(".") && Name.ends_with(".swp"));
 }
 
@@ -142,7 +181,8 @@ void Scanner::addFolder(const std::string &Path) {
     for (fs::directory_iterator It(Folder, Error), End; It != End && !Error;
          It.increment(Error)) {
       const std::string &Entry = It->path();
-      if (isByproduct(path::filename(Entry)))
+      if (isByproduct(path::filename(Entry),
+                      !IsTree && (Folder == Path || Folder == P.Source)))
         continue;
       if (!fs::is_directory(Entry))
         addFile(Entry);

@@ -26,16 +26,19 @@ struct FileState {
   uint64_t Hash = 0;
   /// When it was written, in nanoseconds; and a number that any write changes.
   uint64_t Written = 0, Stamp = 0;
-  /// Only files in the build tree are looked into.
+  /// Outside the build tree, all is data but the binaries that hold modules.
   Form Is = Form::Data;
   std::vector<ModuleName> Modules;
+  /// A hash of the symbols that it exports and, for a library, imports.
+  uint64_t Symbols = 0;
 
   bool isLinked() const { return Is == Form::Library || Is == Form::Program; }
-  void fields(auto &Each) { Each(Hash, Written, Stamp, Is, Modules); }
+  void fields(auto &Each) { Each(Hash, Written, Stamp, Is, Modules, Symbols); }
 };
 
 /// By absolute path.
 using FileMap = std::map<std::string, FileState, std::less<>>;
+using PathSet = std::set<std::string, std::less<>>;
 
 inline const FileState *lookUp(const FileMap &Files, StringRef Path) {
   auto Found = Files.find(std::string_view(Path));
@@ -46,6 +49,9 @@ inline const FileState *lookUp(const FileMap &Files, StringRef Path) {
 bool differs(const FileMap &Old, const FileMap &New, StringRef Path);
 /// All the paths that differ, sorted.
 std::vector<StringRef> differences(const FileMap &Old, const FileMap &New);
+/// The folder, with its "/", whose listing shows that \p Path is not among
+/// \p Files. That is the nearest above it which holds one of them.
+StringRef listingOf(StringRef Path, const FileMap &Files);
 
 /// Takes stock of files. It reads only those that were written since \p Known.
 class Scanner {

@@ -54,7 +54,7 @@ static ModuleIndex indexOf(const Cfg &Graph, extract::NodeBlocks Blocks) {
         if (!Symbol.isFunction())
           Entry.Uses.push_back(llvm::xxh3_64bits(Graph.Names[Name]));
         else if (Graph.Names[Name].ends_with("dlsym") ||
-                 Graph.Names[Name] == "dlvsym")
+                 Graph.Names[Name] == "dlvsym" || Graph.Names[Name] == "dlopen")
           Index.Lookups.push_back(Entry.Blocks[Position]);
       }
     }

@@ -27,7 +27,7 @@ struct ModuleIndex {
   std::vector<Symbol> Symbols;
   /// The names that it uses, less those of its own functions.
   std::vector<uint64_t> Uses;
-  /// The blocks that look up a symbol by its name.
+  /// The blocks that load a library, or look up a symbol by its name.
   std::vector<uint32_t> Lookups;
 
   void fields(auto &Each) { Each(Symbols, Uses, Lookups); }

@@ -1,6 +1,7 @@
 // Builds a CMake project, and runs only the tests that its changes can affect.
 
 #include "Choice.h"
+#include "Outputs.h"
 #include "Process.h"
 #include "Stored.h"
 
@@ -65,17 +66,31 @@ enum ExitCode : uint8_t { Passed = 0, Broken = 1, Failed = 2 };
 /// Takes over what was chosen for the user's own build, if \p Folder holds one.
 /// Returns that build's source folder, or "".
 static std::string inheritOptions(StringRef Folder, Project &P) {
-  static constexpr StringRef Wanted[] = {
-      "CMAKE_BUILD_TYPE", "CMAKE_PREFIX_PATH", "CMAKE_C_FLAGS",
-      "CMAKE_CXX_FLAGS",  "CMAKE_C_STANDARD",  "CMAKE_CXX_STANDARD"};
+  static constexpr StringRef Wanted[] = {"CMAKE_BUILD_TYPE",
+                                         "CMAKE_PREFIX_PATH",
+                                         "CMAKE_MODULE_PATH",
+                                         "CMAKE_TOOLCHAIN_FILE",
+                                         "CMAKE_C_FLAGS",
+                                         "CMAKE_CXX_FLAGS",
+                                         "CMAKE_EXE_LINKER_FLAGS",
+                                         "CMAKE_SHARED_LINKER_FLAGS",
+                                         "CMAKE_MODULE_LINKER_FLAGS",
+                                         "CMAKE_C_STANDARD",
+                                         "CMAKE_CXX_STANDARD",
+                                         "CMAKE_POSITION_INDEPENDENT_CODE",
+                                         "CMAKE_POLICY_VERSION_MINIMUM"};
   std::string Cache = readFile(Folder + "/CMakeCache.txt"), Home;
   for (StringRef Line : llvm::split(Cache, '\n')) {
     auto [Key, Value] = Line.split('=');
     auto [Name, Type] = Key.split(':');
     if (Name == "CMAKE_HOME_DIRECTORY")
       Home = Value;
+    // What a find module found is marked as advanced, and may be for the
+    // user's compiler.
     bool IsChoice =
-        Type == "BOOL" || Type == "STRING" || Type == "UNINITIALIZED";
+        Type == "BOOL" || Type == "STRING" || Type == "UNINITIALIZED" ||
+        (Type.ends_with("PATH") && !Value.ends_with("NOTFOUND") &&
+         Cache.find(fmt::format("\n{}-ADVANCED:", Name)) == std::string::npos);
     if (!Line.starts_with("//") && !Line.starts_with("#") && !Value.empty() &&
         !Value.contains(resolve(Folder)) &&
         (Name.starts_with("CMAKE_") ? llvm::is_contained(Wanted, Name)
@@ -97,6 +112,10 @@ static std::vector<std::string> tidyGlobs(ArrayRef<std::string> Given) {
 static bool describeProject(Project &P, ArrayRef<char *> CMakeOptions) {
   Diagnostics &Diags = P.S.Diags;
   std::string Given = SourceFolder.empty() ? "." : SourceFolder.getValue();
+  // CTest's users are used to standing in their build folder.
+  if (SourceFolder.empty() && BuildFolder.empty() &&
+      fs::exists("CMakeCache.txt") && !fs::exists("CMakeLists.txt"))
+    BuildFolder = ".";
   std::string Folder =
       BuildFolder.empty() ? Given + "/build" : BuildFolder.getValue();
   std::string Home = inheritOptions(Folder, P);
@@ -108,10 +127,13 @@ static bool describeProject(Project &P, ArrayRef<char *> CMakeOptions) {
                 Given);
     return false;
   }
-  for (StringRef Option : CMakeOptions) {
-    P.CMakeOptions.push_back(Option.str());
-    if (llvm::is_contained({"-G", "-S", "-B"}, Option.take_front(2)) &&
-        Option != "-GNinja" && Option != "-G")
+  for (size_t I = 0; I < CMakeOptions.size(); ++I) {
+    std::string Option = CMakeOptions[I];
+    if (Option == "-G" && I + 1 < CMakeOptions.size())
+      Option += CMakeOptions[++I];
+    if (!llvm::is_contained({"-G", "-S", "-B"}, Option.substr(0, 2)))
+      P.CMakeOptions.push_back(Option);
+    else if (Option != "-GNinja")
       Diags.error({},
                   "leave out '{}': the tree is wright-retest's own, and is "
                   "built by Ninja",
@@ -124,7 +146,8 @@ static bool describeProject(Project &P, ArrayRef<char *> CMakeOptions) {
     return false;
   Folder += "/wright-retest";
   if (std::error_code Error = fs::create_directories(Folder)) {
-    Diags.error({}, "cannot create '{}': {}", Folder, Error.message());
+    Diags.error({}, "cannot create '{}': {}", Folder, Error.message())
+        .note({}, "choose another folder with -p");
     return false;
   }
   P.State = resolve(Folder);
@@ -195,6 +218,9 @@ static llvm::BitVector report(ArrayRef<Test> Tests, const Choice &Made) {
   for (unsigned I : Chosen.set_bits())
     llvm::outs() << fmt::format("retest {}: {}\n", Tests[I].Name,
                                 Made.Reasons[I]);
+  if (!Made.Culprit.empty())
+    announce("if few tests or none depend on " + Made.Culprit +
+             ", name it with -data or -ignore");
   return Chosen;
 }
 
@@ -218,7 +244,7 @@ static ExitCode update(Project &P, ModuleStore &Store, Baseline &Old,
   if (DryRun)
     return Passed;
 
-  std::optional<TestRun> Run = TestRun{Chosen, Chosen, {}};
+  std::optional<TestRun> Run = TestRun{Chosen, Chosen, {}, {}};
   if (Chosen.any())
     Run = runTests(P, *Tests, Chosen, Now->Folders);
   else if (!P.JUnit.empty())
@@ -241,8 +267,11 @@ static ExitCode update(Project &P, ModuleStore &Store, Baseline &Old,
   Baseline New =
       record(P, Store, std::move(*Now), *Tests, *Run, Old, Made.Kept);
   removePath(P.inState("records"), P.S.Diags);
-  if (save(P.inState("history"), New, P.S.Diags) &&
-      save(P.inState("build"), New.Built, P.S.Diags))
+  adoptOutputsInTree(P, New.Built);
+  // The next build must see a new file of the project, which a glob may match.
+  bool IsSaved = save(P.inState("build"), New.Built, P.S.Diags);
+  adoptOutputsInProject(P, *Run, New);
+  if (IsSaved && save(P.inState("history"), New, P.S.Diags))
     Store.keepOnly(New.Graphs);
   return Run->Failed.any() ? Failed : Passed;
 }
@@ -279,6 +308,8 @@ int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(
       static_cast<int>(Own.size()), Argv,
       "builds a CMake project, and runs the tests that its changes affect\n");
+  // CMake would spell every path through the links that led here.
+  setenv("PWD", resolve(".").c_str(), /*replace=*/1);
   Project P;
   ExitCode Code = runProject(
       P, Argv[0], Words.drop_front(std::min(Own.size() + 1, Words.size())));

@@ -20,7 +20,7 @@ import time
 import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Iterable, Iterator, Optional
+from typing import Callable, Iterable, Iterator, Optional
 
 from harness import BUILD, Command, heading, output, row
 
@@ -102,16 +102,27 @@ class Trial:
         cost += timed(["ninja", "-C", self.plain, "-j", jobs])[0]
         return cost + self.run_ctest(self.plain, "-j", jobs), self.outcomes()
 
-    def run_the_rest(self, ran: Outcomes) -> Outcomes:
-        tree = self.state / "tree"
+    def run_some(self, wanted: Callable[[str], bool], *more: str) -> Outcomes:
+        tree = self.state / "tree" if self.options.one_tree else self.plain
         listing = output(["ctest", "--test-dir", tree, "-N", *self.options.ctest])
+        # -I counts only the tests that the other arguments leave.
         names = re.findall(r"^ +Test +#\d+: (.*)", listing, re.M)
-        rest = [str(n) for n, name in enumerate(names, 1) if name not in ran]
-        if not rest:
-            return ran
-        self.run_ctest(tree, "-j", self.options.one_tree,
-                       "-I", ",".join(["0,0,0", *rest]))
-        return ran | self.outcomes()
+        numbers = [str(n) for n, name in enumerate(names, 1) if wanted(name)]
+        self.run_ctest(tree, "-I", ",".join(["0,0,0", *numbers]), *more)
+        return self.outcomes()
+
+    def run_the_rest(self, ran: Outcomes) -> Outcomes:
+        return ran | self.run_some(lambda name: name not in ran,
+                                   "-j", self.options.one_tree)
+
+    def settle(self, title: str, after: Outcomes, ran: Outcomes) -> Outcomes:
+        """A test that only the check saw fail is flaky if it passes when tried again."""
+        doubted = {name for name in after if not after[name] and ran.get(name, True)}
+        if not doubted:
+            return after
+        again = self.run_some(doubted.__contains__, "--repeat", "until-pass:2")
+        print(f"{title}: tried again {again}", file=sys.stderr)
+        return after | again
 
     def run_ours(self) -> tuple[Cost, Optional[Outcomes]]:
         """Gives no outcomes if the version does not build."""
@@ -119,7 +130,7 @@ class Trial:
             BUILD / "bin" / "wright-retest", "-p", self.state.parent, self.source,
             "-j", self.options.jobs, f"-junit={self.report}",
             *(f"-ctest-arg={word}" for word in self.options.ctest),
-            "--", *self.options.cmake])
+            *self.options.retest, "--", *self.options.cmake])
         if done.returncode not in (0, 2) and "the build failed" not in done.stderr:
             sys.exit(done.stdout + done.stderr)
         return cost, None if done.returncode == 1 else self.outcomes()
@@ -130,6 +141,7 @@ class Trial:
             return before
         plain, after = ((Cost(), self.run_the_rest(ran)) if self.options.one_tree
                         else self.run_plain())
+        after = self.settle(title, after, ran)
         changed = {name for name in after if before.get(name) != after[name]}
         missed = sorted(changed - set(ran))
         tally.versions += 1
@@ -197,6 +209,7 @@ def main() -> None:
     add("--mutate", action="append", default=[], help="a glob of sources")
     add("--cmake", action="append", default=[], help="an option for CMake")
     add("--ctest", action="append", default=[], help="an argument for CTest")
+    add("--retest", action="append", default=[], help="an option for wright-retest")
     add("--commits", type=int, default=20)
     add("--mutants", type=int, default=30)
     add("--jobs", default="1")
