@@ -1,9 +1,10 @@
 // Reads SCXML in one pass over its tags.
 
 #include "ActionText.h"
-#include "FlatMachine.h"
-
 #include "Content.h"
+#include "FlatMachine.h"
+#include "StateIds.h"
+
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,15 +15,6 @@ using namespace wright::scxml;
 using VertexId = Statechart::VertexId;
 using VertexKind = Statechart::VertexKind;
 using ActionKind = Statechart::Action::Kind;
-
-/// Calls \p Use for each blank-separated word of \p List.
-static void forEachWord(StringRef List, function_ref<void(StringRef)> Use) {
-  while (!(List = List.drop_while(llvm::isSpace)).empty()) {
-    StringRef Word = List.take_until(llvm::isSpace);
-    List = List.drop_front(Word.size());
-    Use(Word);
-  }
-}
 
 static StringRef trimmed(StringRef Text) {
   return Text.contains(' ') ? Text.trim(' ') : Text;
@@ -52,7 +44,7 @@ namespace {
 class ScxmlReader final : public xml::Handler {
 public:
   ScxmlReader(const Source &File, Session &S)
-      : File(File), S(S), Sources(S.Sources), Diags(S.Diags) {}
+      : File(File), S(S), Diags(S.Diags), Ids(S) {}
 
   bool start(const xml::Tag &Tag) override;
   void end() override;
@@ -87,13 +79,6 @@ private:
     /// none moves, while this is in use.
     Statechart::Actions *Out = nullptr;
   };
-  /// An id that a state has or that something refers to.
-  struct Symbol {
-    VertexId State = {};
-    /// The tag that first named it, if that came before the state.
-    Loc User = {};
-  };
-
   bool startRoot(const xml::Tag &Tag);
   Frame startInState(const xml::Tag &Tag, VertexId Parent);
   Frame startState(const xml::Tag &Tag, VertexKind What, VertexId Parent);
@@ -103,15 +88,9 @@ private:
   Frame startData(const xml::Tag &Tag, VertexId State);
   Frame startDetail(const xml::Tag &Tag);
   void takeCharacters();
-  uint32_t symbolFor(StringRef Name);
-  void refer(const xml::Tag &Tag, StringRef Attribute,
-             SmallVectorImpl<VertexId> &Out);
-  void reportUndefined();
-  void checkDefault(VertexId State, ArrayRef<VertexId> Targets, Loc Where);
 
   const Source &File;
   Session &S;
-  const SourceManager &Sources;
   Diagnostics &Diags;
   size_t ErrorsBefore = Diags.numErrors();
   std::unique_ptr<Statechart> Chart;
@@ -123,27 +102,9 @@ private:
   /// The data of the whole chart, which exist before any script runs.
   Statechart::Actions Declarations;
   std::vector<Frame> Open;
-  /// Until finish(), targets hold numbers of Names.
-  StringTable Names;
-  std::vector<Symbol> Symbols;
+  StateIds Ids;
 };
 } // namespace
-
-uint32_t ScxmlReader::symbolFor(StringRef Name) {
-  uint32_t Number = Names.intern(Name);
-  Symbols.resize(Names.size());
-  return Number;
-}
-
-void ScxmlReader::refer(const xml::Tag &Tag, StringRef Attribute,
-                        SmallVectorImpl<VertexId> &Out) {
-  forEachWord(Tag.get(Attribute), [&](StringRef Name) {
-    uint32_t Number = symbolFor(Name);
-    Out.emplace_back(Number);
-    if (Symbol &S = Symbols[Number]; !S.State && !S.User)
-      S.User = Tag.Whole;
-  });
-}
 
 bool ScxmlReader::startRoot(const xml::Tag &Tag) {
   if (Tag.Name != "scxml") {
@@ -159,8 +120,8 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
   size_t Room = std::min<size_t>(File.Text.size() / 32, 1U << 20);
   Chart->Vertices.reserve(Room);
   Chart->Transitions.reserve(Room);
-  refer(Tag, Tag.find("initialstate") ? "initialstate" : "initial",
-        Chart->Vertices[Statechart::Root].StartsIn);
+  Ids.refer(Tag, Tag.find("initialstate") ? "initialstate" : "initial",
+            Chart->Vertices[Statechart::Root].StartsIn);
   StringRef Language = trimmed(Tag.get("datamodel"));
   Chart->IsScript =
       Language.empty() || Language == "ecmascript" || Language == "javascript";
@@ -187,16 +148,10 @@ ScxmlReader::Frame ScxmlReader::startState(const xml::Tag &Tag, VertexKind What,
   StringRef Name = trimmed(Tag.get("id"));
   VertexId State = Chart->addVertex(
       What, Parent, findOurs(Tag, "name").value_or(Name).str(), Tag.loc());
-  if (!Name.empty()) {
-    Symbol &S = Symbols[symbolFor(Name)];
-    if (S.State)
-      Diags.error(Tag.locOf("id"), "the id '{}' is used twice", Name)
-          .note(Chart->Vertices[S.State].Where, "first used here");
-    else
-      S.State = State;
-  }
+  if (!Name.empty())
+    Ids.define(Tag, Name, State, *Chart);
   if (What == VertexKind::State)
-    refer(Tag, "initial", Chart->Vertices[State].StartsIn);
+    Ids.refer(Tag, "initial", Chart->Vertices[State].StartsIn);
   if (Tag.find("src"))
     Chart->omit({Diags.warning(
                      Tag.locOf("src"),
@@ -229,7 +184,7 @@ ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
     if (A.Name == "event")
       forEachWord(A.Value, [&](StringRef E) { T.Triggers.emplace_back(E); });
     else if (A.Name == "target")
-      refer(Tag, "target", T.Targets);
+      Ids.refer(Tag, "target", T.Targets);
     else if (A.Name == "cond")
       T.Test = (T.Guard = squeezed(A.Value)).empty()
                    ? nullptr
@@ -436,60 +391,13 @@ void ScxmlReader::end() {
   }
 }
 
-void ScxmlReader::reportUndefined() {
-  std::vector<StringRef> Defined;
-  for (auto [Number, S] : llvm::enumerate(Symbols)) {
-    if (S.State || Diags.hasTooManyErrors())
-      continue;
-    if (Defined.empty())
-      for (const Statechart::Vertex &V : Chart->Vertices)
-        Defined.emplace_back(V.Name);
-    xml::Tag User = {};
-    User.Spelling = Sources.spelling(S.User);
-    User.Whole = S.User;
-    Loc Where = std::max(User.locOf("target"), User.locOf("initial"));
-    Diags.error(Where, "no state has the id '{}'", Names[Number])
-        .suggest(Names[Number], Defined);
-  }
-}
-
-/// A default entry of \p State must lie within it.
-void ScxmlReader::checkDefault(VertexId State, ArrayRef<VertexId> Targets,
-                               Loc Where) {
-  for (VertexId Target : Targets) {
-    VertexId Outer = Chart->Vertices[Target].Parent;
-    while (Outer && Outer != State)
-      Outer = Chart->Vertices[Outer].Parent;
-    if (!Outer)
-      Diags.error(Where, "'{}' cannot start in '{}', which lies outside it",
-                  Chart->Vertices[State].Name, Chart->Vertices[Target].Name);
-  }
-}
-
 void ScxmlReader::finish(Module &M) {
-  reportUndefined();
+  Ids.reportUndefined(*Chart);
   if (Chart->Vertices.size() == 1)
     Diags.error(Chart->loc(), "this statechart has no states");
   if (Diags.numErrors() != ErrorsBefore)
     return;
-  auto Resolve = [&](MutableArrayRef<VertexId> Targets, Loc Where) {
-    for (VertexId &Target : Targets) {
-      Target = Symbols[Target.Index].State;
-      if (Chart->Vertices[Target].What == VertexKind::Initial)
-        Diags.error(Where, "an <initial> cannot be a target");
-    }
-  };
-  for (VertexId V : Chart->Vertices.ids()) {
-    Statechart::Vertex &State = Chart->Vertices[V];
-    Resolve(State.StartsIn, State.Where);
-    checkDefault(V, State.StartsIn, State.Where);
-  }
-  for (auto Id : Chart->Transitions.ids()) {
-    Statechart::Transition &T = Chart->Transitions[Id];
-    Resolve(T.Targets, T.Where);
-    if (const auto &From = Chart->Vertices[T.Source]; From.isPseudostate())
-      checkDefault(From.Parent, T.Targets, T.Where);
-  }
+  Ids.resolve(*Chart);
   if (Diags.numErrors() != ErrorsBefore)
     return;
   Statechart::Actions &Startup = Chart->Vertices[Statechart::Root].Entry;

@@ -86,10 +86,6 @@ void importMachines(Model &From, Module &Into);
 void importInteractions(Model &From, Module &Into);
 void importClasses(Model &From, Module &Into);
 
-/// The messages of a UML 1 interaction or of one that has ranks, as drawn.
-/// Warns where the order is a guess, and of each message that it leaves out.
-std::vector<Element *> orderMessages(const Element &Interaction, StringRef Name,
-                                     ArrayRef<Element *> Messages, Model &From);
 /// The number at the start of \p Text, such as `2.1`; empty if it has none.
 Rank parseRank(StringRef Text);
 /// A coordinate, with a decimal point or comma; 0 if \p Text is none.

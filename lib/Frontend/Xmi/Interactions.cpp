@@ -1,120 +1,17 @@
 // Interactions of UML 1 and UML 2, to scenarios.
 
 #include "../Uml/Notation.h"
-#include "Import.h"
+#include "Messages.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <cmath>
 
 using namespace wright;
 using namespace wright::xmi;
 using MessageSort = Scenario::MessageSort;
-
-static const Element *actionOf(const Element &Message) {
-  return Message.one(Message.is("Stimulus") ? "dispatchAction" : "action");
-}
-
-static MessageSort sortOf(const Element &Message) {
-  StringRef Sort = Message.get("messageSort");
-  if (const Element *Action = actionOf(Message); Action && Sort.empty())
-    Sort = Action->Type;
-  return llvm::StringSwitch<MessageSort>(Sort)
-      .StartsWithLower("reply", MessageSort::Reply)
-      .StartsWithLower("return", MessageSort::Reply)
-      .StartsWithLower("create", MessageSort::Create)
-      .StartsWithLower("delete", MessageSort::Destroy)
-      .StartsWithLower("destroy", MessageSort::Destroy)
-      .Default(MessageSort::Call);
-}
-
-/// The operation or signal that the message is linked to, or null.
-static const Element *operationOf(const Element &Message) {
-  SmallVector<const Element *, 4> Holders{actionOf(Message), &Message};
-  for (StringRef Key : {"receiveEvent", "sendEvent"})
-    if (const Element *End = Message.one(Key))
-      Holders.push_back(End->one("event"));
-  for (const Element *Holder : Holders)
-    if (const Element *Subject = Holder ? subjectOf(*Holder) : nullptr)
-      return Subject;
-  return nullptr;
-}
-
-static std::string labelOf(const Element &Message) {
-  if (!hasDefaultName(Message))
-    return Message.name().str();
-  if (std::string Script = textOf(actionOf(Message)); !Script.empty())
-    return Script;
-  const Element *Signature = operationOf(Message);
-  return (Signature ? *Signature : Message).name().str();
-}
-
-/// The lifeline, role or instance at one end of \p Message; null at a gate.
-static const Element *endOf(const Element &Message, bool Sending) {
-  if (const Element *Direct = Message.one(Sending ? "sender" : "receiver"))
-    return Direct;
-  const Element *End = Message.one(Sending ? "sendEvent" : "receiveEvent");
-  return End && !End->is("Lifeline") ? End->one("covered") : End;
-}
-
-/// The fragment that stands for \p Message in the list of fragments, or null.
-static const Element *occurrenceOf(const Element &Message) {
-  for (StringRef Key : {"sendEvent", "receiveEvent"})
-    if (const Element *End = Message.one(Key); End && End->Role == "fragment")
-      return End;
-  return nullptr;
-}
-
-/// Sorts \p Messages by the places that \p EndOf gives them in the list of
-/// fragments. A message between gates keeps to the one before it.
-static std::vector<Element *>
-sortByFragments(ArrayRef<Element *> Messages,
-                const Element *(*EndOf)(const Element &)) {
-  std::vector<std::pair<uint32_t, Element *>> Timed;
-  for (Element *Message : Messages) {
-    const Element *End = EndOf(*Message);
-    uint32_t Before = Timed.empty() ? 0 : Timed.back().first;
-    Timed.emplace_back(End ? End->Position : Before, Message);
-  }
-  llvm::stable_sort(Timed, llvm::less_first());
-  std::vector<Element *> Order;
-  llvm::append_range(Order, llvm::make_second_range(Timed));
-  return Order;
-}
-
-static const Element *arrivalOf(const Element &Message) {
-  const Element *End = Message.one("receiveEvent");
-  return End && End->Role == "fragment" ? End : occurrenceOf(Message);
-}
-
-/// \p Sent, or the order of arrival if a message overtakes another on the way
-/// to one lifeline.
-static std::vector<Element *> heedOvertaking(ArrayRef<Element *> Sent) {
-  llvm::DenseMap<const Element *, uint32_t> Latest;
-  for (const Element *Message : Sent) {
-    const Element *To = endOf(*Message, false), *End = arrivalOf(*Message);
-    if (To && End && std::exchange(Latest[To], End->Position) > End->Position)
-      return sortByFragments(Sent, arrivalOf);
-  }
-  return Sent;
-}
-
-/// How many replies answer no earlier call.
-static size_t countEarlyReplies(ArrayRef<Element *> Order) {
-  llvm::DenseSet<std::pair<const Element *, const Element *>> Calls;
-  size_t Early = 0;
-  for (const Element *Message : Order) {
-    const Element *From = endOf(*Message, true), *To = endOf(*Message, false);
-    if (sortOf(*Message) != MessageSort::Reply)
-      Calls.insert({From, To});
-    else if (!Calls.contains({To, From}))
-      ++Early;
-  }
-  return Early;
-}
 
 /// Whether \p Inner starts within \p Frame, and so is drawn as part of it.
 static bool liesIn(const Box &Inner, const Box &Frame) {
@@ -141,7 +38,6 @@ private:
     double Time;
   };
 
-  std::vector<Element *> chooseOrder(ArrayRef<Element *> Messages);
   const Element *scopeOf(const Element &E, const Element *Listed) const;
   double sortScope(const Element &Scope, unsigned Depth);
   Scenario::LifelineId lifeline(const Element *E);
@@ -172,40 +68,6 @@ static SmallVector<const Element *, 2> operandsOf(const Element &Fragment) {
     if (Child.is("InteractionOperand"))
       Operands.push_back(&Child);
   return Operands;
-}
-
-std::vector<Element *>
-InteractionImporter::chooseOrder(ArrayRef<Element *> Messages) {
-  using Order = ReadingChoices::Order;
-  Order Choice = From.Choices.MessageOrder;
-  bool IsInferred = Interaction.flag(RanksAreInferred);
-  auto IsRanked = [&](const Element *M) {
-    return !IsInferred && From.Ranks.contains(M);
-  };
-  if (llvm::none_of(Messages, [](Element *M) { return occurrenceOf(*M); }) ||
-      (Choice == Order::Auto && llvm::any_of(Messages, IsRanked)))
-    return orderMessages(Interaction, Out.name(), Messages, From);
-
-  std::vector<Element *> ByFragments = sortByFragments(Messages, occurrenceOf);
-  if (Choice != Order::Auto)
-    return Choice == Order::Messages ? Messages.vec()
-                                     : heedOvertaking(ByFragments);
-
-  std::vector<Element *> Best = ByFragments;
-  StringRef Used = "fragments";
-  if (IsInferred) {
-    Best = orderMessages(Interaction, Out.name(), Messages, From);
-    Used = "activations";
-  } else if (countEarlyReplies(Best) > 0 && countEarlyReplies(Messages) == 0) {
-    Best = Messages;
-    Used = "messages";
-  }
-  if (ArrayRef(ByFragments) != Messages || Best != ByFragments)
-    Diags.warning(Interaction.Where,
-                  "the lists in '{}' disagree on the order of its messages; "
-                  "that of the {} is used, unless -message-order chooses",
-                  Out.name(), Used);
-  return Used == "fragments" ? heedOvertaking(Best) : Best;
 }
 
 /// The operand, or the interaction, that \p E lies in: the one that lists it as
@@ -420,7 +282,7 @@ void InteractionImporter::run(std::vector<Element *> Messages) {
     return !E.is("Interaction") && !E.is("Extension");
   });
 
-  Messages = chooseOrder(Messages);
+  Messages = orderMessages(Interaction, Out.name(), Messages, From);
   for (auto [Time, Message] : llvm::enumerate(Messages))
     Steps[scopeOf(*Message, occurrenceOf(*Message))].push_back(
         {Message, static_cast<double>(Time)});

@@ -1,8 +1,8 @@
-// The order of messages where no list of fragments gives it.
+// The order of an interaction's messages, which each tool records its own way.
 
-#include "Import.h"
+#include "Messages.h"
 
-#include "wright/IR/Scenario.h"
+#include "llvm/ADT/DenseSet.h"
 
 #include <queue>
 
@@ -73,10 +73,11 @@ sortByRank(ArrayRef<Element *> Messages,
   return Order;
 }
 
-std::vector<Element *> xmi::orderMessages(const Element &Interaction,
-                                          StringRef Name,
-                                          ArrayRef<Element *> Messages,
-                                          Model &From) {
+/// The order where no list of fragments gives it.
+static std::vector<Element *> orderAsDrawn(const Element &Interaction,
+                                           StringRef Name,
+                                           ArrayRef<Element *> Messages,
+                                           Model &From) {
   auto IsRanked = [&](const Element *M) { return From.Ranks.contains(M); };
   if (llvm::any_of(Messages, IsRanked)) {
     std::vector<Element *> Order = sortByRank(
@@ -121,4 +122,89 @@ std::vector<Element *> xmi::orderMessages(const Element &Interaction,
             ? "; the .zargo file has the drawn order"
             : "");
   return Order;
+}
+
+/// Sorts \p Messages by the places that \p EndOf gives them in the list of
+/// fragments. A message between gates keeps to the one before it.
+static std::vector<Element *>
+sortByFragments(ArrayRef<Element *> Messages,
+                const Element *(*EndOf)(const Element &)) {
+  std::vector<std::pair<uint32_t, Element *>> Timed;
+  for (Element *Message : Messages) {
+    const Element *End = EndOf(*Message);
+    uint32_t Before = Timed.empty() ? 0 : Timed.back().first;
+    Timed.emplace_back(End ? End->Position : Before, Message);
+  }
+  llvm::stable_sort(Timed, llvm::less_first());
+  std::vector<Element *> Order;
+  llvm::append_range(Order, llvm::make_second_range(Timed));
+  return Order;
+}
+
+static const Element *arrivalOf(const Element &Message) {
+  const Element *End = Message.one("receiveEvent");
+  return End && End->Role == "fragment" ? End : occurrenceOf(Message);
+}
+
+/// \p Sent, or the order of arrival if a message overtakes another on the way
+/// to one lifeline.
+static std::vector<Element *> heedOvertaking(ArrayRef<Element *> Sent) {
+  llvm::DenseMap<const Element *, uint32_t> Latest;
+  for (const Element *Message : Sent) {
+    const Element *To = endOf(*Message, false), *End = arrivalOf(*Message);
+    if (To && End && std::exchange(Latest[To], End->Position) > End->Position)
+      return sortByFragments(Sent, arrivalOf);
+  }
+  return Sent;
+}
+
+/// How many replies answer no earlier call.
+static size_t countEarlyReplies(ArrayRef<Element *> Order) {
+  llvm::DenseSet<std::pair<const Element *, const Element *>> Calls;
+  size_t Early = 0;
+  for (const Element *Message : Order) {
+    const Element *From = endOf(*Message, true), *To = endOf(*Message, false);
+    if (sortOf(*Message) != Scenario::MessageSort::Reply)
+      Calls.insert({From, To});
+    else if (!Calls.contains({To, From}))
+      ++Early;
+  }
+  return Early;
+}
+
+std::vector<Element *> xmi::orderMessages(const Element &Interaction,
+                                          StringRef Name,
+                                          ArrayRef<Element *> Messages,
+                                          Model &From) {
+  using Order = ReadingChoices::Order;
+  Order Choice = From.Choices.MessageOrder;
+  bool IsInferred = Interaction.flag(RanksAreInferred);
+  auto IsRanked = [&](const Element *M) {
+    return !IsInferred && From.Ranks.contains(M);
+  };
+  if (llvm::none_of(Messages, [](Element *M) { return occurrenceOf(*M); }) ||
+      (Choice == Order::Auto && llvm::any_of(Messages, IsRanked)))
+    return orderAsDrawn(Interaction, Name, Messages, From);
+
+  std::vector<Element *> ByFragments = sortByFragments(Messages, occurrenceOf);
+  if (Choice != Order::Auto)
+    return Choice == Order::Messages ? Messages.vec()
+                                     : heedOvertaking(ByFragments);
+
+  std::vector<Element *> Best = ByFragments;
+  StringRef Used = "fragments";
+  if (IsInferred) {
+    Best = orderAsDrawn(Interaction, Name, Messages, From);
+    Used = "activations";
+  } else if (countEarlyReplies(Best) > 0 && countEarlyReplies(Messages) == 0) {
+    Best = Messages;
+    Used = "messages";
+  }
+  if (ArrayRef(ByFragments) != Messages || Best != ByFragments)
+    From.Diags.warning(
+        Interaction.Where,
+        "the lists in '{}' disagree on the order of its messages; "
+        "that of the {} is used, unless -message-order chooses",
+        Name, Used);
+  return Used == "fragments" ? heedOvertaking(Best) : Best;
 }
