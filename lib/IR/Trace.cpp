@@ -1,5 +1,6 @@
 #include "wright/IR/Trace.h"
 
+#include "Support/LooseJson.h"
 #include "wright/IR/Picture.h"
 #include "wright/Support/Blanks.h"
 #include "wright/Support/Text.h"
@@ -20,8 +21,13 @@ StringRef Trace::takeLine(StringRef &Rest) const {
   Rest = Rest.drop_front(Line.size());
   Rest.consume_front("\r");
   Rest.consume_front("\n");
-  return trimBlanks(
+  Line = trimBlanks(
       Layout == Format::JsonLines ? Line : Line.take_front(Line.find('#')));
+  bool IsComment =
+      Layout == Format::JsonLines
+          ? !Line.starts_with("{") && jsonCommentLength(Line) == Line.size()
+          : Line.starts_with("```");
+  return IsComment ? Line.take_front(0) : Line;
 }
 
 void Trace::print(raw_ostream &OS) const {

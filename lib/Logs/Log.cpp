@@ -1,5 +1,6 @@
 #include "Logs/Log.h"
 
+#include "Support/LooseJson.h"
 #include "wright/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -160,7 +161,8 @@ static std::optional<long double> readTime(dom::element Field, StringRef Line,
 }
 
 /// JSON allows numbers of any size and halves of surrogate pairs, and simdjson
-/// does not. This turns both into the text that spells them.
+/// does not. Python also writes `NaN` and `Infinity`. This turns them all into
+/// the text that spells them.
 static std::string withinRange(StringRef Line) {
   constexpr size_t MostDigits = 18;
   std::string Out;
@@ -169,9 +171,12 @@ static std::string withinRange(StringRef Line) {
     InString ^= Piece == "\"";
     if (!InString && (llvm::isDigit(Line.front()) || Line.front() == '-'))
       Piece = Line.take_front(Line.find_first_not_of("0123456789+-.eE"));
+    for (StringRef Word : {"NaN", "Infinity", "-Infinity"})
+      if (!InString && Line.starts_with(Word))
+        Piece = Word;
     double Real = 0;
     if (!InString && llvm::to_float(Piece, Real) &&
-        (std::isinf(Real) ||
+        (!std::isfinite(Real) ||
          (Piece.size() > MostDigits && !Piece.contains('.'))))
       Out += fmt::format("\"{}\"", Piece);
     else if (Piece == "\\u" && Line.substr(2, 2).lower() >= "d8" &&
@@ -233,7 +238,10 @@ bool LogReader::readJson(LogCursor &At) {
   simdjson::error_code Error =
       Parser->Parser.parse(Start, At.Text.size(), false).get(Entry);
   if (Error) // Versions of simdjson differ in what they call a huge number.
-    Error = Parser->Parser.parse(withinRange(At.Text)).get(Entry);
+    Error = Parser->Parser
+                .parse(withinRange(
+                    withoutJsonExtras(At.Text).value_or(At.Text.str())))
+                .get(Entry);
   if (Error)
     reject(At, fmt::format("this line is not valid JSON: {}",
                            simdjson::error_message(Error)));

@@ -1,6 +1,7 @@
 #include "Models.h"
 
 #include "Frontend/Data/Parser.h"
+#include "Support/LooseJson.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -144,7 +145,11 @@ private:
 
 bool graphwalker::readModels(const Source &File, std::vector<Model> &Into,
                              Diagnostics &Diags) {
-  return ModelReader(File).read(Into, Diags);
+  Source Strict = File;
+  std::optional<std::string> Plain = withoutJsonExtras(File.Text);
+  if (Plain)
+    Strict.Text = *Plain;
+  return ModelReader(Strict).read(Into, Diags);
 }
 
 static constexpr StringLiteral GlobalMark = "global.";

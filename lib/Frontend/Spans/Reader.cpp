@@ -5,7 +5,9 @@
 #include "JsonPieces.h"
 #include "SpanBuilder.h"
 
+#include "Support/LooseJson.h"
 #include "wright/Pass/Registry.h"
+#include "wright/Support/Blanks.h"
 
 #include <charconv>
 
@@ -137,6 +139,7 @@ private:
   void readOtlpSpan(Element Whole) {
     RawSpan Raw;
     StringRef Status;
+    std::optional<Element> Links;
     eachMember(Whole, "span", [&](StringRef Key, Element E) {
       if (Key == "traceId" || Key == "trace_id")
         Raw.Trace = text(E, Key);
@@ -154,14 +157,31 @@ private:
         Raw.End = time(E, Key, 1);
       else if (Key == "attributes")
         readAttributes(E, Key, Raw);
+      else if (Key == "links")
+        Links = E;
       else if (Element Code; Key == "status" && !E["code"].get(Code))
         Status = scalar(Code);
     });
+    if (Links)
+      eachItem(*Links, "links", [&](Element Link) { follow(Link, Raw); });
     if (Status == "1" || Status == "STATUS_CODE_OK")
       Raw[Attribute::Status] = "OK";
     else if (Status == "2" || Status == "STATUS_CODE_ERROR")
       Raw[Attribute::Status] = "ERROR";
     add(Raw, 0, "traceId", "spanId");
+  }
+
+  /// A span without a parent follows from its first link within its trace.
+  void follow(Element Link, RawSpan &Raw) {
+    StringRef Trace, Id;
+    eachMember(Link, "link", [&](StringRef Key, Element E) {
+      if (Key == "traceId" || Key == "trace_id")
+        Trace = text(E, Key);
+      else if (Key == "spanId" || Key == "span_id")
+        Id = text(E, Key);
+    });
+    if (Raw.Parent.ltrim('0').empty() && Trace == Raw.Trace)
+      Raw.Parent = Id;
   }
 
   uint32_t readJaegerProcess(Element Whole) {
@@ -327,7 +347,7 @@ private:
     std::string_view Text;
     if (E.get(Text) && !E.is_null())
       Json.fail(fmt::format("'{}' must be a string", Key));
-    return Text;
+    return trimBlanks(Text);
   }
 
   /// A string, whole number or boolean as text, which lasts for this span.
@@ -395,7 +415,9 @@ static void readSpanFile(Source File, SpanBuilder &Builder, Session &S) {
   }
   if (File.Text.starts_with("\xEF\xBB\xBF"))
     File = File.slice(File.Text.drop_front(3));
+  size_t Before = Builder.Out.All.size();
   auto Read = [&](size_t FineFrom) -> std::optional<JsonPieces::Fault> {
+    Builder.Out.All.resize(Before);
     JsonPieces Json(File, S.Sources, FineFrom);
     try {
       SpanReader(Json, Builder).read();
@@ -404,7 +426,15 @@ static void readSpanFile(Source File, SpanBuilder &Builder, Session &S) {
       return Found;
     }
   };
-  if (std::optional<JsonPieces::Fault> Found = Read(SIZE_MAX)) {
+  std::optional<JsonPieces::Fault> Found = Read(SIZE_MAX);
+  // Exports are large and strict, so only a fault makes it worth looking.
+  std::optional<std::string> Plain =
+      Found ? withoutJsonExtras(File.Text) : std::nullopt;
+  if (Plain) {
+    File.Text = *Plain;
+    Found = Read(SIZE_MAX);
+  }
+  if (Found) {
     // Parsed values have no places, so a second reading finds the very one.
     if (auto Finer = Read(Found->Piece);
         Finer && Finer->Message == Found->Message)

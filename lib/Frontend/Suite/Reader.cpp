@@ -1,5 +1,6 @@
 // A saved suite; docs/formats/README.md describes it.
 
+#include "Support/LooseJson.h"
 #include "wright/IR/Suite.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Text.h"
@@ -148,8 +149,10 @@ private:
           VersionAt = File.locAt(File.Text.take_front(here().Offset - File.Base)
                                      .rfind("\"version\""),
                                  9);
-          if (expect(V, Type::number))
+          if (V.type() == Type::number)
             Version = V.get_double().value();
+          else if (double Quoted = 0; llvm::to_float(text(V), Quoted))
+            Version = Quoted;
         } else if (Key == "name") {
           Name = text(V);
         } else if (Key == "derivedBy") {
@@ -326,9 +329,13 @@ private:
 } // namespace
 
 static void readSuites(ArrayRef<Source> Files, Module &M, Session &S) {
-  for (const Source &File : Files)
+  for (Source File : Files) {
+    std::optional<std::string> Plain = withoutJsonExtras(File.Text);
+    if (Plain)
+      File.Text = *Plain;
     if (std::unique_ptr<Suite> Read = SuiteReader(File, S.Diags).read())
       M.add(std::move(Read));
+  }
 }
 
 void registerSuiteReader(Registry &R) {

@@ -1,0 +1,20 @@
+// JSON as people type it and paste it.
+
+#ifndef WRIGHT_LIB_SUPPORT_LOOSEJSON_H
+#define WRIGHT_LIB_SUPPORT_LOOSEJSON_H
+
+#include "wright/Support/LLVM.h"
+
+namespace wright {
+
+/// The length of the comment or Markdown fence that \p Text starts with, or 0.
+size_t jsonCommentLength(StringRef Text);
+
+/// \p Text with blanks in place of its comments, its fences, and the commas
+/// that no value follows, so that all else keeps its offset. Nothing if it has
+/// none of those. O(text).
+std::optional<std::string> withoutJsonExtras(StringRef Text);
+
+} // namespace wright
+
+#endif
