@@ -144,6 +144,9 @@ std::string SyntaxErrors::describe(const Token *Token) const {
   StringRef Text = Input.text(Token);
   if (Text.trim(" \t").starts_with("\n") || Text.trim(" \t").starts_with("\r"))
     return "the end of the line";
+  // A message cannot show it.
+  if (Text.size() == 1 && !llvm::isPrint(Text.front()))
+    return fmt::format("U+{:04X}", static_cast<unsigned char>(Text.front()));
   return fmt::format("'{}'", Text);
 }
 

@@ -22,11 +22,32 @@ static bool isIdentifier(StringRef Text) {
                       [](char C) { return llvm::isAlnum(C) || C == '_'; });
 }
 
+static constexpr StringLiteral NoBreakSpace = "\u00A0";
+
+/// No language takes a non-breaking space for a blank, so outside the literals
+/// of \p Code one comes from pasting.
+static std::string withPlainBlanks(StringRef Code) {
+  std::string Plain;
+  for (char Quote = 0; !Code.empty();) {
+    if (!Quote && Code.consume_front(NoBreakSpace)) {
+      Plain += ' ';
+      continue;
+    }
+    char C = Code.front();
+    if (Quote ? C == Quote || C == '\n' : C == '"' || C == '\'')
+      Quote = Quote ? 0 : C;
+    StringRef Piece = Code.take_front(Quote && C == '\\' ? 2 : 1);
+    Plain += Piece;
+    Code = Code.drop_front(Piece.size());
+  }
+  return Plain;
+}
+
 namespace {
 class MappingReader {
 public:
-  MappingReader(Mapping &Result, Diagnostics &Diags)
-      : Result(Result), Diags(Diags) {}
+  MappingReader(Mapping &Result, Session &S)
+      : Result(Result), Sources(S.Sources), Diags(S.Diags) {}
 
   void read(const YamlNode &Root) {
     if (!checkVersion(Root))
@@ -88,12 +109,22 @@ private:
     return {};
   }
 
-  std::string text(const YamlNode &N) {
+  std::string scalar(const YamlNode &N, bool IsCode) {
     if (N.Kind == YamlNode::List || N.Kind == YamlNode::Map)
       Diags.error(N.KeyWhere ? N.KeyWhere : N.Where,
                   "this must be text; put it in quotes, or after '|'");
-    return N.Kind == YamlNode::Scalar ? StringRef(N.Text).rtrim().str() : "";
+    if (N.Kind != YamlNode::Scalar)
+      return "";
+    std::string Text = IsCode ? withPlainBlanks(N.Text) : N.Text;
+    if (StringRef(Text).contains(NoBreakSpace) &&
+        Sources.spelling(N.Where).contains(NoBreakSpace))
+      Diags.warning(
+          N.Where, "this has a non-breaking space, which is kept; retype it "
+                   "as a blank, or as \\u00A0 in double quotes if it is meant");
+    return StringRef(Text).rtrim().str();
   }
+  std::string text(const YamlNode &N) { return scalar(N, false); }
+  std::string code(const YamlNode &N) { return scalar(N, true); }
 
   std::vector<std::string> texts(const YamlNode &N) {
     std::vector<std::string> All;
@@ -141,7 +172,7 @@ private:
         rejectKey(Item, Keys);
         continue;
       }
-      StringRef Text = *Fields[Key - Keys.begin()] = text(Item);
+      StringRef Text = *Fields[Key - Keys.begin()] = code(Item);
       if (!Text.empty() &&
           ((*Key == "name" && !isIdentifier(Text)) ||
            (*Key == "package" &&
@@ -184,7 +215,7 @@ private:
     for (const YamlNode &Item : members(Event)) {
       if (Item.Key == "send") {
         Become(Item, Meaning::Run);
-        Is.Code = each(Item, &MappingReader::text);
+        Is.Code = each(Item, &MappingReader::code);
       } else if (Item.Key == "expect" || Item.Key == "ignore") {
         if (StringRef(Item.Text).equals_insensitive("false"))
           continue;
@@ -196,7 +227,7 @@ private:
         else
           Diags.error(Item.KeyWhere, "'ignore' is true or false");
       } else if (Item.Key == "arrange") {
-        Is.Arrange = each(Item, &MappingReader::text);
+        Is.Arrange = each(Item, &MappingReader::code);
       } else if (Item.Key == "log") {
         addAliases(Event, Item, Is);
       } else {
@@ -217,13 +248,13 @@ private:
       if (Item.Text == "ignore")
         Is.Kind = Meaning::Ignore;
       else if (Item.Kind != YamlNode::Null)
-        Is = {Meaning::Run, each(Item, &MappingReader::text)};
+        Is = {Meaning::Run, each(Item, &MappingReader::code)};
       Table.add({Item.Key, Item.KeyWhere, std::move(Is)});
     }
   }
 
   void readRange(const YamlNode &Item, VariableMeaning &Into) {
-    std::string Text = text(Item);
+    std::string Text = code(Item);
     auto [Low, High] = StringRef(Text).split("..");
     auto &[From, To] = Into.Range.emplace();
     if (Low.trim().getAsInteger(10, From) || High.trim().getAsInteger(10, To) ||
@@ -239,7 +270,7 @@ private:
       for (const YamlNode &Item : members(Entry)) {
         if (Item.Key == "get" || Item.Key == "set")
           (Item.Key == "get" ? V.Get : V.Set) =
-              each(Item, &MappingReader::text);
+              each(Item, &MappingReader::code);
         else if (Item.Key == "range")
           readRange(Item, V);
         else if (Item.Key == "values")
@@ -288,6 +319,7 @@ private:
   }
 
   Mapping &Result;
+  const SourceManager &Sources;
   Diagnostics &Diags;
   llvm::StringMap<const YamlNode *> AliasOwners;
 };
@@ -302,8 +334,7 @@ static void readMapping(ArrayRef<Source> Files, Module &M, Session &S) {
   }
   if (std::optional<YamlNode> Root = parseYaml(File, S.Diags))
     MappingReader(
-        M.add(std::make_unique<Mapping>(File.stem(), File.wholeFile())),
-        S.Diags)
+        M.add(std::make_unique<Mapping>(File.stem(), File.wholeFile())), S)
         .read(*Root);
 }
 
