@@ -2,6 +2,20 @@
 // diagrams have in common. Text that is none of this is opaque, not an error.
 grammar Expression;
 
+@lexer::members {
+bool IsScript = true;
+
+// Outside ECMAScript, `//` may also divide, or be part of an address.
+bool startsComment() {
+  ssize_t Back = -3;
+  while (_input->LA(Back) == ' ' || _input->LA(Back) == '\t')
+    --Back;
+  size_t Before = _input->LA(Back);
+  return IsScript || Before == EOF || Before == '\n' || Before == ';' ||
+         Before == '{' || Before == '}';
+}
+}
+
 whole : expression EOF;
 statements : statement (',' statement)* EOF;
 
@@ -51,6 +65,6 @@ fragment LETTER
   ;
 STRING : '"' (~["\\\n] | '\\' .)* '"' | '\'' (~['\\\n] | '\\' .)* '\'';
 END : ';' | '\n' | '\\n';
-COMMENT : ('//' ~[\n]* | '/*' .*? '*/') -> skip;
+COMMENT : ('//' {startsComment()}? ~[\n]* | '/*' .*? '*/') -> skip;
 BLANK : [ \t\r\u00A0]+ -> skip;
 OTHER : .;

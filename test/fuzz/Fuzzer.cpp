@@ -120,7 +120,8 @@ static void fuzzExpression(StringRef Text, bool IsScript) {
     data::holds(*E, In);
     std::string Printed = data::print(*E);
     data::ExprRef Again = Parser.expression(Printed);
-    if (data::isUnderstood(E) && data::isUnderstood(Again))
+    if (E->Kind != data::Op::Invalid && data::isUnderstood(E) &&
+        data::isUnderstood(Again))
       expect(data::print(*Again) == Printed,
              "this does not parse back to itself: " + Printed);
   }

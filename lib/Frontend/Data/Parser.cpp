@@ -16,8 +16,9 @@ using Grammar = grammar::ExpressionParser;
 /// One text, as tokens.
 class Lexed {
 public:
-  explicit Lexed(StringRef Text)
+  Lexed(StringRef Text, bool IsScript)
       : Input(Text.str()), Lexer(&Input), Stream(&Lexer) {
+    Lexer.IsScript = IsScript;
     Lexer.removeErrorListeners();
     Stream.fill();
     Tokens = Stream.getTokens();
@@ -27,6 +28,14 @@ public:
   static bool accepts(StringRef Text) {
     const llvm::UTF8 *At = Text.bytes_begin();
     return llvm::isLegalUTF8String(&At, Text.bytes_end());
+  }
+  static bool isName(StringRef Text) {
+    if (llvm::all_of(Text, [](char C) { return llvm::isAlpha(C) || C == '_'; }))
+      return true;
+    Lexed Word(Text, false);
+    return Word.Tokens.size() == 1 &&
+           Word.Tokens[0]->getType() == Grammar::NAME &&
+           Word.Tokens[0]->getText() == Text;
   }
   std::string text(size_t First, size_t End) {
     return Input.getText(antlr4::misc::Interval(
@@ -163,6 +172,10 @@ private:
     if (Whole->Kind == Op::Field && Name == "data" && !Member.empty() &&
         Member != "length")
       return leaf(Op::Field, Key->Value);
+    // A dotted name cannot hold a key such as that of `m['a-b']`.
+    if (IsName && !IsScript && !Member.empty() && !Name.starts_with("_") &&
+        !Lexed::isName(Member))
+      return nullptr;
     if (IsName && !IsScript && (Name == "this" || Name == "self") &&
         !Member.empty())
       return leaf(Op::Name, Key->Value);
@@ -313,7 +326,7 @@ ExprRef Parser::expression(StringRef Text) {
   if (Text.size() <= MaxExpressionBytes && Lexed::accepts(Text)) {
     std::string Line = Text.str();
     std::replace(Line.begin(), Line.end(), '\n', ' ');
-    Lexed Tokens(Line);
+    Lexed Tokens(Line, IsScript);
     Grammar::WholeContext *Tree = Tokens.parse(&Grammar::whole);
     Built = Tree ? ExpressionBuilder(Tokens, IsScript).build(Tree->expression())
                  : opaqueFor(Tokens, IsScript, *this);
@@ -325,7 +338,7 @@ std::vector<std::string> Parser::findWrites(StringRef Code) {
   std::vector<std::string> Names;
   if (Code.find_first_of("=+-&.") == StringRef::npos && !Code.contains("var"))
     return Names;
-  Lexed Text(Lexed::accepts(Code) ? Code : "");
+  Lexed Text(Lexed::accepts(Code) ? Code : "", false);
   auto At = [&](size_t I) {
     return I < Text.Tokens.size() ? Text.Tokens[I]->getText() : "";
   };
@@ -368,7 +381,8 @@ static void addStatements(StringRef Piece, bool IsScript,
   Lexed Text(Piece.find_first_of("=+-") != StringRef::npos &&
                      Piece.size() <= MaxExpressionBytes
                  ? Piece
-                 : "");
+                 : "",
+             IsScript);
   Grammar::StatementsContext *Tree =
       Text.Tokens.empty() ? nullptr : Text.parse(&Grammar::statements);
   for (Grammar::StatementContext *S :
@@ -404,6 +418,25 @@ static void addStatements(StringRef Piece, bool IsScript,
   llvm::append_range(Out, Own);
 }
 
+/// Whether what follows the statement from \p First to \p End may depend on it,
+/// as after `if (c)` at the end of a line, `if c:` and `if (c) return;`.
+static bool governsRest(const Lexed &Text, size_t First, size_t End) {
+  auto Is = [&](size_t I, ArrayRef<StringRef> Words) {
+    return I < Text.Tokens.size() &&
+           llvm::is_contained(Words,
+                              StringRef(Text.Tokens[I]->getText()).lower());
+  };
+  if (!Is(First,
+          {"if", "elif", "else", "for", "foreach", "while", "switch", "try"}))
+    return false;
+  int Depth = 0;
+  for (size_t I = First; I < End; Depth += Text.opens(I++))
+    if (Is(I, {"return", "throw", "goto"}) ||
+        (!Depth && Is(I, {":", "then", "do"})))
+      return true;
+  return !Is(End - 1, {"}"}) && !Is(End, {";"});
+}
+
 const Statechart::Actions &Parser::actions(StringRef Code) {
   auto [Entry, IsNew] = Statements.try_emplace(Code);
   Statechart::Actions &Out = Entry->second;
@@ -413,13 +446,17 @@ const Statechart::Actions &Parser::actions(StringRef Code) {
       !Lexed::accepts(Code))
     return Out = {{Code.str(), Statechart::Action::Kind::Opaque,
                    std::make_shared<Statement>()}};
-  Lexed Text(Code);
+  Lexed Text(Code, IsScript);
   int Depth = 0;
   for (size_t First = 0, I = 0; I <= Text.Tokens.size(); ++I) {
     Depth += I < Text.Tokens.size() ? Text.opens(I) : 0;
     if (I < Text.Tokens.size() &&
         (Depth > 0 || Text.Tokens[I]->getType() != Grammar::END))
       continue;
+    if (First < I && governsRest(Text, First, I))
+      for (I = Text.Tokens.size();
+           Text.Tokens[I - 1]->getType() == Grammar::END;)
+        --I;
     if (First < I)
       addStatements(Text.text(First, I), IsScript, Out);
     First = I + 1;

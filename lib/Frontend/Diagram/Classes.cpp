@@ -284,6 +284,12 @@ static bool isClassWord(StringRef Word, Language Written) {
 }
 
 void ClassReader::read(Line L) {
+  size_t Closers = 0;
+  auto TakeClosers = [&] {
+    for (size_t Openers = L.Text.count('{'), All = L.Text.count('}');
+         Openers < All && L.Text.ends_with("}"); --All, ++Closers)
+      L = L.slice(L.Text.drop_back());
+  };
   while (Open.back().Class == NoIndex && !L.Text.empty()) {
     Line Bare = L.after(StringRef("+-#~").contains(L.Text.front()) ? 1 : 0);
     std::string Word = Bare.keyword();
@@ -318,9 +324,10 @@ void ClassReader::read(Line L) {
     } else {
       break;
     }
-    if (!Inside)
+    if (!Inside && !Closers)
       return;
-    L = *Inside;
+    L = Inside.value_or(L.after(L.Text.size()));
+    TakeClosers();
   }
 
   // A diagram of its own may stand between double braces.
@@ -328,10 +335,7 @@ void ClassReader::read(Line L) {
     Open.insert(Open.end(), 2, {Open.back().Prefix, Foreign, L.Where});
     return;
   }
-  size_t Closers = 0;
-  for (size_t Openers = L.Text.count('{'), All = L.Text.count('}');
-       Openers + Closers < All && L.Text.ends_with("}"); ++Closers)
-    L = L.slice(L.Text.drop_back());
+  TakeClosers();
   if (Open.back().Class != NoIndex) {
     if (Open.back().Class != Foreign)
       addMember(Open.back().Class, L);

@@ -9,6 +9,10 @@ using namespace wright::diagram;
 static Line unquote(const Line &L, size_t &Levels) {
   size_t Found = 0;
   Line Bare = L;
+  // A quote may start an item of a list.
+  if (StringRef Item = L.Text.ltrim("-*+0123456789.)");
+      Levels == SIZE_MAX && Item.starts_with(" >"))
+    Bare = L.slice(Item);
   for (; Found < Levels && Bare.Text.starts_with(">"); ++Found)
     Bare = Bare.after(1);
   Levels = Found;
@@ -39,6 +43,17 @@ static std::optional<Language> languageOf(StringRef Tag) {
   return std::nullopt;
 }
 
+/// The language in which \p Text is the first line of a diagram that is read.
+static std::optional<Language> languageOfHeader(StringRef Text) {
+  if (Text.split(' ').first == "@startuml" && Text.count(' ') < 2)
+    return Language::PlantUml;
+  Text.consume_back("-v2");
+  if (Text == "stateDiagram" || Text == "sequenceDiagram" ||
+      Text == "classDiagram")
+    return Language::Mermaid;
+  return std::nullopt;
+}
+
 namespace {
 /// How a block starts and ends.
 struct Opener {
@@ -47,7 +62,7 @@ struct Opener {
   /// A fence, which may be longer at the end, or the text that ends the block.
   std::string Closer;
   bool IsFence = false;
-  /// Whether the block may yet prove to be PlantUML by its `@startuml`.
+  /// Whether the block may yet prove to be a diagram by its first line.
   bool IsUntagged = false;
   /// How much of the line it takes.
   size_t Length = StringRef::npos;
@@ -70,8 +85,9 @@ static std::optional<Opener> openFence(StringRef Text) {
 
 /// `<pre class="mermaid">`, and the tags of Jekyll and Hugo.
 static std::optional<Opener> openTag(StringRef Text) {
-  if (StringRef Tag = Text; Tag.consume_front("<")) {
-    Tag = Tag.split('>').first;
+  for (StringRef Rest = Text; Rest.consume_front("<");) {
+    StringRef Tag;
+    std::tie(Tag, Rest) = Rest.split('>');
     StringRef Name = Tag.take_while(llvm::isAlpha);
     StringRef Classes = Tag.split("class=").second.ltrim("\"'");
     for (StringRef Class :
@@ -79,8 +95,7 @@ static std::optional<Opener> openTag(StringRef Text) {
       if (Class.consume_front("language-");
           Class == "mermaid" || Class == "plantuml")
         return Opener{languageOf(Class), "</" + Name.str(), false, false,
-                      Tag.size() + 2};
-    return std::nullopt;
+                      size_t(Tag.end() + 1 - Text.begin())};
   }
   StringRef Name = Text.ltrim("{<% ");
   if ((!Text.starts_with("{%") && !Text.starts_with("{{<") &&
@@ -101,8 +116,24 @@ static Line unescape(Line L, llvm::StringSaver &Memory) {
   return L;
 }
 
+static void noteStrays(ArrayRef<Line> Lines, ArrayRef<Block> Blocks,
+                       Diagnostics &Diags) {
+  for (const Line &L : Lines) {
+    Blocks = Blocks.drop_while([&](const Block &B) {
+      return B.Lines.empty() || B.Lines.back().Where.Offset < L.Where.Offset;
+    });
+    if (languageOfHeader(L.Text) &&
+        (Blocks.empty() ||
+         L.Where.Offset < Blocks.front().Lines.front().Where.Offset))
+      Diags.report(Severity::Note, L.Where,
+                   "this diagram is not read, since it is in a comment or in "
+                   "no block that is tagged 'mermaid' or 'plantuml'");
+  }
+}
+
 std::vector<Block> diagram::findBlocks(const Source &File,
-                                       llvm::StringSaver &Memory) {
+                                       llvm::StringSaver &Memory,
+                                       Diagnostics &Diags) {
   std::vector<Line> Lines = splitLines(File, Memory);
   std::vector<Block> Blocks;
   std::string Heading = File.stem();
@@ -129,8 +160,8 @@ std::vector<Block> diagram::findBlocks(const Source &File,
       Open = openTag(Text);
     // Prose may also start with that word, but then more words, or no end,
     // follow.
-    bool IsBare = !Open && Text.split(' ').first == "@startuml" &&
-                  Text.count(' ') < 2 && L.Where.Offset < LastEnd;
+    bool IsBare = !Open && languageOfHeader(Text) == Language::PlantUml &&
+                  L.Where.Offset < LastEnd;
     if (IsBare)
       Open = Opener{Language::PlantUml, "@enduml", false, false, 0};
     if (!Open)
@@ -144,18 +175,23 @@ std::vector<Block> diagram::findBlocks(const Source &File,
         break;
       if (End != StringRef::npos && !IsBare)
         L = L.slice(L.Text.take_front(End));
-      if (!L.Text.empty())
+      // MyST puts a block's options first, as in `:caption: Door`.
+      bool IsOption = Inside.empty() && Open->IsFence && Text.contains('{') &&
+                      L.Text.starts_with(":");
+      if (!L.Text.empty() && !IsOption)
         Inside.push_back(Open->Closer[0] == '<' ? unescape(L, Memory) : L);
       if (End != StringRef::npos || Rest.empty())
         break;
       size_t Marks = Levels;
       L = unquote(Rest.front(), Marks);
     }
-    if (Open->IsUntagged && !Inside.empty() &&
-        Inside.front().Text.starts_with("@startuml"))
-      Open->Written = Language::PlantUml;
+    if (Open->IsUntagged && !Inside.empty())
+      Open->Written = Inside.front().Text.starts_with("@startuml")
+                          ? Language::PlantUml
+                          : languageOfHeader(Inside.front().Text);
     if (Open->Written)
       Blocks.push_back({*Open->Written, Heading, std::move(Inside)});
   }
+  noteStrays(Lines, Blocks, Diags);
   return Blocks;
 }

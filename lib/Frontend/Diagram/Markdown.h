@@ -14,8 +14,10 @@ struct Block {
   std::vector<Line> Lines;
 };
 
-/// \p Memory keeps the lines that had to be changed.
-std::vector<Block> findBlocks(const Source &File, llvm::StringSaver &Memory);
+/// \p Memory keeps the lines that had to be changed. What looks like a diagram,
+/// and is in no block that is read, gets a note.
+std::vector<Block> findBlocks(const Source &File, llvm::StringSaver &Memory,
+                              Diagnostics &Diags);
 
 } // namespace wright::diagram
 

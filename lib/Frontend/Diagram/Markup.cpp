@@ -55,6 +55,12 @@ static bool takeEntity(StringRef &Text, Language Written, std::string &Out) {
   if (End == StringRef::npos ||
       (Code == 0 && Name.getAsInteger(IsHex ? 16 : 10, Code)))
     return false;
+  // PlantUML knows no names, so only the usual ones count: `p = &sum;` is code.
+  if (Written == Language::PlantUml && Text[1] != '#' && !IsCode &&
+      !llvm::is_contained<StringRef>(
+          {"lt", "gt", "amp", "quot", "nbsp", "le", "ge", "ne", "rarr", "larr"},
+          Name))
+    return false;
   char Bytes[UNI_MAX_UTF8_BYTES_PER_CODE_POINT], *Last = Bytes;
   if (Code < ' ' || !llvm::ConvertCodePointToUTF8(Code, Last))
     return false;
@@ -154,8 +160,14 @@ static const char *findPartner(StringRef Text, Language Written) {
       Inside.front() == Mark.front())
     return nullptr;
   size_t End = Inside.find(Mark);
-  if (End == StringRef::npos ||
-      (Mark == "//" && (Inside[End - 1] == ':' || Inside[End - 1] == ' ')))
+  if (End == StringRef::npos)
+    return nullptr;
+  // The second mark of `p = **q; r = **s` clings to what follows it.
+  bool IsApart = Inside[End - 1] == ' ';
+  if ((IsApart && End + 2 < Inside.size() &&
+       isNameCharacter(Inside[End + 2])) ||
+      (Mark == "//" && (IsApart || Inside[End - 1] == ':' ||
+                        Inside.take_front(End).contains("\\n"))))
     return nullptr;
   return Inside.begin() + End;
 }

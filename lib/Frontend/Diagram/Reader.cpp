@@ -196,7 +196,7 @@ void Reader::readMermaid(const Source &File) {
 }
 
 void Reader::readMarkdown(const Source &File) {
-  for (Block &Found : findBlocks(File, Memory)) {
+  for (Block &Found : findBlocks(File, Memory, S.Diags)) {
     if (Found.Written == Language::Mermaid)
       addMermaid(std::move(Found.Lines), Found.Heading);
     else

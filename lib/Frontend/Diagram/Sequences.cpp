@@ -174,8 +174,8 @@ bool SequenceReader::readFrame(const Line &L, StringRef Word,
     Scenario::Item &Begin = Out->Items[Open.back().Begin];
     bool IsPar = Begin.Op == Operator::Par;
     if (Begin.Op == Operator::Loop || Begin.Op == Operator::Break)
-      Diags.warning(L.Where, "this '{}' is left out: it divides no choice",
-                    Word);
+      D.omit(Diags.warning(
+          L.Where, "this '{}' is left out: it divides no choice", Word));
     else {
       Begin.Op = IsPar ? Operator::Par : Operator::Alt;
       Out->next(L.Where, IsPar ? "" : guardOf(Tail, D.Written));

@@ -240,13 +240,21 @@ void StateReader::relate(const Line &L) {
     Links.push_back({From, To, S->Label, L.Where});
 }
 
+/// Whether a label starts in \p Text before any block does, and so takes the
+/// rest of the line. The colons of a style are in a word that starts with `#`.
+static bool endsInLabel(StringRef Text) {
+  size_t At = uml::findOutside(Text, ":{");
+  return Text.substr(At).starts_with(":") &&
+         !Text.substr(At).starts_with(":::") &&
+         !Text.slice(Text.rfind(' ', At) + 1, At).contains('#');
+}
+
 void StateReader::read(Line L) {
   // A line may open blocks, hold a statement, and close blocks.
   std::string Word = L.keyword();
-  size_t Closers = 0;
+  size_t Closers = 0, Braces = endsInLabel(L.Text) ? 0 : L.Text.count('}');
   for (size_t Surplus =
-           L.Text.count('}') -
-           std::min(L.Text.count('}'), Word == "state" ? 0 : L.Text.count('{'));
+           Braces - std::min(Braces, Word == "state" ? 0 : L.Text.count('{'));
        Closers < Surplus && L.Text.ends_with("}"); ++Closers)
     L = L.slice(L.Text.drop_back());
   if (L.ends("state") &&
@@ -299,6 +307,11 @@ void StateReader::addTransition(const Link &L, StringRef Label,
     T.Guard = Label.take_front(uml::findEffect(Label)).trim();
     T.Triggers.clear();
   }
+  if (llvm::any_of(T.Triggers, [](StringRef Event) {
+        return Event.count('[') > Event.count(']');
+      }))
+    Diags.warning(L.Where, "this '[' has no ']', so it starts no guard and is "
+                           "part of the event");
   if (Nodes[L.From].Kind == VertexKind::Initial &&
       !liesIn(L.To, Nodes[Nodes[L.From].Parent].Parent))
     Diags.warning(L.Where,
@@ -364,7 +377,10 @@ std::unique_ptr<Statechart> StateReader::build() {
       for (auto [I, Text] : llvm::enumerate(shownLines(Inside.Text, D.Written)))
         Box.push_back({Text, Inside.Where, I > 0});
     if (N.Kind == VertexKind::State)
-      uml::parseStateText(Box, *Chart, Vertex);
+      for (Loc Where : uml::parseStateText(Box, *Chart, Vertex))
+        Diags.report(Severity::Note, Where,
+                     "this is taken for a description; if it is an internal "
+                     "transition, write 'internal: event / action'");
   }
   return Chart;
 }

@@ -7,6 +7,15 @@
 
 using namespace wright;
 
+/// The end of the string or character literal that starts at \p At, or else
+/// \p At.
+static size_t skipLiteral(StringRef Text, size_t At) {
+  if (Text[At] == '\'')
+    return Text.substr(At + 2).starts_with("'") ? At + 2 : At;
+  size_t Close = Text[At] == '"' ? Text.find('"', At + 1) : StringRef::npos;
+  return Close == StringRef::npos ? At : Close;
+}
+
 size_t uml::findOutside(StringRef Text, StringRef Wanted) {
   unsigned Depth = 0;
   for (size_t I = 0; I < Text.size(); ++I) {
@@ -17,9 +26,8 @@ size_t uml::findOutside(StringRef Text, StringRef Wanted) {
       ++Depth;
     else if (Depth > 0 && (C == ')' || C == ']' || C == '}'))
       --Depth;
-    else if (size_t Close = C == '"' ? Text.find('"', I + 1) : StringRef::npos;
-             Close != StringRef::npos)
-      I = Close;
+    else
+      I = skipLiteral(Text, I);
   }
   return StringRef::npos;
 }
@@ -134,11 +142,35 @@ static StringRef findGuard(StringRef Events) {
   }
 }
 
+/// A condition in brackets that stands apart after an action, as in
+/// `beep() [n > 0]`; or "".
+static StringRef findLateGuard(StringRef Effect) {
+  size_t Open = uml::findOutside(Effect, "[");
+  if (Open == StringRef::npos)
+    return "";
+  StringRef Before = Effect.take_front(Open), Action = Before.rtrim();
+  size_t Length = uml::findOutside(Effect.substr(Open + 1), "]");
+  if (Length == StringRef::npos || Action.empty() || Action == Before ||
+      !(llvm::isAlnum(Action.back()) ||
+        StringRef("_);").contains(Action.back()) || Action.ends_with("++") ||
+        Action.ends_with("--")))
+    return "";
+  StringRef Guard = Effect.substr(Open, Length + 2);
+  return Guard.find_first_of("<>=!") == StringRef::npos ? "" : Guard;
+}
+
 void uml::parseTransitionLabel(StringRef Label, Statechart::Transition &Into) {
   StringRef Events = Label.take_front(findEffect(Label));
-  if (StringRef Effect = Label.substr(Events.size() + 1).trim();
-      !Effect.empty())
+  StringRef Effect = Label.substr(Events.size() + 1).trim();
+  if (StringRef Late = findLateGuard(Effect);
+      !Late.empty() && findGuard(Events).empty()) {
+    StringRef Before = Effect.take_front(Late.begin() - Effect.begin());
+    StringRef After = Effect.drop_front(Late.end() - Effect.begin());
+    Into.Guard = stripBrackets(Late);
+    Into.Effect.push_back({(Before.rtrim() + After).str()});
+  } else if (!Effect.empty()) {
     Into.Effect.push_back({Effect.str()});
+  }
   // The guard may also stand before the events, or come in several brackets.
   std::string Names, Guard;
   unsigned NumGuards = 0;
@@ -177,6 +209,44 @@ bool uml::isRule(StringRef Line) {
           StringRef("-_=").contains(Line.front()));
 }
 
+void uml::LineJoiner::add(StringRef Line, size_t Code) {
+  bool WasInEffect = HasEffect, WasOpen = Depth > 0;
+  if (HasEffect)
+    Code = 0;
+  else if (size_t Slash = WasOpen ? StringRef::npos : findEffect(Line);
+           Code == StringRef::npos && Slash != StringRef::npos)
+    Code = Slash + 1;
+  HasEffect = Code != StringRef::npos;
+  for (size_t I = 0; I < Line.size(); I = skipLiteral(Line, I) + 1) {
+    Depth += StringRef("([{").contains(Line[I]);
+    Depth -= Depth && StringRef(")]}").contains(Line[I]);
+    // A comment must not take in the next line.
+    if (I >= Code && Line.substr(I).starts_with("//"))
+      if (StringRef Before = Line.slice(Code, I).rtrim();
+          Before.empty() || StringRef(";{}").contains(Before.back()))
+        Line = Line.take_front(I).rtrim();
+    if (I >= Line.size())
+      break;
+  }
+  if (Line.empty())
+    return;
+  StringRef Statement = Line.substr(Code).ltrim();
+  bool IsCode = startsWithCode(Statement) && !Statement.starts_with("[");
+  StringRef Before = Text;
+  bool Parts = WasInEffect && !WasOpen && IsCode && !Before.empty() &&
+               (EndsInCode || Before.ends_with(")")) &&
+               (llvm::isAlnum(Before.back()) ||
+                StringRef(")]\"'").contains(Before.back()) ||
+                Before.ends_with("++") || Before.ends_with("--"));
+  Text += Text.empty() ? "" : Parts && !EndsInCondition ? "; " : " ";
+  Text += Line;
+  EndsInCode = IsCode;
+  EndsInCondition = llvm::is_contained<StringRef>(
+      {"if", "else", "for", "while"}, Statement.take_while([](char C) {
+        return llvm::isAlnum(C) || C == '_';
+      }));
+}
+
 /// Whether \p Text has one word for an event, and then a guard or an effect.
 static bool isWholeLabel(StringRef Text) {
   Statechart::Transition T;
@@ -189,13 +259,11 @@ static bool isWholeLabel(StringRef Text) {
 SmallVector<std::string, 1> uml::splitLabel(ArrayRef<std::string> Lines) {
   if (Lines.size() > 1 && llvm::all_of(Lines, isWholeLabel))
     return SmallVector<std::string, 1>(Lines);
-  std::string Label;
-  for (const std::string &Line : Lines) {
-    if (!isRule(Line))
-      Label += Label.empty() ? Line : " " + Line;
-    else if (findEffect(Label) == StringRef::npos)
-      Label += " /";
-  }
+  LineJoiner Joined;
+  for (const std::string &Line : Lines)
+    if (!isRule(Line) || !Joined.HasEffect)
+      Joined.add(isRule(Line) ? "/" : Line);
+  const std::string &Label = Joined.Text;
   if (!StringRef(Label).contains(','))
     return {Label};
   StringRef Events = StringRef(Label).take_front(findEffect(Label));

@@ -37,6 +37,22 @@ bool isRule(StringRef Line);
 /// Whether \p Text starts with a call, an assignment or `defer`.
 bool startsWithCode(StringRef Text);
 
+/// Makes one line of those of a label or an action. Where a line break parts
+/// two statements, it becomes `;`.
+class LineJoiner {
+public:
+  /// \p Code is where the effect starts in \p Line, if no slash shows that.
+  void add(StringRef Line, size_t Code = StringRef::npos);
+
+  std::string Text;
+  /// The brackets that are open at the end of Text.
+  size_t Depth = 0;
+  bool HasEffect = false;
+
+private:
+  bool EndsInCode = false, EndsInCondition = false;
+};
+
 /// A line that is drawn inside a state's box.
 struct BoxLine {
   std::string Text;
@@ -47,9 +63,10 @@ struct BoxLine {
 
 /// Reads `entry / a`, `do / b`, `exit / c` and internal transitions such as
 /// `event [guard] / d`, each of which may go on over several lines. Other text
-/// only describes the state.
-void parseStateText(ArrayRef<BoxLine> Lines, Statechart &Chart,
-                    Statechart::VertexId State);
+/// only describes the state. Returns the places of what is left out although
+/// it has a slash as a transition does.
+std::vector<Loc> parseStateText(ArrayRef<BoxLine> Lines, Statechart &Chart,
+                                Statechart::VertexId State);
 
 /// Splits `name : Class`; text without a single colon is all name.
 Scenario::Lifeline parseLifeline(StringRef Text, Loc Where);

@@ -49,9 +49,9 @@ static std::optional<StateAction> parseAction(StringRef Line) {
                      Action};
 }
 
-/// Prose has slashes too, so each event must be one word, and the slash must
-/// stand apart unless a guard, a call, `defer` or `internal:` shows what is
-/// meant.
+/// Prose has slashes too, so the slash must stand apart unless a guard, a call,
+/// `defer` or `internal:` shows what is meant. An event of several words needs
+/// both such a slash and code after it.
 static std::optional<Statechart::Transition> parseInternal(StringRef Line) {
   Line = withoutBullet(Line);
   bool IsMarked = Line.consume_front_insensitive("internal:");
@@ -66,9 +66,14 @@ static std::optional<Statechart::Transition> parseInternal(StringRef Line) {
     return std::nullopt;
   Statechart::Transition Internal;
   uml::parseTransitionLabel(Line, Internal);
+  bool MayHaveBlanks =
+      IsMarked || (Line.substr(Slash).starts_with("/ ") &&
+                   uml::startsWithCode(Line.substr(Slash + 2)));
   if (Internal.Triggers.empty() ||
-      llvm::any_of(Internal.Triggers, [](StringRef Event) {
-        return uml::findOutside(Event, " :=") != StringRef::npos;
+      llvm::any_of(Internal.Triggers, [&](StringRef Event) {
+        return uml::findOutside(Event, MayHaveBlanks && !Event.contains('(')
+                                           ? ":="
+                                           : " :=") != StringRef::npos;
       }))
     return std::nullopt;
   return Internal;
@@ -84,27 +89,26 @@ public:
   void read(const uml::BoxLine &Line);
   void finish();
 
+  std::vector<Loc> Doubtful;
+
 private:
   bool continues(const uml::BoxLine &Line) const;
 
   Statechart &Chart;
   Statechart::VertexId State;
-  std::string Text;
+  uml::LineJoiner Joined;
   Loc Where;
-  /// The brackets that are open at the end of Text.
-  int64_t Depth = 0;
-  /// Whether Text does something, and whether its first line was a bare heading
-  /// such as `entry /`.
+  /// Whether the text does something, and whether its first line was a bare
+  /// heading such as `entry /`.
   bool Acts = false, IsBlock = false;
-  bool EndsInCode = false;
 };
 } // namespace
 
 bool BoxReader::continues(const uml::BoxLine &Line) const {
-  StringRef Next = Line.Text;
+  StringRef Next = Line.Text, Text = Joined.Text;
   if (Text.empty() || parseAction(Next))
     return false;
-  if (Depth > 0 && (Acts || Line.Wraps))
+  if (Joined.Depth > 0 && (Acts || Line.Wraps))
     return true;
   if (uml::isRule(Next) || parseInternal(Next))
     return false;
@@ -122,32 +126,21 @@ void BoxReader::read(const uml::BoxLine &Line) {
     std::optional<StateAction> Action = parseAction(Next);
     Acts = Action || parseInternal(Next);
     IsBlock = Acts && (Action ? Action->Action.empty() : Next.ends_with("/"));
-    Text = Next;
     if (IsBlock && !Next.ends_with("/") && !Next.ends_with(":"))
-      Text += " /";
-    EndsInCode = Action && uml::startsWithCode(Action->Action);
-  } else {
-    if (!Depth)
-      Next = Next.starts_with("- ") || Next.starts_with("* ")
-                 ? Next.drop_front(2)
-                 : Next;
-    // A line break parts two statements, unless something else does.
-    bool IsCode = uml::startsWithCode(Next);
-    bool Parts =
-        IsCode && (EndsInCode || Text.back() == ')') && !Depth &&
-        (llvm::isAlnum(Text.back()) ||
-         StringRef(")]\"'").contains(Text.back()) ||
-         StringRef(Text).ends_with("++") || StringRef(Text).ends_with("--"));
-    Text += (Parts ? "; " : " ") + Next.str();
-    EndsInCode = IsCode;
-    Acts |= Next.starts_with("/") || (!Acts && Next.contains('/'));
+      Joined.add((Next + " /").str(), Next.size() + 2);
+    else
+      Joined.add(Next, Action ? Next.size() - Action->Action.size()
+                              : StringRef::npos);
+    return;
   }
-  for (char C : Next)
-    Depth = std::max<int64_t>(0, Depth + StringRef("([{").contains(C) -
-                                     StringRef(")]}").contains(C));
+  if (!Joined.Depth && (Next.starts_with("- ") || Next.starts_with("* ")))
+    Next = Next.drop_front(2);
+  Joined.add(Next);
+  Acts |= Next.contains('/');
 }
 
 void BoxReader::finish() {
+  std::string Text = std::exchange(Joined, {}).Text;
   Statechart::Vertex &Box = Chart.Vertices[State];
   if (std::optional<StateAction> Found = parseAction(Text)) {
     auto [When, Guard, Action] = *Found;
@@ -168,16 +161,17 @@ void BoxReader::finish() {
     Internal->Where = Where;
     Internal->What = Statechart::TransitionKind::Internal;
     Chart.Transitions.add(std::move(*Internal));
+  } else if (StringRef(Text).substr(uml::findEffect(Text)).starts_with("/ ")) {
+    Doubtful.push_back(Where);
   }
-  Text.clear();
-  Depth = 0;
 }
 
-void uml::parseStateText(ArrayRef<BoxLine> Lines, Statechart &Chart,
-                         Statechart::VertexId State) {
+std::vector<Loc> uml::parseStateText(ArrayRef<BoxLine> Lines, Statechart &Chart,
+                                     Statechart::VertexId State) {
   BoxReader Reader(Chart, State);
   for (const BoxLine &Line : Lines)
     if (!Line.Text.empty())
       Reader.read(Line);
   Reader.finish();
+  return Reader.Doubtful;
 }
