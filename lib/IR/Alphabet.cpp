@@ -237,7 +237,7 @@ std::string wright::looseKey(StringRef Name) {
   };
   auto IsDigit = [](wchar_t C) { return C >= '0' && C <= '9'; };
   std::wstring Letters, Key;
-  llvm::ConvertUTF8toWide(Name.ltrim(" _").rtrim(" _."), Letters);
+  llvm::ConvertUTF8toWide(Name.ltrim(" _/:").rtrim(" _./:"), Letters);
   for (size_t I = 0; I < Letters.size();) {
     size_t End =
         std::find_if_not(Letters.begin() + I, Letters.end(), IsSeparator) -

@@ -65,8 +65,11 @@ void projection::noteVocabularies(const BoundScenario &Bound,
     Into.addNote({}, Own);
   ArrayRef<StringRef> Triggers =
       Names.events().strings().drop_front(FirstEvent);
-  Into.note({}, "the triggers of '{}' are {}", Machine,
-            quoteFirst(Triggers, "and"));
+  if (Triggers.empty())
+    Into.note({}, "no transition of '{}' has a trigger", Machine);
+  else
+    Into.note({}, "the triggers of '{}' are {}", Machine,
+              quoteFirst(Triggers, "and"));
 
   struct Pair {
     const Message *From;
@@ -85,9 +88,12 @@ void projection::noteVocabularies(const BoundScenario &Bound,
     std::vector<uint16_t> Theirs = letterPairsOf(Name);
     for (auto [Best, Ours] : llvm::zip(Pairs, Letters)) {
       // A slip in a short name leaves few pairs of letters.
-      bool IsSlip =
-          closestName(messageName(Best.From->Text->Text), Name).has_value();
-      if (double Likeness = likenessOf(Ours, Theirs) + IsSlip;
+      StringRef Said = messageName(Best.From->Text->Text);
+      bool IsSlip = closestName(Said, Name).has_value();
+      // So does a long qualifier, as in `ClientConnection::start`.
+      bool IsMember =
+          Said.substr(Said.find_last_of(":.") + 1).equals_insensitive(Name);
+      if (double Likeness = likenessOf(Ours, Theirs) + IsSlip + IsMember;
           Likeness > Best.Likeness)
         Best = {Best.From, Trigger, Likeness};
     }
