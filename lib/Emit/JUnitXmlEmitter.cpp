@@ -25,6 +25,11 @@ public:
 
   void row(const TableInfo &Table, ArrayRef<Cell> Cells) override {
     const Cell *Outcome = findCell(Cells, "verdict");
+    if (!Outcome && Table.Name == "incomplete") {
+      std::string Why;
+      appendLaidOut(Why, Table.Layout, Cells, Sources);
+      addSkipped("what was left out", Why);
+    }
     if (!Outcome)
       return;
     std::string Name = textOf(Cells, "name"), Details;
@@ -34,14 +39,8 @@ public:
       Name += (Name.empty() ? "" : ": ") + Subject;
     std::optional<StringRef> Word = Outcome->Content.text();
     if (Word == "waived" || Word == "incomplete") {
-      ++Own.Tests;
-      ++Total.Tests;
-      Cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n      "
-                           "<skipped message=\"{}\"/>\n    </testcase>\n",
-                           escapeXml(SuiteName), escapeXml(Name),
-                           escapeXml(Word == "waived"
-                                         ? "waived: " + textOf(Cells, "waiver")
-                                         : "spans are missing"));
+      addSkipped(Name, Word == "waived" ? "waived: " + textOf(Cells, "waiver")
+                                        : "spans are missing");
       return;
     }
     Verdict V = Word == "pass"   ? Verdict::Pass
@@ -84,6 +83,14 @@ private:
     if (const Cell *Found = findCell(Cells, Name))
       appendText(Text, Found->Content, Sources);
     return Text;
+  }
+
+  void addSkipped(StringRef Name, StringRef Why) {
+    ++Own.Tests;
+    ++Total.Tests;
+    Cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n      "
+                         "<skipped message=\"{}\"/>\n    </testcase>\n",
+                         escapeXml(SuiteName), escapeXml(Name), escapeXml(Why));
   }
 
   /// An unknown verdict is an error, so that it never shows as green.
