@@ -38,11 +38,25 @@ static const Element *detailsOf(const Element &E) {
   return nullptr;
 }
 
+/// A property that ProM's and pm4py's stochastic nets give \p Transition, or
+/// "".
+static StringRef propertyOf(const Element &Transition, StringRef Key) {
+  for (const Element &Child : Transition.children())
+    if (Child.Name == "toolspecific")
+      for (const Element &Property : Child.children())
+        if (Property.Name == "property" && Property.get("key") == Key)
+          return Property.Text;
+  return "";
+}
+
 static bool isInvisible(const Element &Transition) {
   for (const Element &Child : Transition.children())
-    if (Child.Name == "toolspecific" && Child.get("activity") == "$invisible$")
+    if (Child.Name == "toolspecific" &&
+        Child.get("activity").contains("$invisible$"))
       return true;
-  return Transition.get("invisible") == "true" || nameOf(Transition) == "tau";
+  return Transition.get("invisible") == "true" ||
+         propertyOf(Transition, "invisible").equals_insensitive("true") ||
+         nameOf(Transition) == "tau";
 }
 
 namespace {
@@ -165,6 +179,9 @@ private:
         collect(E);
       } else if (E.Name == "arc" || E.Name.ends_with("Arc")) {
         Arcs.push_back(&E);
+      } else if (E.Name == "net") {
+        Net->omit(Diags.warning(
+            E.loc(), "the net that refines '{}' is left out", nameOf(Page)));
       } else if (E.Name == "finalmarkings") {
         Markings.push_back(&E);
       } else if (E.Name == "place" || E.Name == "transition" ||

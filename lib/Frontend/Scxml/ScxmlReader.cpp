@@ -83,6 +83,8 @@ private:
   Frame startInState(const xml::Tag &Tag, VertexId Parent);
   Frame startState(const xml::Tag &Tag, VertexKind What, VertexId Parent);
   void skipAttribute(const xml::Tag &Tag, StringRef Name);
+  void startIn(const xml::Tag &Tag, VertexId State);
+  bool hasType(const xml::Tag &Tag, StringRef Wanted, StringRef Default);
   Frame startTransition(const xml::Tag &Tag, VertexId Source);
   Frame startAction(const xml::Tag &Tag, const Frame &Outer);
   Frame startData(const xml::Tag &Tag, VertexId State);
@@ -120,8 +122,7 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
   size_t Room = std::min<size_t>(File.Text.size() / 32, 1U << 20);
   Chart->Vertices.reserve(Room);
   Chart->Transitions.reserve(Room);
-  Ids.refer(Tag, Tag.find("initialstate") ? "initialstate" : "initial",
-            Chart->Vertices[Statechart::Root].StartsIn);
+  startIn(Tag, Statechart::Root);
   StringRef Language = trimmed(Tag.get("datamodel"));
   Chart->IsScript =
       Language.empty() || Language == "ecmascript" || Language == "javascript";
@@ -151,7 +152,7 @@ ScxmlReader::Frame ScxmlReader::startState(const xml::Tag &Tag, VertexKind What,
   if (!Name.empty())
     Ids.define(Tag, Name, State, *Chart);
   if (What == VertexKind::State)
-    Ids.refer(Tag, "initial", Chart->Vertices[State].StartsIn);
+    startIn(Tag, State);
   if (Tag.find("src"))
     Chart->omit({Diags.warning(
                      Tag.locOf("src"),
@@ -160,6 +161,33 @@ ScxmlReader::Frame ScxmlReader::startState(const xml::Tag &Tag, VertexKind What,
   if (Flat)
     Flat->addState(Tag, What == VertexKind::Final);
   return {Scope::State, State};
+}
+
+/// Drafts of SCXML said `initialstate`.
+void ScxmlReader::startIn(const xml::Tag &Tag, VertexId State) {
+  for (const xml::Attribute &A : Tag.Attributes) {
+    if (!A.Prefix.empty() || A.Name == "id")
+      continue;
+    if (A.Name == (Tag.find("initialstate") ? "initialstate" : "initial"))
+      Ids.refer(Tag, A.Name, Chart->Vertices[State].StartsIn);
+    else if (A.Name != "initial" &&
+             closestName(A.Name, {"initial", "initialstate"}))
+      Chart->omit(
+          Diags.warning(Tag.locOf(A.Name),
+                        "<{}> has no attribute '{}'; did you mean 'initial'?",
+                        Tag.Name, A.Name));
+  }
+}
+
+bool ScxmlReader::hasType(const xml::Tag &Tag, StringRef Wanted,
+                          StringRef Default) {
+  StringRef Type = trimmed(Tag.get("type"));
+  bool IsWanted = Type.equals_insensitive(Wanted);
+  if (!IsWanted && !Type.empty() && !Type.equals_insensitive(Default))
+    Chart->omit(Diags.warning(
+        Tag.locOf("type"), "the type of a <{}> is '{}' or '{}', but not '{}'",
+        Tag.Name, Default, Wanted, Type));
+  return IsWanted;
 }
 
 /// An attribute that looks like a slip for a real one carries behaviour.
@@ -182,14 +210,19 @@ ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
     if (!A.Prefix.empty())
       continue;
     if (A.Name == "event")
-      forEachWord(A.Value, [&](StringRef E) { T.Triggers.emplace_back(E); });
+      forEachWord(A.Value, [&](StringRef E) {
+        T.Triggers.emplace_back(E);
+        if (E.contains(','))
+          Diags.warning(Tag.locOf("event"),
+                        "'{}' is one event; only blanks part events", E);
+      });
     else if (A.Name == "target")
       Ids.refer(Tag, "target", T.Targets);
     else if (A.Name == "cond")
       T.Test = (T.Guard = squeezed(A.Value)).empty()
                    ? nullptr
                    : Content->expression(A.Value);
-    else if (A.Name == "type" && A.Value == "internal")
+    else if (A.Name == "type" && hasType(Tag, "internal", "external"))
       T.What = Statechart::TransitionKind::Local;
     else if (A.Name != "type")
       skipAttribute(Tag, A.Name);
@@ -237,9 +270,10 @@ ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
                   .Case("parallel", VertexKind::Parallel)
                   .Case("final", VertexKind::Final)
                   .Case("initial", VertexKind::Initial)
-                  .Case("history", Tag.get("type") == "deep"
-                                       ? VertexKind::DeepHistory
-                                       : VertexKind::ShallowHistory)
+                  .Case("history",
+                        Tag.Name == "history" && hasType(Tag, "deep", "shallow")
+                            ? VertexKind::DeepHistory
+                            : VertexKind::ShallowHistory)
                   .Default(std::nullopt);
   if (What)
     return IsAllowed(!Outer.isPseudostate() && !IsFinal)
