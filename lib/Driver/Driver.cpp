@@ -5,6 +5,7 @@
 
 #include "Emit/Presenter.h"
 #include "wright/IR/Suite.h"
+#include "wright/Support/Progress.h"
 
 #include "llvm/Support/Threading.h"
 
@@ -55,6 +56,7 @@ bool Driver::prepare() {
     return false;
 
   Watch.begin("loading");
+  progress::setActivity(""); // Somebody may be typing the input.
   std::vector<StringRef> Kinds = chooseKinds(Job, Known);
   for (auto [Path, Kind] : llvm::zip(Job.Inputs, Kinds))
     loadInput(Path, Kind, Known, S, Inputs);
@@ -245,5 +247,6 @@ ExitCode Driver::run() {
 }
 
 ExitCode wright::run(const Invocation &Job, const Registry &Known) {
+  progress::Display Line;
   return Driver(Job, Known).run();
 }

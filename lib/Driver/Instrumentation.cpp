@@ -1,6 +1,7 @@
 #include "Instrumentation.h"
 
 #include "wright/Support/Budget.h"
+#include "wright/Support/Progress.h"
 
 using namespace wright;
 
@@ -18,11 +19,13 @@ void Instrumentation::begin(StringRef Activity) {
   Running.push_back(Known - Seconds.begin());
   if (Known == Seconds.end())
     Seconds.emplace_back(Activity.str(), 0);
+  progress::setActivity(Activity);
 }
 
 void Instrumentation::end() {
   lap();
   Running.pop_back();
+  progress::setActivity(Running.empty() ? "" : Seconds[Running.back()].first);
   if (!Running.empty() || Job.VerifyDiagnostics)
     return;
   llvm::append_range(Printed, Diagnostics(Diags).take());
@@ -32,10 +35,12 @@ void Instrumentation::end() {
 void Instrumentation::afterPass(StringRef Pass, ArrayRef<Unit *> Touched) {
   if (!Job.PrintAfterAll && !llvm::is_contained(Job.PrintAfter, Pass))
     return;
-  llvm::buffer_ostream OS(llvm::errs());
+  std::string Dump;
+  llvm::raw_string_ostream OS(Dump);
   OS << "*** IR Dump After " << Pass << " ***\n";
   for (const Unit *U : Touched)
     U->print(OS);
+  progress::makeWay([&] { llvm::errs() << Dump; });
 }
 
 void Instrumentation::count(StringRef Pass, StringRef Name, uint64_t Amount) {

@@ -133,8 +133,7 @@ struct LtsPass {
 
     Exploration Found;
     if (L.Net && !L.Graph)
-      Found =
-          explore(*L.Net, {L.StateLimit, Ctx.session().Threads, false, true});
+      Found = explore(*L.Net, {L.StateLimit, Ctx.session().Threads, false});
     else if (const Automaton *Graph = explicitGraph(L, Ctx.session()))
       Found = {Exploration::Complete, Graph->numStates(), Graph->numArcs(), {}};
     else

@@ -1,6 +1,7 @@
 #include "wright/Support/Budget.h"
 
 #include "wright/Support/Diagnostics.h"
+#include "wright/Support/Progress.h"
 
 #include <chrono>
 
@@ -14,13 +15,13 @@ double wright::secondsNow() {
 
 void Budget::setTimeLimit(double Seconds) {
   Deadline = secondsNow() + Seconds;
-  NextClockCheck = 0;
+  NextLook = 0;
 }
 
-void Budget::checkClock() {
-  constexpr uint64_t WorkBetweenChecks = 1024;
-  NextClockCheck = Spent + WorkBetweenChecks;
-  TimedOut = secondsNow() >= Deadline;
+void Budget::lookUp() {
+  NextLook = Spent + WorkBetweenLooks;
+  progress::count(Spent, What);
+  TimedOut = Deadline > 0 && secondsNow() >= Deadline;
 }
 
 std::string Budget::explain() const {

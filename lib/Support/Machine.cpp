@@ -121,21 +121,3 @@ void wright::exitOutOfMemory() {
   llvm::sys::RunInterruptHandlers();
   _exit(3);
 }
-
-Progress::Progress(bool Wanted) {
-  if (Wanted && llvm::errs().is_displayed())
-    NextTime = secondsNow() + 1;
-}
-
-Progress::~Progress() {
-  if (Shown)
-    llvm::errs() << "\r\033[K";
-}
-
-void Progress::show(uint64_t Count, StringRef What) {
-  if (NextTime == 0 || secondsNow() < NextTime)
-    return;
-  NextTime = secondsNow() + 0.2;
-  Shown = true;
-  llvm::errs() << fmt::format("\r\033[Kwrightc: {} {} so far", Count, What);
-}

@@ -1,6 +1,7 @@
 #include "wright/Support/OutputFile.h"
 
 #include "wright/Support/Diagnostics.h"
+#include "wright/Support/Progress.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -14,6 +15,40 @@
 
 using namespace wright;
 namespace fs = llvm::sys::fs;
+
+namespace {
+/// Standard output where it may share a terminal with the line of progress. It
+/// writes whole lines, so that the two never meet in one.
+class LineStream final : public llvm::raw_fd_ostream {
+public:
+  LineStream()
+      : raw_fd_ostream(STDOUT_FILENO, false),
+        Direct(STDOUT_FILENO, false, /*unbuffered=*/true) {}
+  ~LineStream() override {
+    flush();
+    send(Unsent.size());
+    clear_error();
+  }
+
+private:
+  void write_impl(const char *Bytes, size_t Size) override {
+    Unsent.append(Bytes, Size);
+    if (size_t End = StringRef(Bytes, Size).rfind('\n'); End != StringRef::npos)
+      send(Unsent.size() - Size + End + 1);
+  }
+
+  void send(size_t Size) {
+    progress::makeWay([&] { Direct.write(Unsent.data(), Size); });
+    Unsent.erase(0, Size);
+    if (Direct.has_error())
+      error_detected(Direct.error());
+    Direct.clear_error();
+  }
+
+  llvm::raw_fd_ostream Direct;
+  std::string Unsent;
+};
+} // namespace
 
 void OutputFile::prepareProcess() {
   // A limit on file size then fails a write, as a full disk does.
@@ -48,6 +83,8 @@ std::error_code OutputFile::create() {
   std::error_code Error;
   if (Path == "-" || Path == "/dev/stdout") {
     Stream = std::make_unique<llvm::raw_fd_ostream>("-", Error);
+    if (progress::Display::isOn() && !Stream->isRegularFile())
+      Stream = std::make_unique<LineStream>();
     return Error;
   }
   if (Exists && !fs::is_regular_file(Status)) {

@@ -86,10 +86,13 @@ struct MinimizePass {
       return PassResult::failed();
     Exploration Reduced =
         L.Graph ? minimize(*L.Graph, Used, L.StateLimit)
-                : minimize(*L.Net, Used,
-                           {L.StateLimit, Ctx.session().Threads, true, true});
+                : minimize(*L.Net, Used, {L.StateLimit, Ctx.session().Threads});
     if (!Reduced.Graph) {
-      reportLimit(L, Reduced.Result, Ctx.diags());
+      if (Limit && Reduced.Result == Exploration::StateLimit)
+        Budget(Limit, "states", "minimize<limit=N>")
+            .report(Ctx.diags(), fmt::format("reducing '{}'", L.name()));
+      else
+        reportLimit(L, Reduced.Result, Ctx.diags());
       return PassResult::failed();
     }
     if (L.Net && !L.IsReduced)

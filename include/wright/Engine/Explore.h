@@ -82,8 +82,6 @@ struct ExploreOptions {
   unsigned Threads = 1;
   /// Without this, states and transitions are only counted.
   bool KeepGraph = true;
-  /// Whether a long run shows how far it is, if standard error is a terminal.
-  bool ShowProgress = false;
 };
 
 struct Exploration {

@@ -24,15 +24,16 @@ public:
     Budget Part = *this;
     Part.Limit = std::min(Amount, remaining());
     Part.Spent = 0;
-    Part.NextClockCheck = NextClockCheck == UINT64_MAX ? UINT64_MAX : 0;
+    Part.NextLook = Deadline > 0 ? 0 : WorkBetweenLooks;
     return Part;
   }
 
-  /// Counts work, and returns false once there was more than the limit.
+  /// Counts work, and returns false once there was more than the limit. A long
+  /// run shows the count on a terminal.
   bool spend(uint64_t Amount = 1) {
     Spent += Amount;
-    if (Spent >= NextClockCheck)
-      checkClock();
+    if (Spent >= NextLook)
+      lookUp();
     return !exhausted();
   }
   bool exhausted() const { return Spent > Limit || TimedOut; }
@@ -46,12 +47,14 @@ public:
   void report(Diagnostics &Diags, StringRef Activity, Loc Where = {}) const;
 
 private:
-  void checkClock();
+  static constexpr uint64_t WorkBetweenLooks = 1024;
+  /// Shows the progress, and checks the clock.
+  void lookUp();
 
   uint64_t Limit;
   StringRef What, Raise;
   uint64_t Spent = 0;
-  uint64_t NextClockCheck = UINT64_MAX;
+  uint64_t NextLook = WorkBetweenLooks;
   double Deadline = 0;
   bool TimedOut = false;
 };

@@ -1,4 +1,4 @@
-// What long computations need from the machine: threads, memory and a terminal.
+// What long computations need from the machine: threads and memory.
 
 #ifndef WRIGHT_SUPPORT_MACHINE_H
 #define WRIGHT_SUPPORT_MACHINE_H
@@ -54,18 +54,6 @@ uint64_t memoryLimit();
 /// Ends the process with exit 3 and a message, leaving output files as they
 /// were.
 [[noreturn]] void exitOutOfMemory();
-
-/// A line on a terminal that appears after a second, and goes when it ends.
-class Progress {
-public:
-  explicit Progress(bool Wanted);
-  ~Progress();
-  void show(uint64_t Count, StringRef What);
-
-private:
-  double NextTime = 0;
-  bool Shown = false;
-};
 
 } // namespace wright
 

@@ -42,7 +42,7 @@ static std::optional<bool> matchesReduced(Network Net, const Observer &Watcher,
   Net.Hidden = llvm::BitVector(Net.Events.size());
   Exploration Reduced = minimize(
       Net, Watcher.NeedsAnswer ? Equivalence::Branching : Equivalence::Trace,
-      {Settings.StateLimit, Settings.Threads, true, true});
+      {Settings.StateLimit, Settings.Threads});
   if (!Reduced.Graph)
     return std::nullopt;
   ExplicitSpace Space(*Reduced.Graph);

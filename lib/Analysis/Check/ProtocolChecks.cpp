@@ -214,7 +214,7 @@ private:
   void checkHalves(const Network &Net, uint32_t Begin, uint32_t End) {
     Equivalence Kind = Settings.Strict ? Equivalence::DivergentBranching
                                        : Equivalence::Branching;
-    ExploreOptions Options{Settings.StateLimit, Settings.Threads, true, true};
+    ExploreOptions Options{Settings.StateLimit, Settings.Threads};
     if (End - Begin == 1) {
       Findings[Begin] =
           checkReduced(minimize(Net, Kind, Options).Graph.get(), Begin);

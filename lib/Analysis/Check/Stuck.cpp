@@ -10,7 +10,6 @@
 #include "Engine/Minimize.h"
 #include "Engine/Search.h"
 #include "Engine/StubbornSets.h"
-#include "wright/Support/Machine.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
@@ -172,7 +171,6 @@ std::optional<Run> StuckSearch::searchReduced(Budget &States) {
     Needed.findFewest(Space, S, N.Steps);
     dropTick(N.Steps);
   };
-  Progress Meter(true);
   Nodes.resize(Space.numStates());
   Enter(Space.initial());
   while (!Path.empty()) {
@@ -185,8 +183,6 @@ std::optional<Run> StuckSearch::searchReduced(Budget &States) {
       if (To.Place == NoIndex) {
         if (!States.spend())
           return std::nullopt;
-        if (States.spent() % 256 == 0)
-          Meter.show(States.spent(), "states");
         Enter(Target);
         continue;
       }
@@ -232,9 +228,8 @@ std::optional<bool> StuckSearch::decideByReduction() const {
   const LabelId Mark = Silent.Events.append("(moves)");
   Silent.Hidden.push_back(false);
   auto AlwaysShowsMore = [&](const Network &Seen) -> std::optional<bool> {
-    Exploration Reduced =
-        minimize(Seen, Equivalence::Branching,
-                 {Settings.StateLimit, Settings.Threads, true, true});
+    Exploration Reduced = minimize(Seen, Equivalence::Branching,
+                                   {Settings.StateLimit, Settings.Threads});
     return Reduced.Graph ? std::optional(alwaysShowsMore(*Reduced.Graph))
                          : std::nullopt;
   };

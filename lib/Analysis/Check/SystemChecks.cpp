@@ -8,7 +8,6 @@
 #include "Engine/Minimize.h"
 #include "Engine/Refinement.h"
 #include "Engine/StubbornSets.h"
-#include "wright/Support/Machine.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -83,18 +82,10 @@ public:
               ArrayRef<Ranking> Ranks, StringRef Reason,
               uint64_t MinEvents = 0) {
     Budget Full = Settings.budgetFor(Space);
-    Progress Meter(true);
-    uint64_t Seen = 0;
-    auto Expand = [&](StateId S, std::vector<Step> &Out) {
-      if (++Seen % 256 == 0)
-        Meter.show(Space.numStates(), "states");
-      return IsFault(S, Out);
-    };
-
     Budget Quick = share(QuickWork);
     Growth Layers;
     auto Measure = [&](StateId S, std::vector<Step> &Out) {
-      bool IsGoal = Expand(S, Out);
+      bool IsGoal = IsFault(S, Out);
       Layers.add(S, Out);
       return IsGoal;
     };
@@ -106,12 +97,12 @@ public:
     auto Guess = [&](uint64_t Work) -> std::optional<Run> {
       for (Ranking Rank : Ranks) {
         Budget Greedy = share(Work);
-        if (auto Found = findGreedily(Space.initial(), Expand, Rank, Greedy))
+        if (auto Found = findGreedily(Space.initial(), IsFault, Rank, Greedy))
           return Found;
       }
       return std::nullopt;
     };
-    std::optional<Run> Some = guess(Expand, Ranks.front());
+    std::optional<Run> Some = guess(IsFault, Ranks.front());
     if (!Some)
       Some = Guess(QuickWork);
     if (!Some) {
@@ -134,14 +125,14 @@ public:
         Some = Guess(LongWork);
       if (!Exists && !Some)
         Long = Full;
-      if (auto Found = findShortest(Space.initial(), Expand, Long))
+      if (auto Found = findShortest(Space.initial(), IsFault, Long))
         return failureAt(Space, *Found, Reason);
       if (!Long.exhausted())
         return {};
     }
 
     if (!Some && Exists)
-      Some = guess(Expand, Ranks.front());
+      Some = guess(IsFault, Ranks.front());
     if (!Some && Exists)
       Some = Guess(LongWork);
     if (Some)
@@ -164,7 +155,7 @@ public:
   /// \p Net reduced, keeping its divergences. Null at a limit.
   std::shared_ptr<Automaton> reduce(const Network &Net) const {
     return minimize(Net, Equivalence::DivergentBranching,
-                    {Settings.StateLimit, Settings.Threads, true, true})
+                    {Settings.StateLimit, Settings.Threads})
         .Graph;
   }
 

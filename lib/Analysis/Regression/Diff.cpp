@@ -132,7 +132,7 @@ static std::shared_ptr<const Automaton> graphOf(Lts &L, bool WithAllText,
   if (L.Graph || !L.Net)
     return explicitGraph(L, S) ? L.Graph : nullptr;
   Exploration Reduced = minimize(*L.Net, Equivalence::DivergentBranching,
-                                 {L.StateLimit, S.Threads, true, true});
+                                 {L.StateLimit, S.Threads});
   if (Reduced.Graph)
     locateEvents(*L.Net, *Reduced.Graph);
   else

@@ -102,7 +102,7 @@ const Automaton *wright::listForTours(Lts &Model, Session &S) {
                              : Model.StateLimit;
   Exploration Found = explore(*Model.Net, {std::min(Limit, FewStates)});
   if (!Found.Graph && !hasMoreStates(*Model.Net, Limit))
-    Found = explore(*Model.Net, {Limit, S.Threads, true, true});
+    Found = explore(*Model.Net, {Limit, S.Threads});
   if (Found.Result == Exploration::MemoryLimit)
     reportLimit(Model, Found.Result, S.Diags);
   else if (!Found.Graph)

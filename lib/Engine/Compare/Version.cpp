@@ -144,8 +144,7 @@ std::unique_ptr<Version> Version::open(const Lts &L, Vocabulary &Words,
     V->addNetwork(*L.Net);
   } else {
     Network Visible;
-    if (auto Limit = absorbHidden(*L.Net, {L.StateLimit, S.Threads, true, true},
-                                  Visible)) {
+    if (auto Limit = absorbHidden(*L.Net, {L.StateLimit, S.Threads}, Visible)) {
       reportLimit(L, Limit, S.Diags);
       return nullptr;
     }

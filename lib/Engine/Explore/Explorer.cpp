@@ -12,6 +12,7 @@
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Fsm.h"
 #include "wright/Support/Machine.h"
+#include "wright/Support/Progress.h"
 
 #include <array>
 
@@ -113,7 +114,6 @@ public:
   }
 
   void run(Exploration &Result) {
-    Progress Meter(Options.ShowProgress);
     add(Rules.initial());
     uint64_t Limit = Graph ? std::min<uint64_t>(Options.StateLimit, INT32_MAX)
                            : Options.StateLimit;
@@ -134,7 +134,7 @@ public:
         Result.Result = Exploration::MemoryLimit;
         break;
       }
-      Meter.show(States, "states");
+      progress::count(States, "states");
     }
     if (States > Limit)
       Result.Result = Exploration::StateLimit;
@@ -358,7 +358,7 @@ void wright::reportLimit(const Lts &L, Exploration::Outcome Limit,
 
 const Automaton *wright::explicitGraph(Lts &L, Session &S) {
   if (!L.Graph && L.Net) {
-    Exploration Found = explore(*L.Net, {L.StateLimit, S.Threads, true, true});
+    Exploration Found = explore(*L.Net, {L.StateLimit, S.Threads});
     L.Graph = Found.Graph;
     if (!L.Graph)
       reportLimit(L, Found.Result, S.Diags);
