@@ -2,11 +2,11 @@
 //
 // The seen states are split by hash into shards. For a batch from the queue,
 // threads first expand blocks of states and sort the successors by shard, then
-// each takes whole shards and looks their successors up, fetching ahead.
+// each takes whole shards and looks their successors up, many at once.
 // Batches, blocks and shards do not depend on the threads, and so neither do
 // the numbers.
 
-#include "Stepper.h"
+#include "StateSet.h"
 
 #include "Engine/Minimize.h"
 #include "wright/Engine/Explore.h"
@@ -21,78 +21,6 @@ using namespace wright;
 namespace {
 constexpr size_t ShardBits = 6, NumShards = 1 << ShardBits;
 
-/// A search often runs on into the next cache line. GCC drops calls to a
-/// function that only prefetches, unless it is inlined first.
-[[gnu::always_inline]] inline void prefetch(const uint64_t *Bucket) {
-  __builtin_prefetch(Bucket);
-  __builtin_prefetch(Bucket + 8);
-}
-
-/// A set of states with open addressing. A slot is a state's words, and then
-/// its number if the graph is kept. Narrow slots are probed a cache line at a
-/// time, without branches, which stays quick at a high load.
-template <size_t Fixed> struct alignas(64) Shard {
-  static constexpr size_t PerBucket = Fixed ? 8 / Fixed : 1;
-
-  ZeroedWords Slots;
-  size_t Buckets = 0, Size = 0, Room = 0;
-  /// Differs between shards, so that they do not all grow, and stand emptiest,
-  /// at once.
-  size_t Stagger = 0;
-  /// The states that the current batch added.
-  std::vector<uint64_t> Fresh;
-
-  uint64_t *home(uint64_t Hash, size_t Stride) {
-    size_t Bucket = uint32_t(Hash >> (32 - ShardBits)) * Buckets >> 32;
-    return Slots.data() + Bucket * PerBucket * Stride;
-  }
-
-  /// The slot of \p State, or the empty one where it belongs.
-  uint64_t *find(const uint64_t *State, uint64_t Hash, size_t Width,
-                 size_t Stride) {
-    for (uint64_t *Bucket = home(Hash, Stride);;) {
-      unsigned Stops = 0;
-#pragma GCC unroll 8
-      for (size_t I = 0; I < PerBucket; ++I) {
-        const uint64_t *Slot = Bucket + I * Stride;
-        // The lesser of the two is 0 for an empty slot and for a match.
-        Stops |=
-            unsigned(!std::min(*Slot, difference<Fixed>(Slot, State, Width)))
-            << I;
-      }
-      if (Stops)
-        return Bucket + llvm::countr_zero(Stops) * Stride;
-      Bucket += PerBucket * Stride;
-      if (Bucket == Slots.data() + Buckets * PerBucket * Stride)
-        Bucket = Slots.data();
-    }
-  }
-
-  void makeRoom(size_t Width, size_t Stride) {
-    if (Size == Room)
-      grow(Width, Stride);
-  }
-
-private:
-  void grow(size_t Width, size_t Stride) {
-    size_t OldSlots = Buckets * PerBucket;
-    Buckets = OldSlots < 1024
-                  ? Buckets * 4 + 8 / PerBucket + (Buckets ? Stagger : 0)
-                  : Buckets + Buckets / 4;
-    Room = Buckets * PerBucket * (Fixed ? 7 : 6) / 8;
-    ZeroedWords Old =
-        std::exchange(Slots, ZeroedWords(Buckets * PerBucket * Stride));
-    for (size_t I = 0; I < OldSlots; ++I) {
-      const uint64_t *From = Old.data() + I * Stride;
-      if (!*From)
-        continue;
-      uint64_t *To = find(From, hashState<Fixed>(From, Width), Width, Stride);
-      copyState<Fixed>(From, To, Width);
-      To[Stride - 1] = From[Stride - 1];
-    }
-  }
-};
-
 /// The successors of a run of queued states, grouped by shard.
 struct alignas(64) Block {
   std::vector<uint64_t> Words;
@@ -104,19 +32,19 @@ struct alignas(64) Block {
   std::vector<uint32_t> Ends;
 };
 
-template <size_t Fixed> class Explorer {
+template <size_t Fixed, bool KeepsGraph> class Explorer {
 public:
   Explorer(Stepper &Rules, const ExploreOptions &Options, Automaton *Graph)
-      : Rules(Rules), Options(Options), Graph(Graph),
-        Stride(Rules.width() + (Graph ? 1 : 0)) {
+      : Rules(Rules), Options(Options), Graph(Graph) {
     for (size_t I = 0; I < NumShards; ++I)
-      Shards[I].Stagger = I % 8;
+      Shards.push_back({{Rules.width(), I % 8}, {}});
   }
 
   void run(Exploration &Result) {
     add(Rules.initial());
-    uint64_t Limit = Graph ? std::min<uint64_t>(Options.StateLimit, INT32_MAX)
-                           : Options.StateLimit;
+    uint64_t Limit = KeepsGraph
+                         ? std::min<uint64_t>(Options.StateLimit, INT32_MAX)
+                         : Options.StateLimit;
     for (size_t Round = 0; Expanded < States && States <= Limit; ++Round) {
       // Size a batch by the words that it will make: few enough to stay in the
       // cache, but enough to use each page of a large shard many times.
@@ -130,7 +58,8 @@ public:
         expandOne();
       if (!IsBatch && Round % 256)
         continue;
-      if (bytesNeeded() > memoryLimit() || (Graph && Transitions > INT32_MAX)) {
+      if (bytesNeeded() > memoryLimit() ||
+          (KeepsGraph && Transitions > INT32_MAX)) {
         Result.Result = Exploration::MemoryLimit;
         break;
       }
@@ -147,7 +76,14 @@ private:
                           MaxBatchWords = 1 << 20;
   /// Up to here, numbers are in plain breadth-first order.
   static constexpr size_t MinExpanded = 1000;
-  static constexpr size_t NumBlocks = 16;
+  static constexpr size_t NumBlocks = 16, Stretch = 256;
+
+  struct alignas(64) Shard {
+    StateSet<Fixed, KeepsGraph> Seen;
+    /// The states that the current batch added.
+    std::vector<uint64_t> Fresh;
+  };
+  static_assert(ShardBits == StateSet<Fixed, KeepsGraph>::UnusedBits);
 
   size_t width() const { return Fixed ? Fixed : Rules.width(); }
   uint64_t hash(const uint64_t *State) const {
@@ -157,8 +93,8 @@ private:
 
   /// With room for the next growth of the tables, the queue and the graph.
   uint64_t bytesNeeded() const {
-    return 8 * (2 * States * Stride + 2 * Queue.size() +
-                (Graph ? 3 * Transitions : 0));
+    return 8 * (2 * States * (width() + KeepsGraph) + 2 * Queue.size() +
+                (KeepsGraph ? 3 * Transitions : 0));
   }
 
   const uint64_t *front(size_t Offset = 0) const {
@@ -175,18 +111,14 @@ private:
 
   StateId add(const uint64_t *State) {
     uint64_t Hash = hash(State);
-    Shard<Fixed> &In = Shards[shardOf(Hash)];
-    In.makeRoom(width(), Stride);
-    uint64_t *Slot = In.find(State, Hash, width(), Stride);
-    if (!*Slot) {
-      if (Graph)
+    auto [Slot, IsNew] = Shards[shardOf(Hash)].Seen.insert(State, Hash);
+    if (IsNew) {
+      if (KeepsGraph)
         Slot[width()] = States;
-      copyState<Fixed>(State, Slot, width());
       Queue.insert(Queue.end(), State, State + width());
-      ++In.Size;
       ++States;
     }
-    return Graph ? Slot[width()] : 0;
+    return KeepsGraph ? Slot[width()] : 0;
   }
 
   void expandOne() {
@@ -196,10 +128,10 @@ private:
     Transitions += Single.Size;
     for (size_t I = 0; I < Single.Size; ++I) {
       StateId Target = add(&Single.Words[I * width()]);
-      if (Graph)
+      if (KeepsGraph)
         Graph->Arcs.push_back({Single.Headers[I].Label, Target});
     }
-    if (Graph)
+    if (KeepsGraph)
       Graph->endState();
   }
 
@@ -209,7 +141,7 @@ private:
     B.Ends.clear();
     for (size_t I = Begin; I < End; ++I) {
       Rules.expand<Fixed>(front(I), Steps);
-      if (Graph)
+      if (KeepsGraph)
         B.Ends.push_back(Steps.Size);
     }
     std::array<uint32_t, NumShards + 1> Next{};
@@ -220,59 +152,59 @@ private:
     B.Starts = Next;
     if (B.Words.size() < Steps.Size * width())
       B.Words.resize(Steps.Size * width());
-    B.Arcs.resize(Graph ? Steps.Size : 0);
+    B.Arcs.resize(KeepsGraph ? Steps.Size : 0);
     B.Numbers.resize(B.Arcs.size());
     for (size_t I = 0; I < Steps.Size; ++I) {
       const uint64_t *State = &Steps.Words[I * width()];
       uint32_t Position = Next[shardOf(hash(State))]++;
       copyState<Fixed>(State, &B.Words[Position * width()], width());
-      if (Graph)
+      if (KeepsGraph)
         B.Arcs[I] = {Steps.Headers[I].Label, Position};
     }
   }
 
+  /// Looks up the states of \p B from \p Begin on. Most were seen before, and
+  /// the first three loops find those without a branch that could be missed.
   /// Until all shards are done, each numbers its new states from States on.
-  void lookUp(size_t Index) {
-    constexpr size_t Ahead = 24;
-    Shard<Fixed> &In = Shards[Index];
-    In.Fresh.clear();
-    In.makeRoom(width(), Stride);
-    size_t SizeBefore = In.Size;
-    auto Home = [&](const Block &B, size_t I) {
-      return In.home(hash(&B.Words[I * width()]), Stride);
-    };
-    for (Block &B : Blocks) {
-      const size_t Begin = B.Starts[Index], End = B.Starts[Index + 1];
-      for (size_t I = Begin; I < std::min(End, Begin + Ahead); ++I)
-        prefetch(Home(B, I));
-      for (size_t I = Begin; I < End; ++I) {
-        if (I + Ahead < End)
-          prefetch(Home(B, I + Ahead));
-        const uint64_t *State = &B.Words[I * width()];
-        uint64_t *Slot = In.find(State, hash(State), width(), Stride);
-        bool IsNew = !*Slot;
-        if (Graph) {
-          if (IsNew)
-            Slot[width()] = States + In.Size - SizeBefore;
-          B.Numbers[I] = Slot[width()];
-        }
-        if (!IsNew)
-          continue;
-        copyState<Fixed>(State, Slot, width());
-        for (size_t W = 0; W < width(); ++W)
-          In.Fresh.push_back(State[W]);
-        ++In.Size;
-        In.makeRoom(width(), Stride);
-      }
+  void lookUp(Shard &In, Block &B, size_t Begin, size_t Count) const {
+    const uint64_t *Words = &B.Words[Begin * width()], *Slots[Stretch];
+    uint64_t Hashes[Stretch];
+    uint32_t Missed[Stretch], NumMissed = 0;
+    for (size_t I = 0; I < Count; ++I)
+      In.Seen.prefetch(Hashes[I] = hash(Words + I * width()));
+    for (size_t I = 0; I < Count; ++I)
+      Slots[I] = In.Seen.likelySlot(Hashes[I]);
+    for (size_t I = 0; I < Count; ++I) {
+      Missed[NumMissed] = I;
+      NumMissed +=
+          difference<Fixed>(Slots[I], Words + I * width(), width()) != 0;
+      if (KeepsGraph)
+        B.Numbers[Begin + I] = Slots[I][width()];
     }
+    for (uint32_t I : ArrayRef(Missed, NumMissed)) {
+      const uint64_t *State = Words + I * width();
+      auto [Slot, IsNew] = In.Seen.insert(State, Hashes[I]);
+      if (KeepsGraph && IsNew)
+        Slot[width()] = States + In.Fresh.size() / width();
+      if (KeepsGraph)
+        B.Numbers[Begin + I] = Slot[width()];
+      for (size_t W = 0; IsNew && W < width(); ++W)
+        In.Fresh.push_back(State[W]);
+    }
+  }
+
+  void lookUp(size_t Index) {
+    Shards[Index].Fresh.clear();
+    for (Block &B : Blocks)
+      for (size_t I = B.Starts[Index]; I < B.Starts[Index + 1]; I += Stretch)
+        lookUp(Shards[Index], B, I, std::min(Stretch, B.Starts[Index + 1] - I));
   }
 
   /// Moves a shard's new numbers past the \p Offset of the shards before it.
   void renumber(size_t Index, uint64_t Offset) {
-    Shard<Fixed> &In = Shards[Index];
+    Shard &In = Shards[Index];
     for (size_t I = 0; I < In.Fresh.size(); I += width())
-      In.find(&In.Fresh[I], hash(&In.Fresh[I]), width(), Stride)[width()] +=
-          Offset;
+      In.Seen.insert(&In.Fresh[I], hash(&In.Fresh[I])).first[width()] += Offset;
     for (Block &B : Blocks)
       for (size_t I = B.Starts[Index]; I < B.Starts[Index + 1]; ++I)
         B.Numbers[I] += B.Numbers[I] >= States ? Offset : 0;
@@ -296,7 +228,7 @@ private:
       Offsets[I + 1] = Offsets[I] + In.Fresh.size() / width();
       llvm::append_range(Queue, In.Fresh);
     }
-    if (Graph)
+    if (KeepsGraph)
       Workers->forEach(NumShards,
                        [&](size_t I, unsigned) { renumber(I, Offsets[I]); });
     States += Offsets.back();
@@ -316,11 +248,10 @@ private:
   Stepper &Rules;
   const ExploreOptions &Options;
   Automaton *Graph;
-  const size_t Stride;
   uint64_t States = 0, Expanded = 0, Transitions = 0;
   std::vector<uint64_t> Queue;
   size_t Head = 0;
-  std::array<Shard<Fixed>, NumShards> Shards;
+  std::vector<Shard> Shards;
   std::array<Block, NumBlocks> Blocks;
   StepBuffer Single;
   std::vector<PerWorker> Scratch;
@@ -328,16 +259,25 @@ private:
 };
 } // namespace
 
+template <size_t Fixed>
+static void exploreAtWidth(Stepper &Rules, const ExploreOptions &Options,
+                           Automaton *Graph, Exploration &Result) {
+  if (Graph)
+    Explorer<Fixed, true>(Rules, Options, Graph).run(Result);
+  else
+    Explorer<Fixed, false>(Rules, Options, Graph).run(Result);
+}
+
 Exploration wright::explore(const Network &Net, const ExploreOptions &Options) {
   Stepper Rules(Net);
   Exploration Result;
   auto Graph = Options.KeepGraph ? std::make_shared<Automaton>() : nullptr;
   if (Rules.width() == 1)
-    Explorer<1>(Rules, Options, Graph.get()).run(Result);
+    exploreAtWidth<1>(Rules, Options, Graph.get(), Result);
   else if (Rules.width() == 2)
-    Explorer<2>(Rules, Options, Graph.get()).run(Result);
+    exploreAtWidth<2>(Rules, Options, Graph.get(), Result);
   else
-    Explorer<0>(Rules, Options, Graph.get()).run(Result);
+    exploreAtWidth<0>(Rules, Options, Graph.get(), Result);
   if (Graph && Result.Result == Exploration::Complete) {
     Graph->Labels = Net.Events;
     Result.Graph = std::move(Graph);
