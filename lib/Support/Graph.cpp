@@ -31,43 +31,50 @@ Digraph Components::members() const {
 
 Components wright::findComponents(const Digraph &G) {
   struct Frame {
-    uint32_t Node, NextEdge, Number;
+    uint32_t Node, Number;
+    const uint32_t *Next, *End;
   };
+  // A node's mark is 0 until it is entered, then the least number that it
+  // reaches, and at last its component, counted down from NoIndex. So one load
+  // tells all, and a closed node never lowers another's mark.
   Components Result;
-  Result.Of.assign(G.size(), NoIndex);
-  std::vector<uint32_t> Low(G.size(), NoIndex), Open;
+  std::vector<uint32_t> &Mark = Result.Of, Open;
+  Mark.resize(G.size());
   std::vector<Frame> Stack;
-  uint32_t Visited = 0;
   auto Enter = [&](uint32_t Node) {
-    Low[Node] = Visited;
-    Stack.push_back({Node, 0, Visited++});
     Open.push_back(Node);
+    Mark[Node] = Open.size();
+    ArrayRef<uint32_t> Next = G[Node];
+    Stack.push_back({Node, Mark[Node], Next.begin(), Next.end()});
+    for (uint32_t To : Next.take_front(8)) {
+      __builtin_prefetch(&Mark[To]);
+      __builtin_prefetch(G[To].data());
+    }
   };
 
   for (uint32_t Root = 0; Root < G.size(); ++Root) {
-    if (Low[Root] == NoIndex)
+    if (!Mark[Root])
       Enter(Root);
     while (!Stack.empty()) {
       Frame &Top = Stack.back();
-      if (ArrayRef<uint32_t> Next = G[Top.Node]; Top.NextEdge < Next.size()) {
-        uint32_t To = Next[Top.NextEdge];
-        if (Low[To] == NoIndex) {
-          Enter(To); // This edge is looked at again on return.
-          continue;
-        }
-        if (Result.Of[To] == NoIndex)
-          Low[Top.Node] = std::min(Low[Top.Node], Low[To]);
-        ++Top.NextEdge;
+      uint32_t Low = Mark[Top.Node];
+      for (; Top.Next != Top.End && Mark[*Top.Next]; ++Top.Next)
+        Low = std::min(Low, Mark[*Top.Next]);
+      Mark[Top.Node] = Low;
+      if (Top.Next != Top.End) {
+        Enter(*Top.Next); // This edge is looked at again on return.
         continue;
       }
-      if (Low[Top.Node] == Top.Number) {
-        for (; Result.Of[Top.Node] == NoIndex; Open.pop_back())
-          Result.Of[Open.back()] = Result.Count;
+      if (Low == Top.Number) {
+        for (; Open.size() >= Low; Open.pop_back())
+          Mark[Open.back()] = NoIndex - Result.Count;
         ++Result.Count;
       }
       Stack.pop_back();
     }
   }
+  for (uint32_t &Own : Mark)
+    Own = NoIndex - Own;
   return Result;
 }
 

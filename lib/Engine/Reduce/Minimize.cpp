@@ -68,12 +68,20 @@ private:
     Digraph Members = Nodes.members();
     Initial = Nodes.Of[Source.Initial];
     Plain.Arcs.reserve(Source.numArcs());
+    Plain.First.reserve(Nodes.Count + 1);
     auto Add = [&](LabelId Label, uint32_t Target, uint32_t Origin) {
       Plain.Arcs.push_back({Label, Target});
       if (!Source.ArcInfos.empty())
         ArcOrigins.push_back(Origin);
     };
     for (uint32_t Node = 0; Node < Nodes.Count; ++Node) {
+      // The order of the nodes is far from that of the states.
+      if (constexpr uint32_t Ahead = 16; Node + 2 * Ahead < Nodes.Count) {
+        __builtin_prefetch(&Source.First[Members[Node + 2 * Ahead].front()]);
+        ArrayRef<Arc> Soon = Source.arcs(Members[Node + Ahead].front());
+        __builtin_prefetch(Soon.begin());
+        __builtin_prefetch(Soon.end());
+      }
       for (StateId S : Members[Node]) {
         if (Source.isFinal(S))
           Add(FinalLoop, Node, NoIndex);

@@ -132,20 +132,45 @@ private:
     return false;
   }
 
-  void readTransition() {
-    StringRef Parts[3];
-    StateId From = 0, To = 0;
-    if (!split(Line, Parts, "a transition '(from, label, to)'") ||
-        !readState(Parts[0], From) || !readState(Parts[2], To))
-      return;
-    StringRef Label = trimBlanks(Parts[1]);
+  /// Splits a line that has no blanks around its numbers, as tools write it,
+  /// in one pass from each end. Returns false for any other line.
+  bool splitBare(StateId &From, StringRef &Label, StateId &To) const {
+    constexpr ptrdiff_t MaxDigits = 9;
+    if (Line.front() != '(' || Line.back() != ')')
+      return false;
+    const char *First = Line.begin() + 1, *Last = Line.end() - 2;
+    for (From = 0; llvm::isDigit(*First); ++First)
+      From = From * 10 + (*First - '0');
+    To = 0;
+    for (StateId Weight = 1; llvm::isDigit(*Last); --Last, Weight *= 10)
+      To += Weight * (*Last - '0');
+    auto [Least, Most] =
+        std::minmax({First - Line.begin() - 1, Line.end() - 2 - Last});
+    if (*First != ',' || *Last != ',' || First == Last || Least == 0 ||
+        Most > MaxDigits)
+      return false;
+    Label = StringRef(First + 1, Last - First - 1);
+    return std::max(From, To) < NumStates;
+  }
+
+  LabelId readLabel(StringRef Piece) {
+    StringRef Label = trimBlanks(Piece);
     if (Label.size() >= 2 && Label.front() == '"' && Label.back() == '"')
       Label = Label.drop_front().drop_back();
     else if (Label.empty())
-      complain(Parts[1], "a label");
+      complain(Piece, "a label");
+    return Label == "i" ? Tau : Graph->Labels.intern(Label);
+  }
+
+  void readTransition() {
+    StringRef Parts[3];
+    StateId From = 0, To = 0;
+    if (!splitBare(From, Parts[1], To) &&
+        (!split(Line, Parts, "a transition '(from, label, to)'") ||
+         !readState(Parts[0], From) || !readState(Parts[2], To)))
+      return;
     Sources.push_back(From);
-    Graph->Arcs.push_back(
-        {Label == "i" ? Tau : Graph->Labels.intern(Label), To});
+    Graph->Arcs.push_back({readLabel(Parts[1]), To});
     if (Promised <= MaxLocated && Sources.size() <= MaxLocated)
       Graph->ArcInfos.push_back({File.loc(Line)});
   }

@@ -108,6 +108,29 @@ TEST(Minimize, GivesOneStateForEachClassOfTheNaiveRelation) {
   }
 }
 
+/// Sweeps alone settle a small graph. A long tail takes the worklist too.
+TEST(Minimize, GivesTheClassesOfGraphsWithLongTails) {
+  for (unsigned Seed = 0; Seed < 150; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Automaton Graph;
+    const LabelId Event = Graph.Labels.intern("a");
+    const StateId Size = 20 + R() % 25;
+    for (StateId S = 0; S < Size; ++S) {
+      for (StateId To = S + 1; To < Size && (To == S + 1 || R() % 4 == 0); ++To)
+        Graph.Arcs.push_back({R() % 4 ? Event : Tau, To});
+      if (R() % 16 == 0)
+        Graph.Arcs.push_back({R() % 2 ? Event : Tau, StateId(R() % (S + 1))});
+      Graph.endState();
+    }
+    for (auto [Kind, Twin] : Bisimulations) {
+      Automaton Least = minimize(Graph, Kind);
+      ASSERT_TRUE(naive::areBisimilar(Graph, Least, Twin));
+      ASSERT_EQ(Least.numStates(), naive::countClasses(Graph, Twin));
+    }
+  }
+}
+
 /// Visits each pair of sets that one trace leads to in both, with its length,
 /// shortest first, until \p Visit returns false.
 template <typename Fn>
