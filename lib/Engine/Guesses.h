@@ -33,11 +33,11 @@ private:
 uint64_t countFewestEvents(const FlatNetwork &Flat, const PartStates &Goals);
 
 /// Random walks of growing length, the same each time, until one ends in a
-/// state that \p IsGoal accepts. Spends a state for each step that it could
-/// take.
+/// state that \p IsGoal accepts. A step costs a few units of \p Work, however
+/// many parts there are.
 std::optional<Run> findByWalking(NetworkSpace &Space, const FlatNetwork &Flat,
                                  function_ref<bool(StateId)> IsGoal,
-                                 Budget &States);
+                                 Budget &Work);
 
 /// Looks for a run after which a part never moves again, in a state in which it
 /// is not content.
@@ -54,7 +54,7 @@ public:
   uint32_t findCulprit(StateId S) const;
 
   /// By random walks.
-  std::optional<Run> walk(Budget &States);
+  std::optional<Run> walk(Budget &Work);
   /// Leaves out of \p Found what has no part in the standstill at its end.
   Run shorten(Run Found);
 

@@ -27,9 +27,10 @@ Exploration minimize(const Automaton &Graph, Equivalence Kind,
 
 /// The same for a network, whose parts are composed, hidden and reduced a pair
 /// at a time. The state limit holds for each product on the way. The result has
-/// the network's labels.
+/// the network's labels. With \p Work, which counts the states and transitions
+/// of all products, it also stops when that runs out.
 Exploration minimize(const Network &Net, Equivalence Kind,
-                     const ExploreOptions &Options);
+                     const ExploreOptions &Options, Budget *Work = nullptr);
 
 /// An equivalent network with the same events, in which parts that show no
 /// event have been joined to others wherever that made nothing larger.

@@ -25,11 +25,13 @@ public:
     std::vector<StateId> Candidate = {};
   };
 
-  /// Looks at each pair of parts that meet. \p Net must outlive it, and no
-  /// search makes more than \p StateLimit states.
+  /// Looks at the pairs of parts that meet, for a short while. \p Net must
+  /// outlive it, and no search makes more than \p StateLimit states.
   Standstills(const Network &Net, uint64_t StateLimit);
   ~Standstills();
 
+  /// Looks at the pairs that were left, and returns whether there were any.
+  bool finishPairs();
   /// Looks at more parts at once, around each that may yet be stuck. Returns
   /// whether that ruled anything out. A brief look goes on to be thorough if it
   /// does.
@@ -37,6 +39,12 @@ public:
   bool widen(Effort How);
   /// Rules out more by the state equation, which loads Z3.
   void count();
+  /// Given that there is no deadlock, rules out the states in which a part
+  /// would bring all others to rest.
+  void assumeNoDeadlock();
+  /// Given that \p Part stands still only in \p States, if at all, rules out
+  /// what follows from that.
+  void assumeWithin(uint32_t Part, const llvm::BitVector &States);
 
   /// The states that do not offer the Tick, and in which \p Part may stand
   /// still.
@@ -45,8 +53,8 @@ public:
   bool rulesOutStuck() const;
 
   Suspicion suspectDeadlock();
-  /// The same with the state equation.
-  Suspicion countDeadlock();
+  /// The same with the state equation or, in brief, with its invariants.
+  Suspicion countDeadlock(Effort How);
 
 private:
   class Prover;

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Callable, Optional
 
 import systems
+import topologies
 from harness import WRIGHTC, heading, measure, output, row
 
 KILLED = (128 + 9, 128 + 24)
@@ -37,6 +38,21 @@ def shapes(folder: Path, runs: int) -> None:
         row(shape.__name__, *cells)
 
 
+def other_shapes(folder: Path, runs: int) -> None:
+    heading("System", "Size", "Sound", "With its fault")
+    for shape, size in topologies.ALL:
+        cells = []
+        for faulty in (False, True):
+            model, report = folder / "model.wrt", folder / "report"
+            model.write_text(shape(size, faulty))
+            ours = measure([WRIGHTC, model, "-j1", "-passes=check"], runs,
+                           stdout=report, allowed=(0, 2))
+            assert " 0 unknown" in report.read_text()
+            assert ("FAIL    stuck" in report.read_text()) == faulty
+            cells.append(f"{ours.cpu:.2f} s")
+        row(shape.__name__, size, *cells)
+
+
 def run_spin(folder: Path, promela: str, seconds: int) -> Optional[tuple[float, int]]:
     """The CPU time and the states of a complete search, if that ends in time."""
     (folder / "model.pml").write_text(promela)
@@ -53,8 +69,8 @@ def run_spin(folder: Path, promela: str, seconds: int) -> Optional[tuple[float, 
 def beside_spin(folder: Path, runs: int) -> None:
     heading("System", "Size", "Spin's states", "Spin", "`check<deadlock>`", "Ratio")
     pairs: list[tuple[Callable[[int], str], Callable[[int], str], int]] = [
-        (systems.tiers, systems.tiers_promela, 2),
-        (systems.pubsub, systems.pubsub_promela, 12),
+        (systems.tiers, systems.tiers_promela, 4),
+        (systems.pubsub, systems.pubsub_promela, 18),
     ]
     for wright, promela, size in pairs:
         while theirs := run_spin(folder, promela(size), 60):
@@ -69,10 +85,10 @@ def beside_spin(folder: Path, runs: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", choices=["shapes", "beside_spin"])
+    parser.add_argument("--only", choices=["shapes", "other_shapes", "beside_spin"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for job in (shapes, beside_spin):
+        for job in (shapes, other_shapes, beside_spin):
             if options.only in (None, job.__name__):
                 job(Path(folder), options.runs)
 

@@ -9,6 +9,7 @@
 #include "Liveness.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Machine.h"
+#include "wright/Support/Progress.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
@@ -152,8 +153,10 @@ public:
                        "{?waiver|\n        waived: {waiver}}"})) {}
 
   void checkArchitecture(const Architecture &A) {
-    for (const auto &Type : A.Types)
+    for (auto [I, Type] : llvm::enumerate(A.Types)) {
+      progress::reach("type", I + 1, A.Types.size());
       checkType(*Type);
+    }
     if (wants(Test::Compatibility))
       checkAttachments(A.System);
     if (wants(Test::StyleConstraints))
@@ -165,13 +168,17 @@ public:
     if (wants(Test::AttachmentCompleteness))
       checkLooseEnds(A);
 
-    if (wants(Test::Deadlock))
-      add(Test::Deadlock, A.name(), A.loc(),
-          checkDeadlock(compose(A), Settings));
-    if (wants(Test::Livelock))
+    std::optional<Verdict> Deadlock;
+    if (begins(Test::Deadlock)) {
+      Finding F = checkDeadlock(compose(A), Settings);
+      add(Test::Deadlock, A.name(), A.loc(), F);
+      Deadlock = F.Outcome;
+    }
+    if (begins(Test::Livelock))
       add(Test::Livelock, A.name(), A.loc(), checkLivelock(A, Settings));
-    if (wants(Test::StuckPart))
-      add(Test::StuckPart, A.name(), A.loc(), checkStuck(compose(A), Settings));
+    if (begins(Test::StuckPart))
+      add(Test::StuckPart, A.name(), A.loc(),
+          checkStuck(compose(A), Settings, Deadlock));
   }
 
   /// Lists the states only where a chart's shape or data does not decide.
@@ -229,13 +236,15 @@ public:
   }
 
   void checkProperties(ArrayRef<const Property *> All, const Lts &Model) {
-    for (const Property *P : All)
+    for (auto [I, P] : llvm::enumerate(All)) {
+      progress::reach("property", I + 1, All.size());
       add(Test::Property, P->Name, P->Where,
           Model.Machine && P->Claims.size() == 1 &&
                   P->Claims[0].Kind == Claim::Always
               ? DataChecks(Model, *Model.Machine, Settings)
                     .checkInvariant(P->Where)
               : checkProperty(*P, Model, Settings, Ctx.diags()));
+    }
   }
 
   /// A waiver of a style or of a lone type may serve other models.
@@ -262,6 +271,12 @@ public:
 private:
   bool wants(Test T) const {
     return Chosen.empty() || llvm::is_contained(Chosen, T);
+  }
+
+  /// The same for a test that may take long, which it shows on a terminal.
+  bool begins(Test T) const {
+    progress::reach(TestNames[static_cast<int>(T)]);
+    return wants(T);
   }
 
   void add(Test T, StringRef Subject, Loc Where, const Finding &F) {

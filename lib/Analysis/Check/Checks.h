@@ -100,8 +100,9 @@ Finding checkLivelock(StringRef Name, const Automaton &Graph);
 // Stuck.cpp
 
 /// Whether a part can reach a place where it does not offer TICK and will never
-/// move again.
-Finding checkStuck(const Network &Net, const CheckSettings &Settings);
+/// move again. \p Deadlock is the verdict of that test, if it has run.
+Finding checkStuck(const Network &Net, const CheckSettings &Settings,
+                   std::optional<Verdict> Deadlock = std::nullopt);
 /// The same for the last part alone, which only watches. The trace ends where
 /// it gets stuck, and the reason is only what to say of the trace.
 Finding checkLastPartStuck(const Network &Net, const CheckSettings &Settings);

@@ -65,25 +65,22 @@ private:
   std::vector<double> UpTo;
 };
 
-/// Looks for a fault in three ways, since a system may be far too large to
-/// list: short searches; a proof either way on the parts, reduced; and long
-/// searches.
+/// Looks for a fault in a system that may be far too large to list. No one
+/// method suits all systems, so searches and proofs take turns: first each for
+/// a short while, and then for long.
 class FaultSearch {
 public:
   static constexpr uint64_t QuickWork = 1 << 20, GuessWork = 1 << 22,
                             LongWork = 1 << 25;
+  /// Says whether there is a fault, or nothing if that takes more effort.
+  using Decider = function_ref<std::optional<bool>(Standstills::Effort)>;
 
   FaultSearch(const Network &Net, const CheckSettings &Settings)
       : Space(Net), Flat(Net), Settings(Settings) {}
 
-  /// \p Decide says whether there is a fault, or nothing at a limit. No trace
-  /// to one has fewer than \p MinEvents events.
-  Finding run(Expander IsFault, function_ref<std::optional<bool>()> Decide,
-              ArrayRef<Ranking> Ranks, StringRef Reason,
-              uint64_t MinEvents = 0) {
-    Budget Full = Settings.budgetFor(Space);
+  /// A short search, which settles most small systems. It comes before run().
+  std::optional<Finding> glance(Expander IsFault, StringRef Reason) {
     Budget Quick = share(QuickWork);
-    Growth Layers;
     auto Measure = [&](StateId S, std::vector<Step> &Out) {
       bool IsGoal = IsFault(S, Out);
       Layers.add(S, Out);
@@ -92,8 +89,13 @@ public:
     if (std::optional<Run> Found =
             findShortest(Space.initial(), Measure, Quick))
       return failureAt(Space, *Found, Reason);
-    if (!Quick.exhausted())
-      return {};
+    return Quick.exhausted() ? std::nullopt : std::optional(Finding());
+  }
+
+  /// No trace to a fault has fewer than \p MinEvents events.
+  Finding run(Expander IsFault, Decider Decide, ArrayRef<Ranking> Ranks,
+              StringRef Reason, uint64_t MinEvents = 0) {
+    Budget Full = Settings.budgetFor(Space);
     auto Guess = [&](uint64_t Work) -> std::optional<Run> {
       for (Ranking Rank : Ranks) {
         Budget Greedy = share(Work);
@@ -102,19 +104,33 @@ public:
       }
       return std::nullopt;
     };
-    std::optional<Run> Some = guess(IsFault, Ranks.front());
-    if (!Some)
-      Some = Guess(QuickWork);
-    if (!Some) {
-      Budget Walks = share(LongWork);
+    auto Walk = [&](uint64_t Work) {
+      Budget Walks = Full.share(Work);
       std::vector<Step> Unused;
-      Some = findByWalking(
+      return findByWalking(
           Space, Flat, [&](StateId S) { return IsFault(S, Unused); }, Walks);
-    }
-    uint64_t Length = Some ? eventsOf(Some->Steps, Space.labels()).size() : 0;
+    };
+    auto LengthOf = [](const Run &Found) -> uint64_t {
+      return llvm::count_if(Found.Steps,
+                            [](const Step &S) { return S.Label != Tau; });
+    };
+    std::optional<Run> Some = Walk(QuickWork);
+    std::optional<bool> Exists = Some ? true : Decide(Standstills::Brief);
+    if (Exists == false)
+      return {};
+    // What a guess finds is mostly shorter than a walk.
+    std::optional<Run> Guessed = guess(IsFault, Ranks.front());
+    if (!Guessed)
+      Guessed = Guess(QuickWork);
+    if (Guessed && (!Some || LengthOf(*Guessed) <= LengthOf(*Some)))
+      Some = std::move(Guessed);
+    if (!Some)
+      Some = Walk(Exists ? LongWork : 2 * GuessWork);
+    uint64_t Length = Some ? LengthOf(*Some) : 0;
     if (Some && Length <= MinEvents)
       return failureAt(Space, *Some, Reason);
-    std::optional<bool> Exists = Some ? true : Decide();
+    if (Some || !Exists)
+      Exists = Some ? true : Decide(Standstills::Thorough);
     if (Exists == false)
       return {};
     // A guess is seldom more than twice as long as it need be.
@@ -153,16 +169,15 @@ public:
   }
 
   /// \p Net reduced, keeping its divergences. Null at a limit.
-  std::shared_ptr<Automaton> reduce(const Network &Net) const {
+  std::shared_ptr<Automaton> reduce(const Network &Net,
+                                    Standstills::Effort How) const {
+    Budget Work(QuickWork, "", "");
     return minimize(Net, Equivalence::DivergentBranching,
-                    {Settings.StateLimit, Settings.Threads})
+                    {Settings.StateLimit, Settings.Threads},
+                    How == Standstills::Brief ? &Work : nullptr)
         .Graph;
   }
 
-  NetworkSpace Space;
-  FlatNetwork Flat;
-
-private:
   /// States cost more, and have more steps, the more parts there are.
   Budget share(uint64_t Work) const {
     uint64_t Cost = std::max<size_t>(Space.network().Parts.size(),
@@ -170,7 +185,12 @@ private:
     return Settings.budgetFor(Space).share(Work / Cost);
   }
 
+  NetworkSpace Space;
+  FlatNetwork Flat;
+
+private:
   const CheckSettings &Settings;
+  Growth Layers;
 };
 } // namespace
 
@@ -178,8 +198,6 @@ Finding wright::checkDeadlock(const Network &Net,
                               const CheckSettings &Settings) {
   Standstills Proof(Net, Settings.StateLimit);
   Standstills::Suspicion Suspect = Proof.suspectDeadlock();
-  if (!Suspect.IsRuledOut && Proof.widen(Standstills::Brief))
-    Suspect = Proof.suspectDeadlock();
   if (Suspect.IsRuledOut)
     return {};
 
@@ -192,20 +210,37 @@ Finding wright::checkDeadlock(const Network &Net,
     Needed.findFewest(Search.Space, S, Out);
     return Out.empty();
   };
+  if (std::optional<Finding> Settled = Search.glance(IsStuck, Stuck))
+    return *Settled;
+  if (Proof.finishPairs())
+    Suspect = Proof.suspectDeadlock();
+  if (!Suspect.IsRuledOut && Proof.widen(Standstills::Brief))
+    Suspect = Proof.suspectDeadlock();
+  if (Suspect.IsRuledOut)
+    return {};
+
   std::optional<DistanceTo> NearestCandidate;
-  auto Decide = [&]() -> std::optional<bool> {
-    Proof.widen(Standstills::Thorough);
-    Standstills::Suspicion Counted = Proof.countDeadlock();
+  auto Decide = [&](Standstills::Effort How) -> std::optional<bool> {
+    if (How == Standstills::Thorough)
+      Proof.widen(How);
+    Standstills::Suspicion Counted = Proof.countDeadlock(How);
     if (Counted.IsRuledOut)
       return false;
-    if (!Counted.Candidate.empty()) {
+    if (!Counted.Candidate.empty() && Counted.Candidate != Suspect.Candidate) {
       NearestCandidate.emplace(Search.Space, Counted.Candidate);
       if (Search.guess(IsStuck, *NearestCandidate))
         return true;
     }
+    // Where parts have no choices, stubborn sets leave a single long path.
+    Budget Thin = Search.share(FaultSearch::GuessWork);
+    if (How == Standstills::Brief)
+      if (bool IsFound =
+              findShortest(Search.Space.initial(), IsStuck, Thin).has_value();
+          IsFound || !Thin.exhausted())
+        return IsFound;
     Network Silent = Net;
     Silent.Hidden.set(FirstEvent, Silent.Hidden.size());
-    std::shared_ptr<Automaton> Reduced = Search.reduce(Silent);
+    std::shared_ptr<Automaton> Reduced = Search.reduce(Silent, How);
     return Reduced ? std::optional(findStuck(*Reduced).any()) : std::nullopt;
   };
   auto FewestSteps = [&](StateId S) {
@@ -272,19 +307,22 @@ Finding wright::checkLivelock(const Architecture &A,
     }
     return false;
   };
-  auto Decide = [&]() -> std::optional<bool> {
+  auto Decide = [&](Standstills::Effort How) -> std::optional<bool> {
     // With all else hidden, only a Tau cycle among these events is a livelock.
     Network Marked = Net;
     Marked.Hidden.set(FirstEvent, Marked.Hidden.size());
     markSpins(Marked, Spins);
-    std::shared_ptr<Automaton> Reduced = Search.reduce(Marked);
+    std::shared_ptr<Automaton> Reduced = Search.reduce(Marked, How);
     if (!Reduced)
       return std::nullopt;
     return llvm::any_of(Reduced->Arcs,
                         [](Arc A) { return A.Label >= FirstEvent; });
   };
-  Finding F = Search.run(IsSpinning, Decide, {[](StateId) { return 0; }},
-                         "can take internal steps forever");
+  constexpr StringLiteral Reason = "can take internal steps forever";
+  std::optional<Finding> Settled = Search.glance(IsSpinning, Reason);
+  Finding F = Settled ? *Settled
+                      : Search.run(IsSpinning, Decide,
+                                   {[](StateId) { return 0; }}, Reason);
   if (F.Outcome == Verdict::Fail)
     F.Reason = (Culprit.empty() ? "a part " : "'" + Culprit + "' ") + F.Reason;
   return F;

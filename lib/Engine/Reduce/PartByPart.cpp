@@ -22,8 +22,9 @@ using namespace wright;
 namespace {
 class Reducer {
 public:
-  Reducer(const Network &Net, Equivalence Kind, const ExploreOptions &Options)
-      : Net(Net), Kind(Kind), Options(Options) {}
+  Reducer(const Network &Net, Equivalence Kind, const ExploreOptions &Options,
+          Budget *Work = nullptr)
+      : Net(Net), Kind(Kind), Options(Options), Work(Work) {}
 
   Exploration run();
   Network shrink();
@@ -57,6 +58,7 @@ private:
   const Network &Net;
   Equivalence Kind;
   const ExploreOptions &Options;
+  Budget *Work;
   std::vector<Group> Groups;
   size_t NumRemaining = 0;
   /// For each synchronisation, the groups that have it open.
@@ -114,7 +116,17 @@ Exploration::Outcome Reducer::join(ArrayRef<uint32_t> Members, uint64_t Limit,
   Group Joined;
   ExploreOptions Bounded = Options;
   Bounded.StateLimit = std::min(Limit, Options.StateLimit);
-  Exploration Product = explore(connect(Members, Joined), Bounded);
+  Network Inner = connect(Members, Joined);
+  if (Work) {
+    uint64_t Steps = 1;
+    for (const Network::Part &P : Inner.Parts)
+      Steps += P.Table->numArcs() / P.Table->numStates();
+    Bounded.StateLimit =
+        std::min(Bounded.StateLimit, Work->remaining() / Steps);
+  }
+  Exploration Product = explore(Inner, Bounded);
+  if (Work)
+    Work->spend(Product.States + Product.Transitions + Inner.Syncs.size());
   if (!Product.Graph)
     return Product.Result;
   Joined.Table = std::make_shared<Automaton>(
@@ -254,6 +266,8 @@ Exploration Reducer::run() {
         join(nextPair(), IsLastChance ? UINT64_MAX : Allowance);
     if (!Limit)
       continue;
+    if (Work && Work->remaining() < 4 * Allowance)
+      return {Limit, 0, 0, nullptr};
     // A wide state costs more to make, so fewer fit the same allowance.
     uint64_t Share = Allowance / (1 + NumRemaining / PartsPerWord);
     if (NumRemaining > 2 &&
@@ -283,8 +297,8 @@ Exploration Reducer::run() {
 }
 
 Exploration wright::minimize(const Network &Net, Equivalence Kind,
-                             const ExploreOptions &Options) {
-  return Reducer(Net, Kind, Options).run();
+                             const ExploreOptions &Options, Budget *Work) {
+  return Reducer(Net, Kind, Options, Work).run();
 }
 
 Network wright::shrink(const Network &Net, Equivalence Kind,

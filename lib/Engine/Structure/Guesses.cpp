@@ -4,7 +4,6 @@
 #include "Engine/Guesses.h"
 
 #include <cmath>
-#include <random>
 #include <set>
 
 using namespace wright;
@@ -134,45 +133,9 @@ SmallVector<uint32_t, 2> wright::moversOf(const FlatNetwork &Flat,
   return Parts;
 }
 
-std::optional<Run> wright::findByWalking(NetworkSpace &Space,
-                                         const FlatNetwork &Flat,
-                                         function_ref<bool(StateId)> IsGoal,
-                                         Budget &States) {
-  auto GivesUp = [&](const Step &Taken) {
-    return llvm::any_of(moversOf(Flat, Taken), [&](uint32_t Part) {
-      ArrayRef<Arc> Arcs = Flat.Net.Parts[Part].Table->arcs(
-          Space.localState(Taken.Target, Part));
-      return Arcs.size() == 1 && Arcs[0].Label == Tick;
-    });
-  };
-  std::minstd_rand Random;
-  std::vector<Step> Steps;
-  for (size_t Round = 0, Length = 16; States.spend(Flat.Source.size() / 32 + 1);
-       ++Round, Length += Length / 2) {
-    Run Taken{{}, Space.initial()};
-    while (Taken.Steps.size() < Length && States.spend(Steps.size() + 1)) {
-      Space.successors(Taken.End, Steps);
-      llvm::erase_if(Steps, [](const Step &S) { return S.Label == Tick; });
-      if (Steps.empty())
-        break;
-      // Most walks keep parts from choosing to end, which would cut them short.
-      const Step *Next = &Steps[Random() % Steps.size()];
-      for (int Tries = Round % 4 ? 8 : 0; Tries > 0 && GivesUp(*Next); --Tries)
-        Next = &Steps[Random() % Steps.size()];
-      Taken.Steps.push_back(*Next);
-      Taken.End = Next->Target;
-    }
-    if (IsGoal(Taken.End))
-      return Taken;
-    Length = std::min(Length, 2 * Taken.Steps.size() + 16);
-  }
-  return std::nullopt;
-}
-
-std::optional<Run> StuckGuesser::walk(Budget &States) {
+std::optional<Run> StuckGuesser::walk(Budget &Work) {
   return findByWalking(
-      Space, Flat, [&](StateId S) { return findCulprit(S) != NoIndex; },
-      States);
+      Space, Flat, [&](StateId S) { return findCulprit(S) != NoIndex; }, Work);
 }
 
 /// A shortest run to a culprit in which only \p Parts move, if it is near.

@@ -6,97 +6,15 @@
 // in a state where it may stand still. A state of the part that lies in no such
 // set is struck out, which may strike out states of its neighbours in turn. So
 // a proof follows the order in which parts wait for each other, from the last.
-//
-// In a deadlock all parts stand still, and the same rule is arc consistency.
-// What it leaves is settled by trying one state for each part, with
-// backtracking.
 
-#include "Engine/Standstills.h"
-
+#include "Prover.h"
 #include "StateEquation.h"
-#include "Views.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/Sequence.h"
 
-#include <deque>
 #include <set>
 
 using namespace wright;
-
-static constexpr uint64_t PairWork = 1 << 28, BriefWork = 1 << 22,
-                          ThoroughWork = 1 << 27, SearchWork = 1 << 23;
-
-class Standstills::Prover {
-public:
-  Prover(const Network &Net, uint64_t StateLimit);
-
-  void widen(uint64_t Amount);
-  void count();
-  Suspicion suspectDeadlock();
-  Suspicion countDeadlock();
-  size_t countStill() const {
-    size_t Count = 0;
-    for (const llvm::BitVector &Own : Still)
-      Count += Own.count();
-    return Count;
-  }
-  llvm::BitVector unfinished(uint32_t Part) const {
-    return llvm::BitVector(Still[Part]).reset(Ends[Part]);
-  }
-  bool rulesOutStuck() const {
-    return llvm::none_of(llvm::seq(Still.size()), [&](size_t Part) {
-      return Still[Part].test(Ends[Part]);
-    });
-  }
-
-private:
-  /// A part to be held to a view or, with NoIndex, to its wide Syncs.
-  using Task = std::pair<uint32_t, uint32_t>;
-
-  const Automaton &table(uint32_t Part) const { return *Net.Parts[Part].Table; }
-  void addView(SmallVector<uint32_t, View::MaxWidth> Parts);
-  bool grow(SmallVectorImpl<uint32_t> &Parts) const;
-
-  std::vector<uint32_t> findResting(const View &V, uint32_t Member,
-                                    const llvm::BitVector &States);
-  bool dropPassing(const View &V, uint32_t Member,
-                   std::vector<uint32_t> &Nodes);
-  llvm::BitVector holdToWideSyncs(uint32_t Part);
-  void schedule(Task T);
-  void scheduleAll();
-  void narrow(uint32_t Part, const llvm::BitVector &Allowed);
-  bool propagate();
-  void undo(size_t Mark);
-  bool chooseStates();
-
-  const Network &Net;
-  Budget Work{PairWork, "", ""};
-  Views Cutter;
-  std::vector<View> All;
-  std::vector<std::vector<uint32_t>> ViewsOf;
-  std::map<SmallVector<uint32_t, View::MaxWidth>, uint32_t> ViewNumbers;
-  /// For each part, the states that offer the Tick, and the Syncs that more
-  /// than two parties decide.
-  PartStates Ends;
-  std::vector<std::vector<std::pair<uint32_t, LabelId>>> WideSyncs;
-
-  PartStates Still;
-  /// Whether all parts are taken to stand still. Changes then go on the Trail.
-  bool InDeadlock = false, HasConflict = false;
-  std::vector<std::pair<uint32_t, llvm::BitVector>> Trail;
-  /// Whether tasks were dropped because the work ran out.
-  bool WasCutShort = false;
-  /// Whether pairs are asked about the states that offer the Tick too.
-  bool AsksOfEnds = false;
-  std::deque<Task> Tasks;
-  llvm::DenseSet<Task> Scheduled;
-  /// For a node of the view at hand, its place among those that are left.
-  std::vector<uint32_t> Place;
-  std::vector<Digraph::Edge> Edges;
-};
 
 Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
     : Net(Net), Cutter(Net, StateLimit, Work), ViewsOf(Net.Parts.size()),
@@ -113,17 +31,28 @@ Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
       if (Cutter.deciders(Use.first).size() > 2)
         WideSyncs[Part].push_back(Use);
   }
+  lookAtPairs(2 * BriefWork);
+}
+
+bool Standstills::Prover::lookAtPairs(uint64_t Amount) {
+  if (!HasPairsLeft)
+    return false;
+  Work = Budget(Amount, "", "");
+  if (std::exchange(WasCutShort, false))
+    scheduleAll();
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
     addView({Part});
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
     for (uint32_t Other : Cutter.neighbours(Part))
       addView({Part, Other});
   propagate();
-  if (rulesOutStuck())
-    return;
-  AsksOfEnds = true;
-  scheduleAll();
-  propagate();
+  if (!rulesOutStuck() && !Work.exhausted() &&
+      !std::exchange(AsksOfEnds, true)) {
+    scheduleAll();
+    propagate();
+  }
+  HasPairsLeft = Work.exhausted();
+  return true;
 }
 
 void Standstills::Prover::addView(SmallVector<uint32_t, View::MaxWidth> Parts) {
@@ -360,75 +289,11 @@ void Standstills::Prover::widen(uint64_t Amount) {
   }
 }
 
-void Standstills::Prover::undo(size_t Mark) {
-  for (; Trail.size() > Mark; Trail.pop_back())
-    Still[Trail.back().first] = std::move(Trail.back().second);
-}
-
-/// Leaves each part one state, trying early ones first. Returns false if there
-/// is no such choice, or the work ran out.
-bool Standstills::Prover::chooseStates() {
-  struct Choice {
-    size_t Mark;
-    uint32_t Part;
-    llvm::BitVector Chosen;
-  };
-  std::vector<Choice> Made;
-  for (uint32_t Part = 0; Work.spend();) {
-    if (!propagate()) {
-      if (Made.empty())
-        return false;
-      undo(Made.back().Mark);
-      Part = Made.back().Part;
-      narrow(Part, Made.back().Chosen.flip());
-      Made.pop_back();
-    } else if (Part == Still.size()) {
-      return !Work.exhausted();
-    } else if (Still[Part].count() == 1) {
-      ++Part;
-    } else {
-      StateId Initial = table(Part).Initial;
-      Made.push_back({Trail.size(), Part, llvm::BitVector(Still[Part].size())});
-      Made.back().Chosen.set(Still[Part][Initial] ? Initial
-                                                  : Still[Part].find_first());
-      narrow(Part, Made.back().Chosen);
-    }
-  }
-  return false;
-}
-
-Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
-  if (rulesOutStuck() ||
-      llvm::any_of(Still, [](const llvm::BitVector &B) { return B.none(); }))
-    return {true};
-  Work = Budget(SearchWork, "", "");
-  InDeadlock = true;
-  auto Restore = llvm::make_scope_exit([&] {
-    undo(0);
-    InDeadlock = false;
-  });
-  scheduleAll();
-  if (!propagate())
-    return {true};
-
-  Suspicion Found{false, Still};
-  // Some part is the first that does not offer the Tick.
-  for (uint32_t Part = 0; Part < Still.size(); ++Part) {
-    if (!Still[Part].test(Ends[Part]))
-      continue;
-    size_t Mark = Trail.size();
-    narrow(Part, unfinished(Part));
-    if (chooseStates())
-      for (const llvm::BitVector &One : Still)
-        Found.Candidate.push_back(One.find_first());
-    if (!Found.Candidate.empty() || Work.exhausted())
-      return Found;
-    undo(Mark);
-    narrow(Part, Ends[Part]);
-    if (!propagate())
-      break;
-  }
-  return {true};
+void Standstills::Prover::assumeWithin(uint32_t Part,
+                                       const llvm::BitVector &States) {
+  Work = Budget(ThoroughWork, "", "");
+  narrow(Part, States);
+  propagate();
 }
 
 /// Strikes out the states in which a part cannot wait with each neighbour where
@@ -471,35 +336,27 @@ void Standstills::Prover::count() {
   }
 }
 
-Standstills::Suspicion Standstills::Prover::countDeadlock() {
-  Suspicion Found = suspectDeadlock();
-  auto Equation = Found.IsRuledOut ? nullptr : StateEquation::of(Net);
-  if (!Equation)
-    return Found;
-  std::vector<const View *> Pairs;
-  for (const View &V : All)
-    if (V.Parts.size() == 2)
-      Pairs.push_back(&V);
-  if (Equation->mayDeadlock(Found.Within, Pairs, Found.Candidate) == false)
-    return {true};
-  return Found;
-}
-
 Standstills::Standstills(const Network &Net, uint64_t StateLimit)
     : Impl(std::make_unique<Prover>(Net, StateLimit)) {}
 Standstills::~Standstills() = default;
 
+bool Standstills::finishPairs() { return Impl->lookAtPairs(Prover::PairWork); }
+
 bool Standstills::widen(Effort How) {
   size_t Before = Impl->countStill();
   if (How == Brief)
-    Impl->widen(BriefWork);
+    Impl->widen(Prover::BriefWork);
   if (How == Thorough || Impl->countStill() < Before)
-    Impl->widen(ThoroughWork);
+    Impl->widen(Prover::ThoroughWork);
   return Impl->countStill() < Before;
 }
 void Standstills::count() { Impl->count(); }
-Standstills::Suspicion Standstills::countDeadlock() {
-  return Impl->countDeadlock();
+void Standstills::assumeNoDeadlock() { Impl->assumeNoDeadlock(); }
+void Standstills::assumeWithin(uint32_t Part, const llvm::BitVector &States) {
+  Impl->assumeWithin(Part, States);
+}
+Standstills::Suspicion Standstills::countDeadlock(Effort How) {
+  return Impl->countDeadlock(How);
 }
 llvm::BitVector Standstills::mayBeStuck(uint32_t Part) const {
   return Impl->unfinished(Part);

@@ -3,67 +3,133 @@
 
 #include "StateEquation.h"
 
+#include "Invariants.h"
+
 #include "llvm/ADT/ScopeExit.h"
 
 using namespace wright;
 
-static constexpr unsigned SolverEffort = 5'000'000;
+/// The most unknowns that the solver is given.
+static constexpr size_t MaxUnknowns = 20'000;
 
 std::unique_ptr<StateEquation> StateEquation::of(const Network &Net) {
-  constexpr size_t MaxArcs = 20'000;
+  constexpr unsigned Effort = 20'000'000;
   size_t Size = Net.Syncs.size();
   for (const Network::Part &P : Net.Parts)
     Size += P.Table->numArcs();
-  return Size <= MaxArcs && z3::isAvailable()
-             ? std::make_unique<StateEquation>(Net)
-             : nullptr;
+  if (Size > MaxUnknowns || !z3::isAvailable())
+    return nullptr;
+  std::unique_ptr<StateEquation> Made(new StateEquation(Net, Effort));
+  Made->addCounts();
+  return Made;
 }
 
-StateEquation::StateEquation(const Network &Net)
-    : Flat(Net), Context(SolverEffort),
-      Solver(Z3_CALL(mk_simple_solver)(Context)) {
-  Z3_CALL(solver_inc_ref)(Context, Solver);
-  Z3_sort Real = Z3_CALL(mk_real_sort)(Context);
-  Z3_ast Zero = Z3_CALL(mk_int)(Context, 0, Real),
-         One = Z3_CALL(mk_int)(Context, 1, Real);
-  auto Count = [&] {
-    Z3_ast Made = Z3_CALL(mk_fresh_const)(Context, "n", Real);
-    require(Z3_CALL(mk_ge)(Context, Made, Zero));
-    return Made;
-  };
-  using Sum = SmallVector<Z3_ast, 4>;
-  auto Balance = [&](Sum Left, Sum Right) {
-    Left.push_back(Zero);
-    Right.push_back(Zero);
-    require(Z3_CALL(mk_eq)(
-        Context, Z3_CALL(mk_add)(Context, Left.size(), Left.data()),
-        Z3_CALL(mk_add)(Context, Right.size(), Right.data())));
-  };
+std::unique_ptr<StateEquation> StateEquation::of(const Network &Net,
+                                                 const PartStates &Within,
+                                                 Standstills::Effort How) {
+  const unsigned Effort = How == Standstills::Brief ? 6'000'000 : 60'000'000;
+  size_t Size = 0;
+  for (const llvm::BitVector &States : Within)
+    Size += States.count();
+  if (Size > MaxUnknowns || !z3::isAvailable())
+    return nullptr;
+  std::unique_ptr<StateEquation> Made(new StateEquation(Net, Effort));
+  Made->addInvariants(Within);
+  return Made;
+}
 
+StateEquation::StateEquation(const Network &Net, unsigned Effort)
+    : Flat(Net), Context(Effort), Solver(Z3_CALL(mk_simple_solver)(Context)) {
+  Z3_CALL(solver_inc_ref)(Context, Solver);
+  Z3_params Settings = Z3_CALL(mk_params)(Context);
+  Z3_CALL(params_inc_ref)(Context, Settings);
+  auto Set = [&](const char *Name, unsigned Value) {
+    Z3_CALL(params_set_uint)(Context, Settings,
+                             Z3_CALL(mk_string_symbol)(Context, Name), Value);
+  };
+  // The older simplex is quicker on long sums, and heeds the limit on effort.
+  Set("arith.solver", 2);
+  Set("relevancy", 0);
+  Z3_CALL(solver_set_params)(Context, Solver, Settings);
+  Z3_CALL(params_dec_ref)(Context, Settings);
+}
+
+Z3_ast StateEquation::number(int64_t Value) const {
+  return Z3_CALL(mk_int64)(Context, Value, Z3_CALL(mk_real_sort)(Context));
+}
+
+Z3_ast StateEquation::newCount() const {
+  Z3_ast Made =
+      Z3_CALL(mk_fresh_const)(Context, "n", Z3_CALL(mk_real_sort)(Context));
+  require(Z3_CALL(mk_ge)(Context, Made, number(0)));
+  return Made;
+}
+
+Z3_ast StateEquation::newState() {
+  Z3_ast Made = newCount();
+  At.push_back(Z3_CALL(mk_ge)(Context, Made, number(1)));
+  require(anyOf({At.back(), Z3_CALL(mk_le)(Context, Made, number(0))}));
+  return Made;
+}
+
+void StateEquation::requireEqual(SmallVector<Z3_ast, 4> Left,
+                                 SmallVector<Z3_ast, 4> Right) const {
+  Left.push_back(number(0));
+  Right.push_back(number(0));
+  require(Z3_CALL(mk_eq)(Context,
+                         Z3_CALL(mk_add)(Context, Left.size(), Left.data()),
+                         Z3_CALL(mk_add)(Context, Right.size(), Right.data())));
+}
+
+void StateEquation::addInvariants(const PartStates &Within) {
+  constexpr uint64_t EliminationWork = 1 << 25;
+  std::vector<Z3_ast> Stands;
+  for (const llvm::BitVector &States : Within) {
+    SmallVector<Z3_ast, 4> Own;
+    for (StateId S = 0; S < States.size(); ++S) {
+      if (!States[S])
+        At.push_back(anyOf({}));
+      Stands.push_back(States[S] ? Own.emplace_back(newState()) : nullptr);
+    }
+    requireEqual(Own, {number(1)});
+    require(anyOf(ArrayRef(At).take_back(States.size())));
+  }
+  Budget Work(EliminationWork, "", "");
+  for (const Invariant &Found : findInvariants(Flat, Within, Work)) {
+    SmallVector<Z3_ast, 4> Terms;
+    for (auto [State, Weight] : Found.Weights) {
+      const Z3_ast Factors[] = {number(Weight), Stands[State]};
+      Terms.push_back(Z3_CALL(mk_mul)(Context, 2, Factors));
+    }
+    requireEqual(Terms, {number(Found.Total)});
+  }
+}
+
+void StateEquation::addCounts() {
+  const Network &Net = Flat.Net;
+  using Sum = SmallVector<Z3_ast, 4>;
   std::vector<Sum> Came(Flat.FirstState.back()), Went(Came.size()),
       ByArcs(Flat.FirstLabel.back()), BySyncs(ByArcs.size());
   for (uint32_t Arc = 0; Arc < Flat.Source.size(); ++Arc) {
     if (Flat.own(Arc).Label == Tick)
       continue;
-    Z3_ast Taken = Count();
+    Z3_ast Taken = newCount();
     Went[Flat.Source[Arc]].push_back(Taken);
     Came[Flat.Target[Arc]].push_back(Taken);
     if (Flat.own(Arc).Label != Tau)
       ByArcs[Flat.Label[Arc]].push_back(Taken);
   }
   for (const Network::Sync &S : Net.Syncs)
-    for (Z3_ast Taken = Count(); Network::Party P : S.Parties)
+    for (Z3_ast Taken = newCount(); Network::Party P : S.Parties)
       BySyncs[Flat.labelOf(P)].push_back(Taken);
   for (auto [Arcs, Syncs] : llvm::zip(ByArcs, BySyncs))
     if (!Arcs.empty() || !Syncs.empty())
-      Balance(Arcs, Syncs);
+      requireEqual(Arcs, Syncs);
   for (auto [Part, P] : llvm::enumerate(Net.Parts))
-    Came[Flat.FirstState[Part] + P.Table->Initial].push_back(One);
+    Came[Flat.FirstState[Part] + P.Table->Initial].push_back(number(1));
   for (auto [In, Out] : llvm::zip(Came, Went)) {
-    Out.push_back(Count());
-    At.push_back(Z3_CALL(mk_ge)(Context, Out.back(), One));
-    require(anyOf({At.back(), Z3_CALL(mk_le)(Context, Out.back(), Zero)}));
-    Balance(In, Out);
+    Out.push_back(newState());
+    requireEqual(In, Out);
   }
 }
 

@@ -19,7 +19,11 @@ class StateEquation {
 public:
   /// Null if \p Net, which must outlive it, is too large, or Z3 is missing.
   static std::unique_ptr<StateEquation> of(const Network &Net);
-  explicit StateEquation(const Network &Net);
+  /// The same for only the states that have the parts \p Within those, and only
+  /// the invariants of the equation. That knows less, since a count may then be
+  /// negative, and is far quicker to solve.
+  static std::unique_ptr<StateEquation>
+  of(const Network &Net, const PartStates &Within, Standstills::Effort How);
   ~StateEquation();
 
   struct Choice {
@@ -37,6 +41,17 @@ public:
                                   std::vector<StateId> &Candidate);
 
 private:
+  StateEquation(const Network &Net, unsigned Effort);
+
+  Z3_ast number(int64_t Value) const;
+  Z3_ast newCount() const;
+  /// A count that is 1 where its part stands in the next state, and else 0.
+  Z3_ast newState();
+  void requireEqual(SmallVector<Z3_ast, 4> Left,
+                    SmallVector<Z3_ast, 4> Right) const;
+  void addCounts();
+  void addInvariants(const PartStates &Within);
+
   Z3_ast at(uint32_t Part, StateId S) const {
     return At[Flat.FirstState[Part] + S];
   }

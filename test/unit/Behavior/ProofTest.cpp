@@ -9,6 +9,7 @@
 #include "Engine/Guesses.h"
 #include "Engine/Minimize.h"
 #include "Engine/Standstills.h"
+#include "Engine/Structure/Invariants.h"
 
 #include <gtest/gtest.h>
 
@@ -60,7 +61,7 @@ struct Stillness {
 struct ProofTally {
   unsigned Stuck = 0, Free = 0, ProvedFree = 0, ProvedByWidening = 0;
   unsigned Deadlocks = 0, OnlyDeadlockRuledOut = 0, Guessed = 0;
-  unsigned Counted = 0, NarrowedByCounting = 0;
+  unsigned Counted = 0, NarrowedByCounting = 0, NarrowedByHalts = 0;
 
   void holdGuess(const Network &Net, const Stillness &Truth) {
     PartStates Content;
@@ -72,8 +73,8 @@ struct ProofTally {
     NetworkSpace Space(Net);
     FlatNetwork Flat(Net);
     StuckGuesser Guesser(Space, Flat, Content);
-    Budget States(500, "", "");
-    std::optional<Run> Found = Guesser.walk(States);
+    Budget Work(1000, "", "");
+    std::optional<Run> Found = Guesser.walk(Work);
     if (!Found)
       return;
     ++Guessed;
@@ -112,7 +113,9 @@ struct ProofTally {
         NarrowedByCounting += CountSuspect() < Before;
       }
       Standstills::Suspicion Suspect =
-          Now == Counting ? Proof.countDeadlock() : Proof.suspectDeadlock();
+          Now == Counting
+              ? Proof.countDeadlock(Standstills::Effort(Counted / 120 % 2))
+              : Proof.suspectDeadlock();
       for (auto [Part, S] : Truth.Stuck)
         ASSERT_TRUE(Proof.mayBeStuck(Part)[S]);
       for (const std::vector<StateId> &Dead : Truth.Deadlocks) {
@@ -122,6 +125,15 @@ struct ProofTally {
       }
       OnlyDeadlockRuledOut +=
           Now == Wide && Suspect.IsRuledOut && !Truth.Stuck.empty();
+    }
+    // With no views, this rule has all the work to do.
+    for (Standstills Blind(Net, 0); Standstills * Own : {&Blind, &Proof}) {
+      bool WasProved = Own->rulesOutStuck();
+      if (Truth.Deadlocks.empty())
+        Own->assumeNoDeadlock();
+      NarrowedByHalts += !WasProved && Own->rulesOutStuck();
+      for (auto [Part, S] : Truth.Stuck)
+        ASSERT_TRUE(Own->mayBeStuck(Part)[S]);
     }
     holdGuess(Net, Truth);
     ++(Truth.Stuck.empty() ? Free : Stuck);
@@ -205,6 +217,7 @@ TEST(Proofs, AllowEveryStandstillOfRandomNetworks) {
   EXPECT_GT(Tally.ProvedFree, Tally.Free * 3 / 4);
   EXPECT_GT(Tally.ProvedByWidening, 10u);
   EXPECT_GT(Tally.NarrowedByCounting, 10u);
+  EXPECT_GT(Tally.NarrowedByHalts, 50u);
   EXPECT_GT(Tally.Guessed, Tally.Stuck * 3 / 4);
   EXPECT_GT(Tally.OnlyDeadlockRuledOut, 100u);
 }
@@ -226,6 +239,93 @@ TEST(Proofs, AllowEveryStandstillOfRandomServices) {
   EXPECT_GT(Tally.Stuck, 50u);
   EXPECT_GT(Tally.ProvedFree, 20u);
   EXPECT_GT(Tally.ProvedFree, Tally.Free * 3 / 4);
+}
+
+/// A ring or a star of counters, whose Syncs move tokens. Some make or lose
+/// one.
+static Network randomCounters(naive::Random &R) {
+  enum : LabelId { Up = FirstEvent, Down };
+  Network Net;
+  const uint32_t Size = 3 + R() % 4;
+  for (uint32_t Part = 0; Part < Size; ++Part) {
+    auto Table = std::make_shared<Automaton>();
+    Table->Labels.intern("up");
+    Table->Labels.intern("down");
+    const StateId Most = 1 + R() % 3;
+    for (StateId S = 0; S <= Most; ++S) {
+      if (S < Most)
+        Table->Arcs.push_back({Up, S + 1});
+      if (S > 0)
+        Table->Arcs.push_back({Down, S - 1});
+      Table->endState();
+    }
+    Table->Initial = R() % (Most + 1);
+    Net.Parts.push_back({"", Table});
+  }
+  for (uint32_t I = 0, Count = Size + R() % 2; I < Count; ++I) {
+    Network::Sync S{Net.Events.append("e"), {}};
+    uint32_t From = I < Size ? I : R() % Size, Step = I < Size ? 1 : 2;
+    S.Parties = {{From, Down}, {(From + Step) % Size, Up}};
+    if (R() % 12 == 0)
+      S.Parties.erase(S.Parties.begin() + R() % 2);
+    Net.Syncs.push_back(S);
+  }
+  Net.Hidden.resize(Net.Events.size());
+  return Net;
+}
+
+TEST(Proofs, InvariantsHoldInEveryState) {
+  unsigned Spanning = 0;
+  for (unsigned Seed = 0; Seed < 1000; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net =
+        Seed % 2 ? randomCounters(R) : naive::randomNetwork(R, 4, true);
+    FlatNetwork Flat(Net);
+    PartStates Within;
+    for (const Network::Part &P : Net.Parts)
+      Within.emplace_back(P.Table->numStates(), true);
+    for (llvm::BitVector &States : Within)
+      States[R() % States.size()] = Seed % 3;
+    Budget Work(Seed % 5 ? UINT64_MAX : R() % 2000, "", "");
+    std::vector<Invariant> Found = findInvariants(Flat, Within, Work);
+    Spanning += Found.size() > Net.Parts.size();
+    NetworkSpace Space(Net);
+    std::vector<Step> Steps;
+    for (StateId S = 0; S < Space.numStates(); ++S) {
+      Space.successors(S, Steps);
+      if (Space.isFinal(S) ||
+          llvm::any_of(llvm::seq(Within.size()), [&](size_t Part) {
+            return !Within[Part][Space.localState(S, Part)];
+          }))
+        continue;
+      for (const Invariant &Own : Found) {
+        int64_t Sum = 0;
+        for (auto [State, Weight] : Own.Weights)
+          if (uint32_t Part = Flat.PartOfState[State];
+              Flat.FirstState[Part] + Space.localState(S, Part) == State)
+            Sum += Weight;
+        ASSERT_EQ(Sum, Own.Total);
+      }
+    }
+  }
+  EXPECT_GT(Spanning, 200u);
+}
+
+TEST(Proofs, InvariantsDecideMostRingsOfCounters) {
+  unsigned Counts[2][2] = {};
+  for (unsigned Seed = 0; Seed < 60; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = randomCounters(R);
+    Stillness Truth(Net);
+    Standstills Proof(Net, 0);
+    bool IsRuledOut = Proof.countDeadlock(Standstills::Brief).IsRuledOut;
+    ++Counts[Truth.Deadlocks.empty()][IsRuledOut];
+  }
+  EXPECT_EQ(Counts[false][true], 0u);
+  EXPECT_GT(Counts[false][false], 5u);
+  EXPECT_GT(Counts[true][true], 4 * Counts[true][false]);
 }
 
 TEST(Proofs, ShrinkingKeepsBehaviour) {

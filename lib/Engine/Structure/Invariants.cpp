@@ -1,0 +1,152 @@
+// Gaussian elimination of the counts from the state equation, in whole numbers.
+// The count in the fewest equations goes first, by the shortest of them, so a
+// chain or a ring costs about n log n. To drop an equation is always sound.
+
+#include "Invariants.h"
+
+#include <numeric>
+#include <queue>
+
+using namespace wright;
+
+namespace {
+/// Equations that are each a sum equal to zero. The unknowns are the counts of
+/// arcs and Syncs, then the flat states, and last the number 1.
+class Eliminator {
+public:
+  using Term = std::pair<uint32_t, int64_t>;
+  using Sum = std::vector<Term>;
+
+  Eliminator(std::vector<Sum> Given, uint32_t NumCounts);
+  /// The equations that hold no count.
+  std::vector<Sum> run(Budget &Work) &&;
+
+private:
+  static int64_t factorOf(const Sum &Row, uint32_t Unknown) {
+    auto Found = llvm::lower_bound(Row, Term{Unknown, INT64_MIN});
+    return Found != Row.end() && Found->first == Unknown ? Found->second : 0;
+  }
+  void cancel(uint32_t Row, const Sum &Pivot, uint32_t Count);
+
+  std::vector<Sum> Rows;
+  const uint32_t NumCounts;
+  /// For each count, the rows that hold it, and some that did.
+  std::vector<std::vector<uint32_t>> RowsOf;
+};
+} // namespace
+
+Eliminator::Eliminator(std::vector<Sum> Given, uint32_t NumCounts)
+    : Rows(std::move(Given)), NumCounts(NumCounts), RowsOf(NumCounts) {
+  for (auto [Index, Row] : llvm::enumerate(Rows))
+    for (auto [Unknown, Factor] : Row)
+      if (Unknown < NumCounts)
+        RowsOf[Unknown].push_back(Index);
+}
+
+/// Adds to a row the multiple of \p Pivot that takes \p Count out of it.
+void Eliminator::cancel(uint32_t Row, const Sum &Pivot, uint32_t Count) {
+  constexpr int64_t MaxFactor = 1 << 20;
+  const Sum Old = std::exchange(Rows[Row], {});
+  const int64_t OfOld = factorOf(Pivot, Count), OfPivot = -factorOf(Old, Count);
+  Sum New;
+  New.reserve(Old.size() + Pivot.size());
+  int64_t Divisor = 0;
+  for (auto A = Old.begin(), B = Pivot.begin();
+       A != Old.end() || B != Pivot.end();) {
+    const uint32_t Left = A == Old.end() ? NoIndex : A->first,
+                   Right = B == Pivot.end() ? NoIndex : B->first;
+    const int64_t Factor = (Left <= Right ? A++->second * OfOld : 0) +
+                           (Right <= Left ? B++->second * OfPivot : 0);
+    if (!Factor)
+      continue;
+    New.emplace_back(std::min(Left, Right), Factor);
+    Divisor = Divisor == 1 ? 1 : std::gcd(Divisor, Factor);
+    if (Right < Left && Right < NumCounts)
+      RowsOf[Right].push_back(Row);
+  }
+  for (Term &T : New) {
+    T.second = Divisor == 1 ? T.second : T.second / Divisor;
+    if (std::abs(T.second) > MaxFactor)
+      return;
+  }
+  Rows[Row] = std::move(New);
+}
+
+std::vector<Eliminator::Sum> Eliminator::run(Budget &Work) && {
+  // Entries go stale as rows change, and are priced again when they come up.
+  using Entry = std::pair<uint64_t, uint32_t>;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> Cheapest;
+  for (uint32_t Count = 0; Count < NumCounts; ++Count)
+    Cheapest.emplace(0, Count);
+  while (!Cheapest.empty() && !Work.exhausted()) {
+    auto [Price, Count] = Cheapest.top();
+    Cheapest.pop();
+    std::vector<uint32_t> &Holders = RowsOf[Count];
+    Work.spend(8 * (1 + Holders.size()));
+    llvm::sort(Holders);
+    Holders.erase(llvm::unique(Holders), Holders.end());
+    std::erase_if(Holders,
+                  [&](uint32_t Row) { return !factorOf(Rows[Row], Count); });
+    if (Holders.empty())
+      continue;
+    const uint32_t Shortest = *llvm::min_element(Holders, [&](auto A, auto B) {
+      return Rows[A].size() < Rows[B].size();
+    });
+    uint64_t Cost = 0;
+    for (uint32_t Row : Holders)
+      Cost += Row == Shortest ? 0 : Rows[Row].size() + Rows[Shortest].size();
+    if (Cost > Price + Price / 2) {
+      Cheapest.emplace(Cost, Count);
+      continue;
+    }
+    Work.spend(Cost);
+    const Sum Pivot = std::exchange(Rows[Shortest], {});
+    for (uint32_t Row : std::exchange(Holders, {}))
+      if (Row != Shortest)
+        cancel(Row, Pivot, Count);
+  }
+  std::erase_if(Rows, [&](const Sum &Row) {
+    return Row.empty() || Row.front().first < NumCounts;
+  });
+  return std::move(Rows);
+}
+
+std::vector<Invariant> wright::findInvariants(const FlatNetwork &Flat,
+                                              const PartStates &Within,
+                                              Budget &Work) {
+  const uint32_t NumArcs = Flat.Source.size(),
+                 NumStates = Flat.FirstState.back(),
+                 NumCounts = NumArcs + Flat.tick(), One = NumCounts + NumStates;
+  // A row for each state, and then for each label.
+  std::vector<Eliminator::Sum> Rows(NumStates + Flat.FirstLabel.back());
+  for (uint32_t Arc = 0; Arc < NumArcs; ++Arc) {
+    const LabelId Own = Flat.own(Arc).Label;
+    if (Own != Tick && Flat.Source[Arc] != Flat.Target[Arc]) {
+      Rows[Flat.Source[Arc]].emplace_back(Arc, 1);
+      Rows[Flat.Target[Arc]].emplace_back(Arc, -1);
+    }
+    if (Own >= FirstEvent)
+      Rows[NumStates + Flat.Label[Arc]].emplace_back(Arc, 1);
+  }
+  for (uint32_t Sync = 0; Sync < Flat.tick(); ++Sync)
+    for (Network::Party P : Flat.parties(Sync))
+      Rows[NumStates + Flat.labelOf(P)].emplace_back(NumArcs + Sync, -1);
+  for (auto [Part, P] : llvm::enumerate(Flat.Net.Parts)) {
+    const uint32_t First = Flat.FirstState[Part];
+    for (StateId S : Within[Part].set_bits())
+      Rows[First + S].emplace_back(NumCounts + First + S, 1);
+    Rows[First + P.Table->Initial].emplace_back(One, -1);
+  }
+
+  std::vector<Invariant> Found;
+  for (const Eliminator::Sum &Row :
+       Eliminator(std::move(Rows), NumCounts).run(Work)) {
+    Invariant &Own = Found.emplace_back();
+    for (auto [Unknown, Factor] : Row)
+      if (Unknown == One)
+        Own.Total = -Factor;
+      else
+        Own.Weights.emplace_back(Unknown - NumCounts, Factor);
+  }
+  return Found;
+}
