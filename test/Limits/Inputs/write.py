@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import sys
 import zipfile
 
@@ -91,6 +92,25 @@ def laughs():
     return f'<!DOCTYPE scxml [<!ENTITY e0 "ha">{entities}]>' + SCXML.format("&e60;")
 
 
+def net(page, rest=""):
+    return f'<pnml><net id="n"><page id="g">{page}</page>{rest}</net></pnml>\n'
+
+
+def marked(place, tokens):
+    marking = f"<initialMarking><text>{tokens}</text></initialMarking>"
+    return f'<place id="{place}">{marking}</place>'
+
+
+def arc(weight, transition=""):
+    inscription = f"<inscription><text>{weight}</text></inscription>"
+    return f'<arc source="p" target="t{transition}">{inscription}</arc>'
+
+
+def guarded(guard):
+    """A machine whose one guard is false, if it is understood."""
+    return uml(f"[*] --> a : / n = -1\na --> b : go [{guard}]")
+
+
 SHAPES = {
     # Long, and ordinary.
     "prefixes.wrt": lambda: component(each("e{i} -> ") + "TICK"),
@@ -171,6 +191,50 @@ SHAPES = {
     )
     + "\nscenario S60 { u -> m : e0 }\n",
     "keywords.wrt": lambda: "Component C\n" + "port " * 3 * N,
+    # Just past a limit.
+    "variables.wrt": lambda: component(each("[] x{i} : 1..1 @ ", 64) + "e -> TICK"),
+    "indices.wrt": lambda: "Component C Computation = TICK\n"
+    + f"Instances c[{each('1..1', 65, ', ')}] : C",
+    "levels.wrt": lambda: "Component L0 Computation = TICK\n"
+    + each(
+        "Component L{j} Computation Configuration I{i} Instances a : L{i} "
+        "End Configuration",
+        101,
+    )
+    + "\nInstances top : L101",
+    "constraint.wrt": lambda: "Configuration S Component C Computation = TICK\n"
+    "Instances c[1..300] : C Constraints forall a, b, d : Components @ a = a\n"
+    "End Configuration",
+    "operands.scn": lambda: each(
+        "scenario S{i} {{ par {{ ref S{j} }} and {{ u -> m : e0 }} }}", 1001
+    )
+    + "\nscenario S1001 { u -> m : e0 }\n",
+    "one-state.scxml": lambda: SCXML.format(
+        '<state id="s"><transition event="e0" target="s"/></state>'
+    ),
+    "tokens.pnml": lambda: net(marked("p", 1_000_001)),
+    "weights.pnml": lambda: net(
+        '<place id="p"/><transition id="t"/>' + arc(600_000) * 2
+    ),
+    "finals.pnml": lambda: net(
+        each('<place id="p{i}"/>', 4000),
+        "<finalmarkings>" + "<marking/>" * 2600 + "</finalmarkings>",
+    ),
+    "counts.pnml": lambda: net(
+        marked("p", 1_000_000)
+        + "".join(f'<transition id="t{n}"/>' + arc(n, n) for n in range(1, 61))
+    ),
+    "members.ord": lambda: "A B As attributes=1000001\n",
+    "deep.spans": lambda: '[{"traceId": "1", "id": "1", "tags": '
+    + nest("[", "", "]", 1100)
+    + "}]",
+    "errors.aut": lambda: "des (0,1000,1)\n" + "(0,a,0)\n(0,a,0)\n(0,a,1)\n" * 200,
+    "long-guard.puml": lambda: guarded(each("n == {i}", 1000, " || ")),
+    "deep-guard.puml": lambda: guarded(nest("(", "n == 1", ")", 101)),
+    "plain-guard.puml": lambda: guarded(nest("(", "n == 1", ")", 90)),
+    "counter.puml": lambda: uml(
+        "[*] --> a : / n = 0\na --> a : up [n < 99] / n++\na --> b : go [n == 99]"
+    ),
     # Too large.
     "long-line.puml": lambda: uml("a -> b : " + "x " * N),
     "large.wrt": lambda: "//" + " " * (33 << 20),
@@ -185,9 +249,29 @@ def write_archive(path):
             archive.getinfo(member).file_size = 513 << 20
 
 
+def write_class(path):
+    """A class with an annotation whose arrays nest 201 deep."""
+    texts = [b"Deep", b"RuntimeVisibleAnnotations", b"LNote;", b"value"]
+    pool = b"".join(struct.pack(">BH", 1, len(text)) + text for text in texts)
+    note = struct.pack(">4H", 1, 3, 1, 4) + b"[\0\1" * 201 + b"s\0\4"
+    with open(path, "wb") as file:
+        file.write(struct.pack(">I3H", 0xCAFEBABE, 0, 52, 6) + pool + b"\7\0\1")
+        file.write(struct.pack(">8HI", 0x21, 5, 0, 0, 0, 0, 1, 2, len(note)) + note)
+
+
+def write_includes(path):
+    for i in range(52):
+        with open(f"part{i}.puml" if i else path, "w") as file:
+            file.write(uml(f"!include part{i + 1}.puml" if i < 51 else "[*] --> a"))
+
+
 for name in sys.argv[1:]:
     if os.path.basename(name).startswith("bomb."):
         write_archive(name)
+    elif name == "Deep.class":
+        write_class(name)
+    elif name == "includes.puml":
+        write_includes(name)
     else:
         with open(name, "w") as file:
             file.write(SHAPES[os.path.basename(name)]())
