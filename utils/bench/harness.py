@@ -24,6 +24,7 @@ class Measurement:
     wall: float
     cpu: float
     peak_bytes: int
+    status: int = 0
 
     @property
     def mebibytes(self) -> float:
@@ -53,7 +54,7 @@ def measure(command: Command, runs: int = 3, stdout: Union[str, Path] = os.devnu
         results.append(Measurement(wall, usage.ru_utime + usage.ru_stime,
                                    int(errors.split()[-1]) * 1024))
     return Measurement(min(r.wall for r in results), min(r.cpu for r in results),
-                       min(r.peak_bytes for r in results))
+                       min(r.peak_bytes for r in results), child.returncode)
 
 
 def output(command: Command) -> str:

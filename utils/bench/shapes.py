@@ -12,6 +12,7 @@ import zipfile
 from typing import Callable, Iterable, Union
 
 import models
+import systems
 
 Files = dict[str, Union[str, bytes]]
 Arcs = list[tuple[int, str, int]]
@@ -94,6 +95,52 @@ def wright_types(size: int) -> Files:
         "P.b", "think -> P.b")
 
 
+def system(shape: Callable[[int], str], scale: Callable[[int], float],
+           event: str) -> Callable[[int], Files]:
+    """A system of systems.py, whose baseline does something more before `event`."""
+    return lambda size: versions("wrt", shape(round(scale(size))), f"-> {event}",
+                                 f"-> extra -> {event}")
+
+
+def wright_pool(size: int) -> Files:
+    workers = size // 1000
+    return {"new.wrt": systems.pool(workers),
+            "map.yaml": 'version: 1\nevents:\n  d.In.get: {send: submit()}\n'
+                        '  "c.In*": expect\n  "*": ignore\n',
+            "run.trace": lines(["d.In.get"] * workers,
+                               (f"c.In[{i + 1}].get" for i in range(workers))) * 10}
+
+
+def wright_clients(size: int) -> Files:
+    return {"new.wrt": systems.clients(size // 200),
+            "use.scn": "scenario Use {\nc[1] -> s : request\ns -> c[1] : reply\n}\n"}
+
+
+def wright_data(size: int) -> Files:
+    return versions("wrt", f"""Style Standard
+Event put, get : 1..{size // 100}
+Type Tx = (|~| v : 1..{size // 100} @ _put!v -> Tx) |~| TICK
+Type Rx = get?v -> Rx [] TICK
+Component Source Port P = Tx
+  Computation = (|~| v : 1..{size // 100} @ _P.put!v -> Computation) |~| TICK
+Component Sink Port P = Rx
+  Computation = P.get?v -> (if v = 1 then low -> Computation else Computation) [] TICK
+Connector Link Role In = Tx Role Out = Rx Glue = In.put?v -> _Out.get!v -> Glue [] TICK
+Instances a : Source  b : Sink
+Attachments Connect a.P to b.P by Link
+Properties Sent: a.P.put[1] precedes b.low
+""", "v = 1", "v = 2")
+
+
+def wright_properties(size: int) -> Files:
+    count = size // 200
+    return {"new.wrt": systems.handlers(count).replace("End Configuration", lines(
+        ["Properties"],
+        (f"Asked{i}: c[{i}].P.request precedes s.work[{i}]\n"
+         f"Served{i}: c[{i}].P.request leads to c[{i}].P.reply"
+         for i in range(1, count + 1)), ["End Configuration"]))}
+
+
 # Graphs and machines
 
 def chain(size: int) -> Arcs:
@@ -172,6 +219,90 @@ def diagrams(size: int) -> Files:
             (f'<transition source="s{s}" target="s{t}"><trigger name="{e}"/>'
              "</transition>" for s, e, t in arcs),
             ["</region></packagedElement></uml:Model>"])}
+
+
+def plantuml(*groups: Iterable[str]) -> str:
+    return lines(["@startuml"], *groups, ["@enduml"])
+
+
+def regions(size: int) -> Files:
+    body = "\n--\n".join(f"[*] --> a{i}\na{i} --> b{i} : go{i}\n"
+                         f"b{i} --> c{i} : stop{i}\nc{i} --> a{i} : reset{i}"
+                         for i in range(size // 400))
+    return versions("puml", plantuml(["[*] --> On", "state On {", body, "}"]),
+                    "stop0", "stop0 / extra()")
+
+
+def tabs(size: int) -> Files:
+    """Each tab has a history."""
+    return versions("puml", plantuml(["[*] --> Home"], (
+        f"state T{i} {{\n[*] --> a{i}\na{i} --> b{i} : next{i}\n"
+        f"b{i} --> c{i} : more{i}\nc{i} --> a{i} : reset{i}\n}}\n"
+        f"Home --> T{i}[H] : open{i}\nT{i} --> Home : back"
+        for i in range(size // 400))), "next0", "next0 / extra()")
+
+
+def flower(size: int) -> Files:
+    petals = range(size // 400)
+    return {"new.puml": plantuml(["[*] --> s"], (
+                f"s --> s : ask{i}\ns --> s : ack{i}" for i in petals)),
+            "use.scn": "scenario Use { par " + " and ".join(
+                f"{{ u -> m : ask{i}; u -> m : ack{i} }}" for i in petals) + " }"}
+
+
+def counters(size: int) -> Files:
+    """A row of states, each of which counts to three before it is left."""
+    count = size // 100
+    return {**versions("puml", plantuml(["[*] --> s0 : / n = 0"], (
+        f"s{i} --> s{i} : more [n < 3] / n++\n"
+        f"s{i} --> s{(i + 1) % count} : next(x) [n == 3 && x > {i}] / n = 0\n"
+        f"s{i} --> s0 : after(5s) / n = 0" for i in range(count))), "x > 1]", "x > 2]"),
+        "map.yaml": 'version: 1\nevents:\n  "*": {send: go(event)}\n'}
+
+
+def graphwalker(size: int) -> Files:
+    arcs = tangle(size)
+    return {"new.gw.json": json.dumps({"models": [{
+        "name": "M", "startElementId": "v0",
+        "vertices": [{"id": f"v{i}", "name": f"v_{i}"} for i in range(size // 4)],
+        "edges": [{"id": f"e{i}", "name": f"e_{i}", "sourceVertexId": f"v{source}",
+                   "targetVertexId": f"v{target}"}
+                  for i, (source, _, target) in enumerate(arcs)]}]})}
+
+
+def net(size: int) -> Files:
+    """Two tokens on a ring of places."""
+    count = size // 100
+    tokens = "<initialMarking><text>2</text></initialMarking>"
+    return {"new.pnml": lines(
+        ['<pnml><net id="n" type="ptnet"><page id="g">'],
+        (f'<place id="p{i}">{tokens * (i == 0)}</place><transition id="t{i}"/>'
+         f'<arc id="a{i}" source="p{i}" target="t{i}"/>'
+         f'<arc id="b{i}" source="t{i}" target="p{(i + 1) % count}"/>'
+         for i in range(count)), ["</page></net></pnml>"])}
+
+
+def spans(size: int) -> Files:
+    """Zipkin's traces of a gateway that calls some of many services."""
+    pick = random.Random(1)
+
+    def trace(number: int) -> str:
+        def span(own: int, parent: int, kind: str, service: str, name: str, start: int,
+                 length: int) -> dict[str, object]:
+            return {"traceId": f"{number:032x}", "id": f"{own:016x}", "kind": kind,
+                    **({"parentId": f"{parent:016x}"} if parent else {}), "name": name,
+                    "timestamp": 10**15 + 1000 * number + start, "duration": length,
+                    "localEndpoint": {"serviceName": service}}
+        route = pick.randrange(size // 200)
+        found = [span(1, 0, "SERVER", "gateway", f"route{chr(97 + route % 26)}"
+                      f"{chr(97 + route // 26 % 26)}", 0, 900)]
+        for step in range(pick.randrange(2, 6)):
+            found += [span(2 * step + 2, 1, "CLIENT", "gateway", "get", 100 * step + 10,
+                           80),
+                      span(2 * step + 3, 2 * step + 2, "SERVER", f"s{route + step}",
+                           "get", 100 * step + 20, 60)]
+        return json.dumps(found)
+    return {"new.spans": lines(map(trace, range(1, size + 1)))}
 
 
 # Classes and code

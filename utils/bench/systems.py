@@ -142,3 +142,34 @@ Attachments
         f"n[{i + 1}].O[{step}] as q[{i * (size - 1) + step}].In "
         f"n[{(i + step) % size + 1}].I[{step}] as q[{i * (size - 1) + step}].Out"
         for i in range(size) for step in range(1, size)))
+
+
+def two_phase_in_turn(size: int) -> str:
+    """Two-phase commit, whose coordinator takes the parties one by one."""
+    head, rest = two_phase(size).split("  Computation = ((|||")
+    return head + """  Computation = ((; i : 1..N @ _P[i].prepare) ; V[1, 1]) |~| TICK
+  where V[i, ok] = P[i].yes -> V[i + 1, ok] [] P[i].no -> V[i + 1, 0] when i <= N
+    V[i, 1] = (; j : 1..N @ _P[j].commit) ; Computation
+    V[i, 0] = (; j : 1..N @ _P[j].abort) ; Computation
+""" + rest[rest.index("Instances"):]
+
+
+def clients(size: int) -> str:
+    """A server that takes its clients one at a time."""
+    return handlers(size).replace("""||| i : 1..N @ H[i]
+  where H[i] = P[i].request -> work[i] -> _P[i].reply -> H[i]""", """
+    ([] i : 1..N @ P[i].request -> work -> _P[i].reply -> Computation)""")
+
+
+def pool(size: int) -> str:
+    """A dispatcher, workers and a collector, with queues between them."""
+    return configuration(size, """Component Dispatcher
+  Port In = Receiver Port W[1..N] = Sender
+  Computation = In.get -> (|~| i : 1..N @ _W[i].put -> Computation) [] TICK
+Component Worker Port In = Receiver Port Out = Sender
+  Computation = In.get -> work -> _Out.put -> Computation [] TICK
+Component Collector Port In[1..N] = Receiver
+  Computation = ([] i : 1..N @ In[i].get -> Computation) [] TICK
+Instances d : Dispatcher  w[1..N] : Worker  c : Collector  a[1..N], b[1..N] : Queue
+Attachments forall i : 1..N @ d.W[i] as a[i].In  forall i : 1..N @ w[i].In as a[i].Out
+  forall i : 1..N @ w[i].Out as b[i].In  forall i : 1..N @ c.In[i] as b[i].Out""")
