@@ -7,6 +7,20 @@
 
 using namespace wright;
 
+Monitor Monitor::ofTrace(ArrayRef<LabelId> Events,
+                         ArrayRef<std::pair<uint32_t, LabelId>> Seen) {
+  Monitor Goal;
+  Goal.IsTrivial = Events.empty();
+  for (StateId From = Start; const LabelId &Event : Events) {
+    StateId To = &Event == &Events.back() ? Matched : Goal.addState();
+    for (auto [Sync, Label] : Seen)
+      Goal.add(From, Sync, Label == Event ? To : NoIndex);
+    From = To;
+  }
+  Goal.finish();
+  return Goal;
+}
+
 void Monitor::finish() {
   // A search counts on no arc leading back to the start, so those get a copy of
   // it.

@@ -28,6 +28,11 @@ struct Monitor {
   /// Only GoalSearch heeds it. The start of such a monitor has no arcs.
   std::optional<Passage> Gate;
 
+  /// Matches the runs that start with \p Events, if they are seen only through
+  /// \p Seen, which are Syncs with their events.
+  static Monitor ofTrace(ArrayRef<LabelId> Events,
+                         ArrayRef<std::pair<uint32_t, LabelId>> Seen);
+
   StateId addState() {
     States.emplace_back();
     return States.size() - 1;

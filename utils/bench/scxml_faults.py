@@ -98,7 +98,7 @@ def main() -> None:
     tree = xml.parse(args.chart)
     rng = random.Random(1)
     events = outside_events(tree.getroot())
-    steps = [*({"event": name} for name in events), {"wait": 1000}, {"wait": 60_000}]
+    steps = [*({"event": name} for name in events), {"wait": 100}, {"wait": 6000}]
     faults, files = [], []
     with tempfile.TemporaryDirectory() as folder:
         for fault in mutants(tree.getroot(), events, rng):
@@ -107,7 +107,7 @@ def main() -> None:
             tree.write(files[-1])
         job = {"wrightc": str(WRIGHTC), "chart": str(args.chart), "faulty": files,
                "pipelines": args.pipelines, "onlyStates": args.only_states,
-               "walks": [rng.choices(steps, k=100) for _ in range(20)]}
+               "walks": [rng.choices(steps, k=100) for _ in range(10)]}
         lines = subprocess.run(["node", ROOT / "utils/bench/scion_faults.cjs"], check=True,
                                input=json.dumps(job), stdout=subprocess.PIPE, text=True)
     seeded: Counter[str] = Counter()

@@ -163,19 +163,11 @@ private:
 
   /// A run that starts with these inputs and outputs, and no others.
   GoalSearch::Answer runWith(ArrayRef<LabelId> Events) {
-    Monitor Goal;
-    Goal.IsTrivial = Events.empty();
-    StateId From = Monitor::Start;
-    for (const LabelId &Event : Events) {
-      StateId To =
-          &Event == &Events.back() ? Monitor::Matched : Goal.addState();
-      for (uint32_t Sync = 0; Sync <= Net.Syncs.size(); ++Sync)
-        if (LabelId Own = Net.eventOf(Sync); Seen.Flow[Own] != Direction::None)
-          Goal.add(From, Sync, Own == Event ? To : NoIndex);
-      From = To;
-    }
-    Goal.finish();
-    return Plain.find(Goal, StateLimit);
+    std::vector<std::pair<uint32_t, LabelId>> Shown;
+    for (uint32_t Sync = 0; Sync <= Net.Syncs.size(); ++Sync)
+      if (LabelId Own = Net.eventOf(Sync); Seen.Flow[Own] != Direction::None)
+        Shown.emplace_back(Sync, Own);
+    return Plain.find(Monitor::ofTrace(Events, Shown), StateLimit);
   }
 
   /// A test that starts with \p Events, or goes one further, and catches it.

@@ -48,18 +48,8 @@ public:
     if (Branch != NoIndex && !Events.empty() && Events.back() == Tick &&
         Net.Parts[First + Branch].Parent != NoIndex)
       return std::nullopt;
-    Monitor Goal;
-    Goal.IsTrivial = Events.empty();
-    StateId From = Monitor::Start;
-    for (const LabelId &Event : Events) {
-      StateId To =
-          &Event == &Events.back() ? Monitor::Matched : Goal.addState();
-      for (auto [Sync, Label] : Own)
-        Goal.add(From, Sync, Label == Event ? To : NoIndex);
-      From = To;
-    }
-    Goal.finish();
-    GoalSearch::Answer Found = Search->findShortest(Goal, MaxStates);
+    GoalSearch::Answer Found =
+        Search->findShortest(Monitor::ofTrace(Events, Own), MaxStates);
     if (Found.Kind != GoalSearch::Answer::Found)
       return std::nullopt;
     std::vector<std::string> Names;

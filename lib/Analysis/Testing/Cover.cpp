@@ -39,6 +39,17 @@ static std::string explainImpossible(const Network &Net, const Monitor &Goal,
                      listed(Names, "and"));
 }
 
+Entry CoverReport::unlisted(Criterion Kind, uint64_t Limit) {
+  return {
+      Kind,
+      "all further ones",
+      {},
+      Unknown,
+      NoIndex,
+      "listing them stopped at " +
+          Budget(Limit, "obligations", "cover<max-obligations=N>").explain()};
+}
+
 TestCase wright::testOf(const Network &Net, ArrayRef<uint32_t> Syncs,
                         Suite &In) {
   TestCase Test;
@@ -261,15 +272,7 @@ coverNetwork(const Lts &Model, const CoverSettings &Settings,
 
   for (Criterion Kind : Wanted->CutShort)
     Result.Entries.push_back(
-        {Kind,
-         "all further ones",
-         {},
-         CoverReport::Unknown,
-         NoIndex,
-         "listing them stopped at " + Budget(Settings.ObligationLimit,
-                                             "obligations",
-                                             "cover<max-obligations=N>")
-                                          .explain()});
+        CoverReport::unlisted(Kind, Settings.ObligationLimit));
   return Result;
 }
 

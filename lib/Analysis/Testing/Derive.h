@@ -31,6 +31,9 @@ struct CoverReport {
     Value::List Steps = {};
   };
 
+  /// Stands for the obligations of a criterion past the first \p Limit.
+  static Entry unlisted(Criterion Kind, uint64_t Limit);
+
   std::vector<Entry> Entries;
 };
 

@@ -206,16 +206,7 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
         Add({Kind, Own.describe(), Own.Where, CoverReport::Unknown}, Item);
       }
       if (Items.size() > Settings.ObligationLimit)
-        Add({Kind,
-             "all further ones",
-             {},
-             CoverReport::Unknown,
-             NoIndex,
-             "listing them stopped at " + Budget(Settings.ObligationLimit,
-                                                 "obligations",
-                                                 "cover<max-obligations=N>")
-                                              .explain()},
-            {});
+        Add(CoverReport::unlisted(Kind, Settings.ObligationLimit), {});
     }
   }
   Tests.cover(Wanted, MostSteps);
