@@ -233,7 +233,7 @@ def class_facts(peer: Peer, lines: List[str]) -> Tuple[List[Fact], List[Fact]]:
     def short(name: str) -> str:
         return letters(re.split(r"\.|::", re.sub(r"<<.*?>>|<.*", "", name))[-1])
 
-    rows = [words(line) for line in lines if not line.startswith("#")]
+    rows = [words(line) for line in lines if not line.startswith(("#", "wright-ord "))]
     edges = [r for r in rows if r[2:3] in (["I"], ["Ag"], ["As"])]
     ours: List[Fact] = [("class", short(r[0])) for r in rows if r not in edges]
     ours += [("edge", short(r[0]), short(r[1]), r[2]) for r in edges]
