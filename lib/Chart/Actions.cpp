@@ -143,7 +143,9 @@ bool Interpreter::send(const Action &A) {
   if (*Time <= 0)
     raise(New, Now.Posted);
   else if (New.Event != NoIndex && !Tree.IsSentForTimer[New.Event])
-    startTimer({*Time, New, Id});
+    startTimer(
+        {*Time, New, Id,
+         Watcher && How.Kind != Stepping::Open ? Watcher->itemOf(A) : NoIndex});
   return true;
 }
 

@@ -91,7 +91,8 @@ void Interpreter::fireTimer(size_t Index) {
   if (Tree.isUml())
     Only = NodeId(Due.Id.number());
   Did.Timer = Due.Sends.Event < Tree.NumInputs ? Due.Sends.Event : Tau;
-  handle(Due.Sends);
+  if (handle(Due.Sends) && Due.Origin != NoIndex)
+    Items.push_back(Due.Origin);
 }
 
 /// Goes on to the next timer that is due, and fires it. Returns false if the

@@ -154,9 +154,10 @@ std::function<uint64_t(StateId)> ChartSpace::estimateTo(uint32_t Item) {
     Distances.push_back(findDistances(Tree, N));
   return [this, Item, Guard, Distances = std::move(Distances)](StateId S) {
     uint64_t Sum = 0;
-    if (hasData() && Tree.Variables.NumSlots && S != initial()) {
+    if (hasData() && Tree.HasMemory && S != initial()) {
       Machine.Now.unpack(Tree, Keys[S]);
-      Sum = Item >= numParts() ? Watcher->distanceTo(Item, Machine.Values)
+      Sum = Item >= numParts()
+                ? Watcher->distanceTo(Item, Machine.Values, Machine.Now.Timers)
             : Guard.isConstant()
                 ? 0
                 : distanceTo(*Tree.Guards[Guard].Test, true, Machine.Values);

@@ -167,6 +167,8 @@ void Probes::addActions() {
       if (A.Does->Kind == data::Statement::Assign &&
           ByAction.try_emplace(&A, All.size()).second)
         All.push_back({Kind::Change, At, Of, A.Does->Target.get(), 0, Where});
+      if (A.Does->Delay && ByAction.try_emplace(&A, All.size()).second)
+        All.push_back({Kind::Change, At, Of, nullptr, 0, Where});
       if (A.Does->Kind == data::Statement::Test &&
           ByAction.try_emplace(&A, All.size()).second)
         for (bool Outcome : {false, true})
@@ -296,7 +298,8 @@ MachineSpace::Item Probes::describe(uint32_t Item) const {
     case Kind::Branch:
       return fmt::format("an action finds {} {} {}", Part, E.Value != 0, Place);
     case Kind::Change:
-      return fmt::format("{} gets another value {}", Part, Place);
+      return E.Part ? fmt::format("{} gets another value {}", Part, Place)
+                    : fmt::format("a timer that is started {} runs out", Place);
     case Kind::Overlap:
       return fmt::format("[{}] and another guard both hold {}",
                          Tree.Guards[E.Of->Guard].Text, Place);
@@ -314,8 +317,14 @@ MachineSpace::Item Probes::describe(uint32_t Item) const {
   return {.From = Text(), .Where = E.Where};
 }
 
-uint64_t Probes::distanceTo(uint32_t Item, Store &Values) const {
+uint64_t Probes::distanceTo(uint32_t Item, Store &Values,
+                            ArrayRef<Timer> Timers) const {
   const Entry &E = All[Item - First];
+  if (E.What == Kind::Change && !E.Part) {
+    const Timer *Own =
+        llvm::find_if(Timers, [&](const Timer &T) { return T.Origin == Item; });
+    return apart(Own == Timers.end() ? INT64_MAX : Own->Left, 0);
+  }
   if (E.What == Kind::Division)
     return apart(Values.peek(*E.Part->Operands[1]).number(), 0);
   if (E.What == Kind::Violation || E.What == Kind::Branch)
@@ -416,8 +425,8 @@ void Probes::sawFiring(ArrayRef<NodeId> Active, LabelId Event,
 
 void Probes::sawBranch(const Statechart::Action &If, bool Holds,
                        Items &Out) const {
-  if (auto Found = ByAction.find(&If); Found != ByAction.end())
-    Out.push_back(First + Found->second + Holds);
+  if (uint32_t Item = itemOf(If); Item != NoIndex)
+    Out.push_back(Item + Holds);
 }
 
 void Probes::sawAssignment(const Statechart::Action &A, Datum Value,

@@ -28,7 +28,13 @@ public:
     return {All[Item - First].At, All[Item - First].Of};
   }
   /// How far the values are from showing it, if they tell.
-  uint64_t distanceTo(uint32_t Item, Store &Values) const;
+  uint64_t distanceTo(uint32_t Item, Store &Values,
+                      ArrayRef<Timer> Timers) const;
+  /// The first item of an action, or NoIndex.
+  uint32_t itemOf(const Statechart::Action &A) const {
+    auto Found = ByAction.find(&A);
+    return Found == ByAction.end() ? NoIndex : First + Found->second;
+  }
 
   void sawGuard(const Move &M, bool Holds, Store &Values, Items &Out) const;
   void sawOverlap(const Move &One, const Move &Other, Items &Out) const;

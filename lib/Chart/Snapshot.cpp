@@ -71,6 +71,7 @@ static void transferFields(State &C, Stream &IO) {
     IO.wide(T.Left);
     TransferMessage(T.Sends);
     IO.datum(T.Id);
+    IO.word(T.Origin);
   }
   for (auto *List : {&C.Fresh, &C.Spent, &C.Bound}) {
     IO.size(*List);

@@ -23,6 +23,8 @@ struct Timer {
   Message Sends;
   /// Its id in SCXML, and its state in UML.
   Datum Id;
+  /// The probe of the action that started it, if there is one.
+  uint32_t Origin = NoIndex;
 };
 
 struct Snapshot {

@@ -36,6 +36,9 @@ public:
   uint32_t judge(size_t Fault, const Suite &Tests) override;
   Finding findTest(size_t Fault, Suite &In) override;
 
+  /// Whether it tries no proofs, and no long searches.
+  bool IsHasty = false;
+
 private:
   ScriptPlayer &mutant(size_t Fault);
   /// Without a mapping everything shows.
@@ -303,7 +306,8 @@ Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
   ArrayRef<uint32_t> Sites = Slips[Fault].Sites;
   for (uint32_t Item : Sites)
     if (Sought.insert(Item).second)
-      Reach.cover(Item, 1, Slips[Fault].IsInValue);
+      IsHasty ? Reach.coverIfNear(Item)
+              : Reach.cover(Item, 1, Slips[Fault].IsInValue);
   if (!Sites.empty() && llvm::all_of(Sites, [&](uint32_t Item) {
         return Reach.verdict(Item).State == CoverReport::Infeasible;
       }))
@@ -314,12 +318,23 @@ Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
           After.Kind == Finding::Found)
         return After;
   for (bool Merges : {true, false})
-    if (Result.Kind == Finding::Unknown && Result.Reason.empty() &&
+    if (!IsHasty && Result.Kind == Finding::Unknown && Result.Reason.empty() &&
         (Merges || !Result.Spent))
       Result = compare({}, Allowance.states(), Merges, In);
   if (Result.Spent)
     Allowance.spend();
   return Result;
+}
+
+void wright::catchNearFaults(const StateMachine &Machine, Suite &Into,
+                             PassContext &Ctx) {
+  constexpr size_t MostTransitions = 100, MostFaults = 1000, MostStates = 1000;
+  if (Machine.Chart->Transitions.size() > MostTransitions)
+    return;
+  ChartMutants Seeded(Machine, MostStates, Ctx);
+  Seeded.IsHasty = true;
+  if (Seeded.faults().size() <= MostFaults)
+    coverFaults(Seeded, Into, MostStates);
 }
 
 std::unique_ptr<Mutants> wright::seedChart(const StateMachine &Machine,

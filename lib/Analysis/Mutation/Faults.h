@@ -76,6 +76,10 @@ std::unique_ptr<Mutants> seedNetwork(const Lts &Model, uint64_t StateLimit,
 /// The same for a machine, which must have a chart.
 std::unique_ptr<Mutants> seedChart(const StateMachine &Machine,
                                    uint64_t StateLimit, PassContext &Ctx);
+/// Adds tests for those faults of a small machine that \p Into misses, and that
+/// a brief search can catch.
+void catchNearFaults(const StateMachine &Machine, Suite &Into,
+                     PassContext &Ctx);
 /// Whichever of those fits \p Model. Null after an error or a limit.
 std::unique_ptr<Mutants> seedFaults(const Lts &Model, uint64_t StateLimit,
                                     PassContext &Ctx);

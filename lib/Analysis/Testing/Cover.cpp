@@ -307,6 +307,10 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
     llvm::append_range(Result.Entries,
                        coverFaults(*Seeded, Into, Settings.StateLimit));
   }
+  // With data, what a step does wrong may show only later, or be masked.
+  if (Settings.Criteria.empty() && Model.hasData() &&
+      Model.Machine->isAsDrawn())
+    catchNearFaults(*Model.Machine, Into, Ctx);
   // The results list them all, so one message for each limit is enough.
   llvm::MapVector<StringRef, std::vector<const Entry *>> Unknown;
   for (const Entry &E : Result.Entries)

@@ -88,7 +88,7 @@ private:
   Budget Limit;
   std::unique_ptr<MachineSpace> Space;
   Refusals Ignored{*Space};
-  unsigned MaxLength = 0;
+  unsigned MaxLength = 1;
   bool HeedsAllValues = false;
   /// For each value of that, once it is needed. Null if none helps.
   std::optional<std::unique_ptr<MachineSolver>> Solvers[2];

@@ -39,7 +39,7 @@ def differ(right, wrong):
 
 def seeded(fault, line):
     """The line with the fault, for the kinds that its description tells in full."""
-    if fault["kind"] == "missing transition":
+    if fault["description"].endswith(" is missing"):
         return ""
     if found := re.search(r" leads to (\w+), not (\w+)", fault["description"]):
         return line.replace(f'target="{found[2]}"', f'target="{found[1]}"')
