@@ -22,7 +22,8 @@ from harness import ROOT, WRIGHTC, heading, row
 
 SCXML = "{http://www.w3.org/2005/07/scxml}"
 SHIFTED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-ACTIONS = {"assign": "assignment", "raise": "event", "send": "event", "cancel": "cancel"}
+ACTIONS = {"assign": "assignment", "raise": "event", "send": "event",
+           "cancel": "cancel"}
 
 
 def changed(node: xml.Element, **attributes: str) -> xml.Element:
@@ -81,7 +82,8 @@ def mutants(root: xml.Element, events: list[str],
 
 
 def outside_events(root: xml.Element) -> list[str]:
-    own = {node.get("event") for tag in ("raise", "send") for node in root.iter(SCXML + tag)}
+    own = {node.get("event") for tag in ("raise", "send")
+           for node in root.iter(SCXML + tag)}
     return sorted({name.removesuffix(".*") for node in root.iter(SCXML + "transition")
                    for name in node.get("event", "").split()
                    if name not in own and not name.startswith(("done.", "error", "*"))})
@@ -108,12 +110,12 @@ def main() -> None:
         job = {"wrightc": str(WRIGHTC), "chart": str(args.chart), "faulty": files,
                "pipelines": args.pipelines, "onlyStates": args.only_states,
                "walks": [rng.choices(steps, k=100) for _ in range(10)]}
-        lines = subprocess.run(["node", ROOT / "utils/bench/scion_faults.cjs"], check=True,
-                               input=json.dumps(job), stdout=subprocess.PIPE, text=True)
+        lines = subprocess.check_output(["node", ROOT / "utils/bench/scion_faults.cjs"],
+                                        input=json.dumps(job), text=True)
     seeded: Counter[str] = Counter()
     caught: Counter[tuple[str, str]] = Counter()
     missed = []
-    for (kind, place), line in zip(faults, lines.stdout.splitlines(), strict=True):
+    for (kind, place), line in zip(faults, lines.splitlines(), strict=True):
         result = json.loads(line)
         seeded[kind] += result["shows"]
         for name, fails in zip(args.pipelines, result["caught"]):
@@ -125,7 +127,8 @@ def main() -> None:
         row(kind, count, *(caught[kind, name] for name in args.pipelines))
     row("**all**", seeded.total(),
         *(sum(caught[kind, name] for kind in seeded) for name in args.pipelines))
-    print(f"\nFaults that were not seen: {len(faults) - seeded.total()}", *missed, sep="\n")
+    print(f"\nFaults that were not seen: {len(faults) - seeded.total()}", *missed,
+          sep="\n")
 
 
 if __name__ == "__main__":

@@ -73,7 +73,8 @@ def check(seed):
         if fault["status"] == "caught":
             assert fails(right, wrong, tests[fault["test"]]), (seed, fault)
         else:
-            assert differ(right, wrong) == (fault["status"] == "survived"), (seed, fault)
+            can_show = fault["status"] == "survived"
+            assert differ(right, wrong) == can_show, (seed, fault)
         yield fault["status"]
 
 

@@ -51,8 +51,9 @@ counts = Counter()
 for seed in range(int(sys.argv[1])):
     Path("chart.scxml").write_text(chart(seed))
     # `minimize` leaves only the graph.
-    if flat := verdicts("flatten<limit=20000>,minimize<strong>,check<deadlock;livelock>"):
-        assert verdicts("check<deadlock;livelock>") == flat, seed
+    check = "check<deadlock;livelock>"
+    if flat := verdicts("flatten<limit=20000>,minimize<strong>," + check):
+        assert verdicts(check) == flat, seed
         counts.update(flat)
 print(counts)
 assert len(counts) == 4
