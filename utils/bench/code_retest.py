@@ -9,6 +9,7 @@ The project is cloned first, so the given checkout is left alone.
 """
 
 import argparse
+import itertools
 import os
 import random
 import re
@@ -116,7 +117,7 @@ class Trial:
                                    "-j", self.options.one_tree)
 
     def settle(self, title: str, after: Outcomes, ran: Outcomes) -> Outcomes:
-        """A test that only the check saw fail is flaky if it passes when tried again."""
+        """A test that only the check saw fail is flaky if it passes on a retry."""
         doubted = {name for name in after if not after[name] and ran.get(name, True)}
         if not doubted:
             return after
@@ -186,6 +187,27 @@ class Trial:
             last = self.compare(commit[:8], last, tally)
         return tally, last
 
+    def time_own_work(self) -> None:
+        """The least of a few runs. An edit is built beforehand, but its tests count."""
+        def least(costs: list[Cost]) -> Cost:
+            return Cost(min(c.wall for c in costs), min(c.cpu for c in costs))
+
+        print(f"nothing changed: {least([self.run_ours()[0] for _ in range(5)])}")
+        for title, path, _ in itertools.islice(self.mutants(), 1):
+            original, costs = path.read_bytes(), []
+            lines = original.splitlines(keepends=True)
+            at = int(title.rpartition(":")[2]) - 1
+            while at and not lines[at].rstrip().endswith(b"{"):
+                at -= 1
+            lines[at] += b"{ volatile int edited = 0; }\n"
+            for text in b"".join(lines), original:
+                path.write_bytes(text)
+                output(["ninja", "-C", self.state / "tree", "-j", self.options.jobs])
+                cost, ran = self.run_ours()
+                costs.append(cost)
+            print(f"after an edit at {title}: {least(costs)}, with {len(ran or {})} "
+                  "tests", flush=True)
+
     def try_mutants(self, head: Outcomes) -> Tally:
         """Each starts from the head's history. Its build also undoes the one before."""
         tally, saved = Tally(), self.state.parent / "saved"
@@ -217,7 +239,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(parser.parse_args(), Path(scratch))
         commits, head = trial.try_commits()
-        print(f"nothing changed: {trial.run_ours()[0]}", flush=True)
+        trial.time_own_work()
         mutants = trial.try_mutants(head)
     heading("Changes", "Versions", "Outcomes changed", "Missed", "Tests run",
             "Their time", "Of", "wright-retest", "Plain")
