@@ -26,6 +26,8 @@ def fails(right, wrong, moves):
 
 
 def differ(right, wrong):
+    # An event that the chart never raises comes from outside.
+    moves = MOVES + [("own", 0, 0)] * (right.root.find(".//raise") is None)
     seen, work = set(), [(right.step(START), wrong.step(START))]
     while work:
         one, other = pair = work.pop()
@@ -33,7 +35,7 @@ def differ(right, wrong):
             return True
         if pair not in seen:
             seen.add(pair)
-            work += [(right.step(one, *m), wrong.step(other, *m)) for m in MOVES]
+            work += [(right.step(one, *m), wrong.step(other, *m)) for m in moves]
     return False
 
 
