@@ -37,8 +37,9 @@ public:
   /// does.
   enum Effort : uint8_t { Brief, Thorough };
   bool widen(Effort How);
-  /// Rules out more by the state equation, which loads Z3.
-  void count();
+  /// Rules out more by the state equation, which loads Z3. In brief, it asks
+  /// only whether the parts that must rest with one can all wait at once.
+  void count(Effort How);
   /// Given that there is no deadlock, rules out the states in which a part
   /// would bring all others to rest.
   void assumeNoDeadlock();

@@ -45,6 +45,19 @@ Attachments forall i : 0..N-1 @ Connect u[i].P to s[i].U by Call
 """)
 
 
+def logged_ring(size: int, faulty: bool) -> str:
+    """The same ring, beside a monitor that shares its log and never depends on it."""
+    return (token_ring(size, faulty)
+            .replace("Port U = Callee", "Port U = Callee Port Log = Producer")
+            .replace("_U.ok -> Pass", "_Log.send -> _U.ok -> Pass")
+            .replace("Instances",
+                     SOURCE + SINK + "Instances m : Source log : Sink(N+1)")
+            .replace("Attachments", """Attachments
+  Connect m.Out to log.In[N + 1] by Queue(2)
+  forall i : 1..N @ Connect s[i-1].Log to log.In[i] by Queue(2)
+"""))
+
+
 def grid(size: int, faulty: bool) -> str:
     """Routers forward east or south. The fault joins the edges into a torus."""
     def router(row: int, column: int) -> str:
@@ -113,7 +126,7 @@ def layers(size: int, faulty: bool) -> str:
     callers = {i: [(a, k) for a in calls for k in range(3) if calls[a][k] == i]
                for i in range(size + 3)}
     by = "Call" if faulty else "TimedCall"
-    return system(size, LEAF + f"""Component Service(n : 1..)
+    return system(size, LEAF + """Component Service(n : 1..)
   Port U[1..n] = Callee Port D[1..3] = TimedCaller
   Computation = ([] u : 1..n @ U[u].call -> Next[u, 1, 0]) [] TICK
   where Next[u, 4, k] = _U[u].ok -> Computation
@@ -333,10 +346,10 @@ Attachments Connect src.Out to f[1].In by Queue(2)
 
 # Each with a size that gives it a few hundred parts.
 ALL: list[tuple[Callable[[int, bool], str], int]] = [
-    (token_ring, 60), (grid, 10), (wavefront, 10), (saga, 60), (layers, 60),
-    (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60), (election, 50),
-    (feedback, 100), (scatter_tree, 64), (replicas, 50), (philosophers, 150),
-    (barrier, 80), (choreography, 80), (diamonds, 30),
+    (token_ring, 60), (logged_ring, 60), (grid, 10), (wavefront, 10), (saga, 60),
+    (layers, 60), (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60),
+    (election, 50), (feedback, 100), (scatter_tree, 64), (replicas, 50),
+    (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30),
 ]
 
 if __name__ == "__main__":

@@ -246,9 +246,11 @@ Finding StuckSearch::run(bool Explains, function_ref<bool()> MayDeadlock) {
     if (!MayDeadlock())
       Proof.assumeNoDeadlock();
     if (!isProved())
+      Proof.count(Standstills::Brief);
+    if (!isProved())
       Proof.widen(Standstills::Thorough);
     if (!isProved())
-      Proof.count();
+      Proof.count(Standstills::Thorough);
     Exists = isProved() ? false : decideByReduction();
   }
   if (Exists == false)

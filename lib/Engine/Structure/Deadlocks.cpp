@@ -1,4 +1,4 @@
-// Standstills of all parts at once.
+// Standstills of all parts at once, or of all that depend on one.
 //
 // In a deadlock all parts stand still, and the rule that narrows their states
 // is arc consistency. What it leaves is settled by trying one state for each
@@ -84,17 +84,22 @@ Standstills::Suspicion Standstills::Prover::suspectDeadlock() {
   return {true};
 }
 
-Standstills::Suspicion Standstills::Prover::countDeadlock(Effort How) {
-  Suspicion Found = suspectDeadlock();
-  if (Found.IsRuledOut)
-    return Found;
+std::vector<const View *> Standstills::Prover::pairs() const {
   std::vector<const View *> Pairs;
   for (const View &V : All)
     if (V.Parts.size() == 2)
       Pairs.push_back(&V);
+  return Pairs;
+}
+
+Standstills::Suspicion Standstills::Prover::countDeadlock(Effort How) {
+  Suspicion Found = suspectDeadlock();
+  if (Found.IsRuledOut)
+    return Found;
   auto RulesOut = [&](std::unique_ptr<StateEquation> Equation) {
-    return Equation &&
-           Equation->mayDeadlock(Found.Within, Pairs, Found.Candidate) == false;
+    return Equation && Equation->mayDeadlock(
+                           llvm::BitVector(Still.size(), true), Found.Within,
+                           pairs(), Found.Candidate) == false;
   };
   if (RulesOut(StateEquation::of(Net, Found.Within, How)) ||
       (How == Thorough && RulesOut(StateEquation::of(Net))))
@@ -131,13 +136,52 @@ void Standstills::Prover::assumeNoDeadlock() {
   for (size_t Before = SIZE_MAX; countStill() < Before && !rulesOutStuck();) {
     Before = countStill();
     for (uint32_t Part = 0; Part < Still.size() && !Work.exhausted(); ++Part) {
-      if (Still[Part].any() && Spread.haltAll(Part, Work))
+      if (Still[Part].any() && Spread.spread(Part, Work).all())
         narrow(Part, llvm::BitVector(Still[Part].size()));
       else if (llvm::BitVector Open = unfinished(Part);
                Open.any() &&
-               Spread.haltAll(findRestingBeside(Part, Open), Work))
+               Spread.spread(findRestingBeside(Part, Open), Work).all())
         narrow(Part, Ends[Part]);
     }
     propagate();
+  }
+}
+
+void Standstills::Prover::countAmongResting() {
+  constexpr size_t MaxFailures = 3, MaxProofs = 64;
+  Work = Budget(ThoroughWork, "", "");
+  Halts Spread(Net);
+  // Sets of parts of which none is stuck while all rest, and the others tried.
+  std::vector<llvm::BitVector> Proved, Failed;
+  auto Prove = [&](const llvm::BitVector &Resting) {
+    if (Failed.size() == MaxFailures || Proved.size() == MaxProofs ||
+        llvm::is_contained(Failed, Resting))
+      return false;
+    PartStates Within = Still;
+    for (auto [Part, States] : llvm::enumerate(Within))
+      if (!Resting[Part])
+        States.set();
+    std::vector<StateId> Unused;
+    auto Equation = StateEquation::of(Net, Within, Brief);
+    bool Holds = Equation && Equation->mayDeadlock(Resting, Within, pairs(),
+                                                   Unused) == false;
+    (Holds ? Proved : Failed).push_back(Resting);
+    return Holds;
+  };
+  // The parts that meet the most others hold the most of them.
+  for (uint32_t Part : hubsFirst()) {
+    llvm::BitVector Open = unfinished(Part);
+    if (Open.none() || Work.exhausted())
+      continue;
+    llvm::BitVector Resting =
+        Spread.spread(findRestingBeside(Part, Open), Work);
+    if (llvm::any_of(Proved,
+                     [&](const llvm::BitVector &Set) {
+                       return Set[Part] && !Set.test(Resting);
+                     }) ||
+        Prove(Resting)) {
+      narrow(Part, Ends[Part]);
+      propagate();
+    }
   }
 }

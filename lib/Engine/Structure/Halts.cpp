@@ -24,7 +24,7 @@ bool Halts::hasCycle(uint32_t Part, const llvm::BitVector &Barred) const {
   });
 }
 
-bool Halts::haltAll(ArrayRef<uint32_t> Resting, Budget &Work) {
+llvm::BitVector Halts::spread(ArrayRef<uint32_t> Resting, Budget &Work) {
   const size_t NumParts = Flat.Net.Parts.size();
   llvm::BitVector Rests(NumParts), IsQueued(NumParts), Barred(Flat.tick() + 1);
   std::deque<uint32_t> Queue;
@@ -52,11 +52,13 @@ bool Halts::haltAll(ArrayRef<uint32_t> Resting, Budget &Work) {
     const uint32_t Part = Queue.front();
     IsQueued.reset(Part);
     if (!Work.spend(32 + 2 * Flat.Net.Parts[Part].Table->numArcs()))
-      return false;
+      break;
     if (!Rests[Part] && !hasCycle(Part, Barred))
       Stop(Part);
   }
+  if (IsKnown)
+    Rests.set();
   if (Resting.size() == 1)
-    HaltsAll[Resting[0]] = IsKnown || Rests.all();
-  return IsKnown || Rests.all();
+    HaltsAll[Resting[0]] = Rests.all();
+  return Rests;
 }

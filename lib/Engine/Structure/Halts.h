@@ -1,4 +1,4 @@
-// Which parts bring all others to rest when they rest themselves.
+// Which parts come to rest when some others do.
 
 #ifndef WRIGHT_LIB_ENGINE_STRUCTURE_HALTS_H
 #define WRIGHT_LIB_ENGINE_STRUCTURE_HALTS_H
@@ -15,15 +15,15 @@ public:
   /// \p Net must outlive it.
   explicit Halts(const Network &Net) : Flat(Net), HaltsAll(Net.Parts.size()) {}
 
-  /// Whether no part can move for ever while the \p Resting never move. False
-  /// too if \p Work ran out.
-  bool haltAll(ArrayRef<uint32_t> Resting, Budget &Work);
+  /// The parts that cannot move for ever while the \p Resting never move, those
+  /// included. Some may be missing if \p Work ran out.
+  llvm::BitVector spread(ArrayRef<uint32_t> Resting, Budget &Work);
 
 private:
   bool hasCycle(uint32_t Part, const llvm::BitVector &Barred) const;
 
   FlatNetwork Flat;
-  /// The parts that are known to do so alone.
+  /// The parts that are known to bring all others to rest.
   llvm::BitVector HaltsAll;
 };
 

@@ -25,6 +25,7 @@ public:
   bool lookAtPairs(uint64_t Amount);
   void widen(uint64_t Amount);
   void count();
+  void countAmongResting();
   void assumeNoDeadlock();
   void assumeWithin(uint32_t Part, const llvm::BitVector &States);
   Suspicion suspectDeadlock();
@@ -49,6 +50,8 @@ private:
   using Task = std::pair<uint32_t, uint32_t>;
 
   const Automaton &table(uint32_t Part) const { return *Net.Parts[Part].Table; }
+  std::vector<const View *> pairs() const;
+  SmallVector<uint32_t> hubsFirst() const;
   void addView(SmallVector<uint32_t, View::MaxWidth> Parts);
   bool grow(SmallVectorImpl<uint32_t> &Parts) const;
 

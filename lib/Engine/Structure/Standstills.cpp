@@ -296,6 +296,14 @@ void Standstills::Prover::assumeWithin(uint32_t Part,
   propagate();
 }
 
+SmallVector<uint32_t> Standstills::Prover::hubsFirst() const {
+  auto Order = llvm::to_vector(llvm::seq<uint32_t>(Still.size()));
+  llvm::stable_sort(Order, [&](uint32_t A, uint32_t B) {
+    return Cutter.neighbours(A).size() > Cutter.neighbours(B).size();
+  });
+  return Order;
+}
+
 /// Strikes out the states in which a part cannot wait with each neighbour where
 /// its view has it. So a server that owes a reply to one of many finds one that
 /// is ready. Such parts meet many others, and come first.
@@ -304,13 +312,9 @@ void Standstills::Prover::count() {
   auto Equation = rulesOutStuck() ? nullptr : StateEquation::of(Net);
   if (!Equation)
     return;
-  auto Order = llvm::to_vector(llvm::seq<uint32_t>(Still.size()));
-  llvm::stable_sort(Order, [&](uint32_t A, uint32_t B) {
-    return Cutter.neighbours(A).size() > Cutter.neighbours(B).size();
-  });
   Work = Budget(ThoroughWork, "", "");
   Budget Queries(MaxQueries, "", "");
-  for (uint32_t Part : Order) {
+  for (uint32_t Part : hubsFirst()) {
     for (StateId S = 0; S < Still[Part].size(); ++S) {
       if (!Still[Part][S] || Ends[Part][S])
         continue;
@@ -350,7 +354,9 @@ bool Standstills::widen(Effort How) {
     Impl->widen(Prover::ThoroughWork);
   return Impl->countStill() < Before;
 }
-void Standstills::count() { Impl->count(); }
+void Standstills::count(Effort How) {
+  How == Brief ? Impl->countAmongResting() : Impl->count();
+}
 void Standstills::assumeNoDeadlock() { Impl->assumeNoDeadlock(); }
 void Standstills::assumeWithin(uint32_t Part, const llvm::BitVector &States) {
   Impl->assumeWithin(Part, States);

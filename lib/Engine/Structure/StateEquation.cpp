@@ -140,14 +140,17 @@ Z3_ast StateEquation::anyOf(ArrayRef<Z3_ast> Terms) const {
                        : Z3_CALL(mk_or)(Context, Terms.size(), Terms.data());
 }
 
+Z3_ast StateEquation::refuses(Network::Party P) const {
+  SmallVector<Z3_ast> Offering;
+  for (uint32_t Arc : Flat.ArcsOf[Flat.labelOf(P)])
+    Offering.push_back(At[Flat.Source[Arc]]);
+  return Z3_CALL(mk_not)(Context, anyOf(Offering));
+}
+
 Z3_ast StateEquation::isRefused(uint32_t Sync) const {
   SmallVector<Z3_ast> Refusals;
-  for (Network::Party P : Flat.parties(Sync)) {
-    SmallVector<Z3_ast> Offering;
-    for (uint32_t Arc : Flat.ArcsOf[Flat.labelOf(P)])
-      Offering.push_back(At[Flat.Source[Arc]]);
-    Refusals.push_back(Z3_CALL(mk_not)(Context, anyOf(Offering)));
-  }
+  for (Network::Party P : Flat.parties(Sync))
+    Refusals.push_back(refuses(P));
   return anyOf(Refusals);
 }
 
@@ -191,10 +194,9 @@ std::optional<bool> StateEquation::mayWait(uint32_t Part, StateId S,
   return solve();
 }
 
-std::optional<bool>
-StateEquation::mayDeadlock(const PartStates &Within,
-                           ArrayRef<const View *> Pairs,
-                           std::vector<StateId> &Candidate) {
+std::optional<bool> StateEquation::mayDeadlock(
+    const llvm::BitVector &Resting, const PartStates &Within,
+    ArrayRef<const View *> Pairs, std::vector<StateId> &Candidate) {
   Z3_CALL(solver_push)(Context, Solver);
   auto Pop =
       llvm::make_scope_exit([&] { Z3_CALL(solver_pop)(Context, Solver, 1); });
@@ -202,8 +204,14 @@ StateEquation::mayDeadlock(const PartStates &Within,
     for (StateId S = 0; S < Allowed.size(); ++S)
       if (!Allowed[S])
         require(Z3_CALL(mk_not)(Context, at(Part, S)));
-  for (uint32_t Sync = 0; Sync <= Flat.tick(); ++Sync)
-    require(isRefused(Sync));
+  for (uint32_t Sync = 0; Sync < Flat.tick(); ++Sync)
+    if (llvm::any_of(Flat.parties(Sync),
+                     [&](Network::Party P) { return Resting[P.Part]; }))
+      require(isRefused(Sync));
+  SmallVector<Z3_ast> Unfinished;
+  for (uint32_t Part : Resting.set_bits())
+    Unfinished.push_back(refuses({Part, Tick}));
+  require(anyOf(Unfinished));
   for (const View *Pair : Pairs)
     require(*Pair, Within);
   if (std::optional<bool> Answer = solve(); Answer != true)

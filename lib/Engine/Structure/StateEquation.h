@@ -34,9 +34,11 @@ public:
   /// of the \p Others in one of its states.
   std::optional<bool> mayWait(uint32_t Part, StateId S,
                               ArrayRef<Choice> Others);
-  /// Whether there may be a deadlock that has the parts \p Within those states,
-  /// and that each of \p Pairs shows. If so, it is the \p Candidate.
-  std::optional<bool> mayDeadlock(const PartStates &Within,
+  /// Whether the \p Resting may all have no step, and one of them refuse the
+  /// Tick, in a state that has the parts \p Within those and that each of \p
+  /// Pairs shows. If so, it is the \p Candidate.
+  std::optional<bool> mayDeadlock(const llvm::BitVector &Resting,
+                                  const PartStates &Within,
                                   ArrayRef<const View *> Pairs,
                                   std::vector<StateId> &Candidate);
 
@@ -56,7 +58,7 @@ private:
     return At[Flat.FirstState[Part] + S];
   }
   Z3_ast anyOf(ArrayRef<Z3_ast> Terms) const;
-  /// Some party does not offer the Sync, which may be the Tick.
+  Z3_ast refuses(Network::Party P) const;
   Z3_ast isRefused(uint32_t Sync) const;
   void require(Z3_ast Term) const;
   void require(const View &Pair, const PartStates &Within) const;

@@ -109,7 +109,7 @@ struct ProofTally {
       if (Now == Counting && ++Counted % (Limit == UINT64_MAX ? 40 : 3))
         break;
       if (size_t Before = CountSuspect(); Now == Counting) {
-        Proof.count();
+        Proof.count(Standstills::Effort(Counted / 3 % 2));
         NarrowedByCounting += CountSuspect() < Before;
       }
       Standstills::Suspicion Suspect =
@@ -326,6 +326,29 @@ TEST(Proofs, InvariantsDecideMostRingsOfCounters) {
   EXPECT_EQ(Counts[false][true], 0u);
   EXPECT_GT(Counts[false][false], 5u);
   EXPECT_GT(Counts[true][true], 4 * Counts[true][false]);
+}
+
+/// A last part that can always go on means that there is never a deadlock.
+TEST(Proofs, InvariantsFindRingsLiveBesideAnotherPart) {
+  unsigned Counts[2][2] = {};
+  for (unsigned Seed = 0; Seed < 40; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = randomCounters(R);
+    auto Busy = std::make_shared<Automaton>();
+    Busy->Arcs = {{Tau, 0}, {Busy->Labels.intern("log"), 0}};
+    Busy->endState();
+    Net.Syncs[0].Parties.push_back({uint32_t(Net.Parts.size()), FirstEvent});
+    Net.Parts.push_back({"", Busy});
+    Stillness Truth(Net);
+    Standstills Proof(Net, 0);
+    Proof.count(Standstills::Brief);
+    for (auto [Part, S] : Truth.Stuck)
+      ASSERT_TRUE(Proof.mayBeStuck(Part)[S]);
+    ++Counts[Truth.Stuck.empty()][Proof.rulesOutStuck()];
+  }
+  EXPECT_GT(Counts[false][false], 3u);
+  EXPECT_GT(Counts[true][true], 8u);
 }
 
 TEST(Proofs, ShrinkingKeepsBehaviour) {
