@@ -16,7 +16,7 @@ using namespace wright;
 
 /// The decimal logarithm of such a product, with groups of \p Size parts.
 static double countAround(NetworkSpace &Space, const Digraph &SyncsOf,
-                          StateId From, size_t Size) {
+                          StateId From, size_t Size, Budget &Work) {
   constexpr size_t MostStates = 200;
   const Network &Net = Space.network();
   std::vector<uint32_t> GroupOf(Net.Parts.size(), NoIndex);
@@ -35,7 +35,9 @@ static double countAround(NetworkSpace &Space, const Digraph &SyncsOf,
     };
     // A part joins the group when it first can take a step with it.
     for (size_t I = 0; I < Seen.size() && Seen.size() < MostStates; ++I) {
-      for (size_t Member = 0; Member < Group.size(); ++Member) {
+      for (size_t Member = 0;
+           Member < Group.size() && Work.spend(SyncsOf[Group[Member]].size());
+           ++Member) {
         Steps.clear();
         Space.appendSteps(Seen[I], Space.tauCause(Group[Member]), Steps);
         for (uint32_t Sync : SyncsOf[Group[Member]]) {
@@ -70,9 +72,11 @@ static bool hasMoreStates(const Network &Net, uint64_t Limit) {
   std::minstd_rand Random;
   std::vector<Step> Steps;
   StateId At = Space.initial();
-  for (unsigned Sample = 0; Sample < Samples; ++Sample) {
+  Budget Work(500'000 + 2000 * Net.Parts.size(), "", "");
+  for (unsigned Sample = 0; Sample < Samples && !Work.exhausted(); ++Sample) {
     for (size_t Size : {2, 4, 8, 16})
-      if (countAround(Space, SyncsOf, At, Size) > std::log10(Limit) + 1e-9)
+      if (countAround(Space, SyncsOf, At, Size, Work) >
+          std::log10(Limit) + 1e-9)
         return true;
     // The walk lets no part choose to end.
     for (size_t I = 0; I < 1 + Net.Parts.size() / 4; ++I) {
