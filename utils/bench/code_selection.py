@@ -39,8 +39,8 @@ class Project:
             self.flags["O2"] = ["-O2"]
         Path("std.h").write_text("".join(f"#include <{name}>\n" for name in STANDARD))
         for level, flags in self.flags.items():
-            output([f"clang++{llvm}", "-std=c++17", "-g", *flags, "-xc++-header",
-                    "std.h", "-o", f"{level}.pch"])
+            output([f"clang++{llvm}", "-std=c++17", "-g", *flags, "-c",
+                    "-xc++-header", "std.h", "-o", f"{level}.pch"])
         self.sources = with_hooks({
             file.name: file.read_text() for file in (EXAMPLES / "orders").iterdir()})
         for name, text in self.sources.items():

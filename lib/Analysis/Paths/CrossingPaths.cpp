@@ -17,10 +17,11 @@ static size_t writeCrossings(const BehaviorGraph &BG, const Link &Via,
     for (TransitionId Effect : Via.To.Transitions) {
       PlaceId Before = Source.Net->Transitions[Cause].From;
       PlaceId After = Sink.Net->Transitions[Effect].To;
-      SmallVector<uint32_t, 5> Nodes{Source.node(Before), Source.node(Cause),
-                                     ViaNode, Sink.node(Effect),
-                                     Sink.node(After)};
-      llvm::erase(Nodes, NoIndex);
+      SmallVector<uint32_t, 5> Nodes;
+      for (uint32_t Node : {Source.node(Before), Source.node(Cause), ViaNode,
+                            Sink.node(Effect), Sink.node(After)})
+        if (Node != NoIndex)
+          Nodes.push_back(Node);
       Record Row{
           {"from", BG.eventOf(Via.From)},
           {"to", BG.eventOf(Via.To)},
