@@ -9,6 +9,9 @@
 
 namespace wright {
 
+/// Whether \p Taken, out of \p From, is the first step of an entry of a script.
+bool startsEntry(const MachineSpace &Space, StateId From, const Step &Taken);
+
 /// What a test does and finds along \p Steps, a run of \p Space from its
 /// initial state to one of rest. Its events become labels of \p In. It may also
 /// start at rest, in \p From.

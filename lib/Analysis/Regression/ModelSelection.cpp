@@ -88,7 +88,7 @@ static std::string afterSteps(const Suite &Tests, const TestCase &Test,
                               size_t Steps) {
   if (Steps == 0)
     return "at the start";
-  return fmt::format("after step {} ({})", Steps,
+  return fmt::format("after step {} ({})", Steps - 1,
                      Tests.Events[Test.Events[Steps - 1]]);
 }
 

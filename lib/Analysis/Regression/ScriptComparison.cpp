@@ -9,10 +9,13 @@ using namespace wright;
 
 std::string ScriptComparison::placeOf(const TestCase &Test, size_t Step) const {
   const ScriptStep &Own = Test.Script[Step];
-  return Step == 0 ? "at the start"
-                   : fmt::format("at step {} ({})", Step,
-                                 Own.Wait ? "wait " + spellDuration(Own.Wait)
-                                          : In.Events[Own.Event].str());
+  auto Sent =
+      llvm::count_if(ArrayRef(Test.Script).take_front(Step),
+                     [](const ScriptStep &S) { return S.Event != Tau; });
+  if (Own.Event != Tau)
+    return fmt::format("at step {} ({})", Sent, In.Events[Own.Event]);
+  return (Sent ? fmt::format("after step {}", Sent - 1) : "at the start") +
+         (Own.Wait ? " (wait " + spellDuration(Own.Wait) + ")" : "");
 }
 
 static std::string describeChange(const ScriptStep &Old,

@@ -91,6 +91,7 @@ void Selector::add(const Suite &In, TestCase Test, TestStatus Status,
   std::string Why = Remapped.affects(In, Test);
   Tests.push_back({std::move(Test.Id), Status, std::move(Reason), &In,
                    std::move(Test.Events)});
+  Tests.back().Script = std::move(Test.Script);
   if (!Why.empty())
     Tests.back().retest(Why);
 }
@@ -195,6 +196,9 @@ void Selector::report() const {
                  {"reason", Value::borrow(Test.Reason)}};
     if (Test.In)
       Cells.push_back({Suites.size() > 1 ? "unit" : "_unit", Test.In->name()});
+    if (!Test.Script.empty() && Out.keepsData())
+      Test.In->appendScript({.Id = {}, .Events = {}, .Script = Test.Script},
+                            Cells);
     if (Test.IsBlurred)
       Cells.push_back({"_blurred", true});
     if (Test.IsGuessed)

@@ -20,6 +20,8 @@ struct SelectedTest {
   bool IsBlurred = false;
   /// Whether it stands for new tests whose names are not known.
   bool IsGuessed = false;
+  /// For a machine's test, in the labels of In.
+  std::vector<ScriptStep> Script = {};
 
   /// Selects the test, unless it is obsolete or new.
   void retest(StringRef Why);

@@ -163,7 +163,8 @@ public:
           StepsMatched += Numbers.size();
           if (Position != NoIndex && StepsMatched < 1 << 21)
             for (uint32_t Step : Wanted.All[Index].Pattern.findMatch(R.Syncs))
-              E.Steps.emplace_back(Numbers[Step]);
+              if (Numbers[Step])
+                E.Steps.emplace_back(Numbers[Step] - 1);
         }
       }
     }

@@ -27,7 +27,8 @@ struct CoverReport {
     /// The position in the suite of a test that covers it, or NoIndex.
     uint32_t Test = NoIndex;
     std::string Reason = {};
-    /// The steps of that test that meet it, counted from 1, for the report.
+    /// For the report: the places that meet it in that test's script, or else
+    /// among its events.
     Value::List Steps = {};
   };
 

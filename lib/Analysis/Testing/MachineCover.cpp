@@ -234,6 +234,8 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
         Tests.verdict(*std::ranges::min_element(Items, {}, Rank));
     std::tie(E.State, E.Test, E.Reason) =
         std::tie(Best.State, Best.Test, Best.Reason);
+    if (Best.Entry != NoIndex)
+      E.Steps = {Best.Entry};
   }
   return Space.isCutShort() ? std::nullopt : std::optional(Result);
 }

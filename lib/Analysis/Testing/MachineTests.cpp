@@ -265,6 +265,27 @@ void MachineTests::dropNeedless() {
   }
 }
 
+/// Gives an entry to each item that \p Steps are the first to pass. \p Script
+/// has no short waits yet.
+void MachineTests::findEntries(ArrayRef<Step> Steps,
+                               ArrayRef<ScriptStep> Script, bool WaitsShort) {
+  uint32_t Entry = 0, ShortWaits = 0;
+  auto Note = [&](const Step *Taken) {
+    SmallVector<uint32_t> Items;
+    Space->appendItems(Taken, Items);
+    for (uint32_t Item : Items)
+      if (Verdict &V = Verdicts[Item]; V.Test == NoIndex && V.Entry == NoIndex)
+        V.Entry = Entry + ShortWaits;
+  };
+  Note(nullptr);
+  StateId At = Space->initial();
+  for (const Step &Taken : Steps) {
+    if (startsEntry(*Space, std::exchange(At, Taken.Target), Taken))
+      ShortWaits += endsWithTimer(Script[++Entry]) && WaitsShort;
+    Note(&Taken);
+  }
+}
+
 void MachineTests::finish(Suite &Into, bool TriesTime) {
   TestNamer Namer(Into);
   IdleWaits Idle(*Space);
@@ -272,11 +293,12 @@ void MachineTests::finish(Suite &Into, bool TriesTime) {
     if (T.IsDropped)
       continue;
     if (T.Test == NoIndex) {
-      TestCase Test = machineTest(
-          Machine, *Space, TriesTime ? Idle.addTo(T.Steps) : T.Steps, Into);
+      const std::vector<Step> Steps = TriesTime ? Idle.addTo(T.Steps) : T.Steps;
+      TestCase Test = machineTest(Machine, *Space, Steps, Into);
       Test.Name = !T.Name.empty()     ? T.Name
                   : T.Goal != NoIndex ? Space->item(T.Goal).describe()
                                       : Namer.nameOf(Test);
+      findEntries(Steps, Test.Script, TriesTime);
       if (TriesTime)
         Test.Script = withShortWaits(Test.Script);
       T.Test = Into.add(std::move(Test));

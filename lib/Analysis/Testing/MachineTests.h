@@ -18,6 +18,8 @@ public:
     /// After finish(): the position in the suite of a test that passes it.
     uint32_t Test = NoIndex;
     std::string Reason = {};
+    /// The first entry of that test's script to pass it, if that is known.
+    uint32_t Entry = NoIndex;
   };
 
   /// \p Machine must outlive it. \p Limit bounds the states of one search.
@@ -66,6 +68,7 @@ private:
   /// A run to \p Item or, with NoIndex, to any that is open.
   std::optional<Run> search(StateId From, uint32_t Item, Budget &States,
                             Ranking Rank = nullptr);
+  void findEntries(ArrayRef<Step> Steps, ArrayRef<ScriptStep> Script, bool WaitsShort);
   void extend(std::vector<Step> Steps);
   bool coverNear(uint64_t States);
   void coverFar(uint32_t Item, uint64_t Patience);

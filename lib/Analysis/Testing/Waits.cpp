@@ -5,8 +5,7 @@ using namespace wright;
 std::vector<ScriptStep> wright::withShortWaits(ArrayRef<ScriptStep> Script) {
   std::vector<ScriptStep> Longer;
   for (ScriptStep Next : Script) {
-    // A wait without a transition has no place in the source.
-    if (Next.Wait > 1 && Next.Where)
+    if (endsWithTimer(Next))
       Longer.push_back({.Wait = std::exchange(Next.Wait, 1) - 1,
                         .States = Longer.back().States,
                         .Variables = Longer.back().Variables,

@@ -11,7 +11,11 @@
 
 namespace wright {
 
-/// Has each wait for a timer stop a moment before it.
+/// Whether it is a wait that a transition ends, and that can be cut in two.
+inline bool endsWithTimer(const ScriptStep &Next) {
+  return Next.Wait > 1 && Next.Where;
+}
+/// Has each such wait stop a moment before its timer.
 std::vector<ScriptStep> withShortWaits(ArrayRef<ScriptStep> Script);
 
 /// Has a suite wait without a timer: after each transition that stops the last

@@ -6,6 +6,7 @@
 #include "Overview.h"
 #include "PageData.h"
 
+#include "wright/IR/Architecture.h"
 #include "wright/IR/Lts.h"
 #include "wright/IR/Statechart.h"
 #include "wright/Version.h"
@@ -67,6 +68,19 @@ static void forEachRow(ArrayRef<Section> Sections,
   }
 }
 
+/// What to call a kind of unit.
+static StringRef describeKind(StringRef Kind) {
+  return llvm::StringSwitch<StringRef>(Kind)
+      .Case("bg", "Behavior Graph")
+      .Case("icg", "interface connectivity graph")
+      .Case("lts", "behaviour")
+      .Case("fsm", "flat machine")
+      .Case("ord", "classes")
+      .Case("cfg", "control flow")
+      .Case("wright-text", "architecture")
+      .Default(Kind);
+}
+
 void HtmlEmitter::finish(PassContext &Ctx) {
   // A suite that a pass has listed is not listed again.
   bool HasRuns = false, HasResults = !Sections.empty();
@@ -76,10 +90,13 @@ void HtmlEmitter::finish(PassContext &Ctx) {
       ++UnitsNotDrawn;
       continue;
     }
-    // A chart that is stepped on demand reads best as it was drawn.
-    if (const auto *L = U->as<Lts>();
-        L && !L->Graph && L->Machine && L->Machine->Chart)
-      addUnit(*L->Machine->Chart, false);
+    // A model that is stepped on demand reads best as it was written.
+    if (const auto *L = U->as<Lts>(); L && !L->Graph) {
+      if (L->Machine && L->Machine->Chart)
+        addUnit(*L->Machine->Chart, false);
+      else if (L->System)
+        addUnit(*L->System, false);
+    }
     addUnit(*U, !HasRuns);
     if (HasResults)
       continue;
@@ -87,8 +104,9 @@ void HtmlEmitter::finish(PassContext &Ctx) {
     std::string Text;
     llvm::raw_string_ostream Stream(Text);
     U->print(Stream);
-    Printed.emplace_back(fmt::format("{} {}", U->kind(), U->name()),
-                         clip(Text, MaxCharacters));
+    Printed.emplace_back(
+        fmt::format("{} ({})", U->name(), describeKind(U->kind())),
+        clip(Text, MaxCharacters));
   }
   bool IsShown = Run.Pictures.Show.empty();
   forEachRow(Sections, [&](const KeptRow &R) { IsShown |= R.MatchesShow; });
@@ -174,18 +192,6 @@ Drawing HtmlEmitter::summarise(uint32_t Figure) const {
   return arrange(Figures[Figure], Marks, Run.Pictures);
 }
 
-/// What to call a unit's picture.
-static StringRef describeKind(StringRef Kind) {
-  return llvm::StringSwitch<StringRef>(Kind)
-      .Case("bg", "Behavior Graph")
-      .Case("icg", "interface connectivity graph")
-      .Case("lts", "behaviour")
-      .Case("fsm", "flat machine")
-      .Case("ord", "classes")
-      .Case("cfg", "control flow")
-      .Default(Kind);
-}
-
 void HtmlEmitter::writePictures() {
   std::vector<std::pair<uint32_t, std::vector<std::string>>> Captions;
   std::string Dot;
@@ -236,8 +242,8 @@ void HtmlEmitter::conclude(const Ending &End) {
     writeSection(Sections[I], I, Run.Summaries.lookup(Sections[I].Pass),
                  S.Sources, OS);
   for (const auto &[Heading, Text] : Printed)
-    OS << "<section><h2>" << html(Heading) << "</h2><pre>" << html(Text)
-       << "</pre></section>\n";
+    OS << "<section><h2>" << html(Heading) << "</h2><pre class=\"code\">"
+       << html(Text) << "</pre></section>\n";
   writePictures();
   OS << "</main>\n<script type=\"application/json\" id=\"data\">"
      << PageData(S.Sources).write(Sections, Figures) << "</script>\n<script>"

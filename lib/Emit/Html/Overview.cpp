@@ -83,8 +83,6 @@ static void writeTally(StringRef Name,
 }
 
 static void writeTallies(const Section &In, raw_ostream &OS) {
-  for (const auto &[Criterion, Counts] : In.Coverage)
-    writeTally(Criterion.empty() ? "coverage" : Criterion, Counts, OS);
   // Tables that each hold rows of one status, named after it, are one tally.
   std::map<std::string, uint64_t> Joined;
   for (const KeptTable &T : In.Tables) {
@@ -97,6 +95,8 @@ static void writeTallies(const Section &In, raw_ostream &OS) {
   }
   if (Joined.size() > 1)
     writeTally("in all", Joined, OS);
+  for (const auto &[Criterion, Counts] : In.Coverage)
+    writeTally(Criterion.empty() ? "coverage" : Criterion, Counts, OS);
 }
 
 void report::writeOverview(ArrayRef<Section> Sections, raw_ostream &OS) {

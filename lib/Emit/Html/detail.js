@@ -30,37 +30,63 @@ function showValue(value) {
   if (value instanceof Map)
     return addSome(make("div"), [...value], ([name, v]) => chip(`${name} = ${literal(v)}`), 30);
   if (!Array.isArray(value)) return brief(value);
-  if (value.length && value.every((item) => item instanceof Map)) return showRecords(value);
+  if (isRecords(value)) return showRecords(value);
   return addSome(make("div"), value, (item) => chip(brief(item, Infinity)), 12);
 }
 
-// A list of records is a table, with a number for each. `first` is the first number.
-function showRecords(records, first = 1, marked = new Set()) {
-  const names = [...new Set(records.flatMap((r) => [...r.keys()].filter((n) => !isBlank(r.get(n)))))];
-  // In a script, what the test does comes before what it then sees.
-  const place = (name) => ["given", "wait", "data", "event"].indexOf(name);
-  if (first === 0) names.sort((a, b) => place(b) - place(a));
+function showLines(heads, items, showLine, count) {
   const body = make("tbody");
-  const head = make("tr", {}, ["#", ...names].map((name) => make("th", {}, label(name))));
-  const showRecord = (record, i) => {
-    const line = make(marked.has(first + i) ? "tr.marked" : "tr", {},
-      make("td", {}, first + i ? String(first + i) : "start"),
-      names.map((name) => make("td", {}, !isBlank(record.get(name)) && showValue(record.get(name)))));
-    const spot = Array.isArray(record.get("states")) && spotCalled(record.get("states"));
+  const head = make("thead", {}, make("tr", {}, heads.map((text) => make("th", {}, text))));
+  return addSome(body, items, showLine, count, make("div.wide", {}, make("table", {}, head, body)));
+}
+
+// A list of records is a table.
+function showRecords(records) {
+  const names = [...new Set(records.flatMap((r) => [...r.keys()].filter((n) => !isBlank(r.get(n)))))];
+  return showLines(names.map(label), records, (record) => make("tr", {},
+    names.map((name) => make("td", {}, !isBlank(record.get(name)) && showValue(record.get(name))))), 200);
+}
+
+// For each entry of a script, the number of the last event so far. A wait is no step.
+function stepNumbers(script) {
+  let number = -1;
+  return script.map((entry) => (number += !isBlank(entry.get("event"))));
+}
+
+const STIMULI = ["given", "event", "data", "wait", "ignored"];
+
+function showCell([name, value]) {
+  if (name === "event") return make("strong", {}, value);
+  if (name === "wait") return make("strong", {}, `wait ${duration(value)}`);
+  if (value === true) return make("small", {}, name);
+  return make("span", {}, !["data", "variables"].includes(name) && make("small", {}, name + " "), showValue(value));
+}
+
+// A script has a line for each entry: what the test does, and what it must then find.
+function showScript(script, marked) {
+  const numbers = stepNumbers(script);
+  const showEntry = (entry, i) => {
+    const cells = [...entry].filter(([, value]) => !isBlank(value));
+    const line = make(marked.has(i) ? "tr.marked" : "tr", {},
+      make("td", {}, !i ? "start" : !isBlank(entry.get("event")) && String(numbers[i])),
+      make("td.flow", {}, STIMULI.flatMap((name) => cells.filter(([n]) => n === name)).map(showCell)),
+      make("td.flow", {}, cells.filter(([name]) => !STIMULI.includes(name)).map(showCell)));
+    const spot = Array.isArray(entry.get("states")) && spotCalled(entry.get("states"));
     if (spot) Object.assign(line, { tabIndex: 0, onfocus: () => showPicture(spot) });
     return line;
   };
-  return addSome(body, records, showRecord, 200,
-    make("div.wide", {}, make("table", {}, make("thead", {}, head), body)));
+  const table = showLines(["Step", "The test does", "It then finds"], script, showEntry, Math.max(180, ...marked) + 20);
+  table.id = "script";
+  return table;
 }
 
 const showCells = (cells) => make("dl", {}, cells.map(([name, value]) =>
   make("div", {}, make("dt", {}, label(name)), make("dd", {}, showValue(value)))));
 
-// A sequence diagram with a numbered line for each step.
+// A sequence diagram with a line for each step, numbered from 0 as in text.
 function showSteps({ lifelines, steps }, marked) {
   const [MEETING, COLUMN] = [2, 100 / lifelines.length]; // See Sequence::Sort.
-  let count = 0;
+  let count = -1;
   const numbered = steps.map((step) => [(count += data.steps[step][5]), ...data.steps[step]]);
   const showStep = ([number, sort, text, from, to, line, events]) => {
     const [left, span] = [Math.min(from, to) + 0.5, Math.abs(from - to)];
@@ -81,10 +107,13 @@ function showSteps({ lifelines, steps }, marked) {
   return addSome(list, numbered, showStep, Math.max(400, lastMarked + 20), make("div", {}, list));
 }
 
-// The steps that a row is about: those that it lists, or that its reason names.
-function markedSteps(row) {
-  const named = /\bstep (\d+)/.exec(row.cells.get("reason") ?? "");
-  return new Set(row.cells.get("_steps") ?? (named ? [+named[1]] : []));
+// The places in its run that a row is about: those that it lists, or that its reason names.
+function markedSteps(row, script) {
+  if (row.cells.has("_steps")) return new Set(row.cells.get("_steps"));
+  const [, step, wait] = /\bstep (\d+)( \(wait )?/.exec(row.cells.get("reason") ?? "") ?? [];
+  if (!step || !script) return new Set(step ? [+step] : []);
+  return new Set(stepNumbers(script).flatMap((number, i) =>
+    number === +step && Boolean(wait) === isBlank(script[i].get("event")) ? [i] : []));
 }
 
 // The lines of the row's own places, and then of its steps or of its part of the picture.
@@ -96,7 +125,7 @@ function sourceOf(row, spot) {
     lines = [...spot.edges.map((e) => edges[e]?.[3]), ...spot.nodes.map((n) => nodes[n]?.[1])];
   const places = [...own, ...[...new Set(lines)].filter((line) => line >= 0).map((line) => new Place(line))];
   const seen = new Set();
-  return places.filter(({ path, line }) => !seen.has(path + line) && seen.add(path + line));
+  return places.filter(({ path, line }) => line > 0 && !seen.has(path + line) && seen.add(path + line));
 }
 
 const about = make("div", { id: "about" });
@@ -119,26 +148,31 @@ function showDetail(row, close) {
   if (!row) return showPicture(null);
 
   const run = row.test ?? row;
-  const [script, marked] = [run.cells.get("script"), markedSteps(row)];
-  const isScript = Array.isArray(script) && script.every((entry) => entry instanceof Map);
-  const steps = isScript ? showRecords(script, 0, marked) : run.stored.steps && showSteps(run.stored, marked);
+  const script = run.cells.get("script");
+  const isScript = isRecords(script);
+  const marked = markedSteps(row, isScript && script);
+  const steps = isScript ? showScript(script, marked) : run.stored.steps && showSteps(run.stored, marked);
   const states = isScript ? script.flatMap((entry) => entry.get("states") ?? []) : [row.heading.title];
-  const spot = spotOf(row) || spotOf(run) || spotCalled([...new Set(states)]);
+  const spot = spotOf(row) || spotAt(placesIn(row.cells)) || spotOf(run) || spotCalled([...new Set(states)]);
   const places = sourceOf(row, spot);
   const isShownBelow = ([name, value]) => name === "reason" || (name === "test" && row.test) ||
     (name === "at" && value instanceof Place) || (name === "notes" && isScript) ||
     (steps && !row.test && Array.isArray(value) && ["events", "trace", "script"].includes(name));
+  // The run matters more than a table of where it ends.
+  const cells = otherCells(row).filter((cell) => !isShownBelow(cell));
+  const later = cells.filter(([, value]) => steps && isRecords(value));
   about.append(...[
     make("h2", {}, badge(row), row.heading.tag && make("small", {}, row.heading.tag),
       make("a", { href: row.link, title: "The link to this row" }, row.heading.title),
       button("×", close, { ariaLabel: "Close" })),
     row.cells.has("reason") && !row.heading.used.has("reason") && make("p", {}, brief(row.cells.get("reason"))),
-    showCells(otherCells(row).filter((cell) => !isShownBelow(cell))),
+    showCells(cells.filter((cell) => !later.includes(cell))),
     row.stored.abridged && make("p.note", {},
       "The page had no room for the whole of this row. -show includes it, and so does -emit=json."),
     (steps || row.test) && make("h3", {}, "Steps", row.test && [" of ", make("a", { href: run.link }, run.heading.title)],
-      marked.size > 0 && make("small", {}, ` marked: ${brief([...marked])}`)),
+      marked.size > 0 && !isScript && make("small", {}, ` marked: ${brief([...marked])}`)),
     steps,
+    showCells(later),
     places.length > 0 && make("h3", {}, "Source"),
     addSome(make("ul.source"), places, quoteOf, 12),
   ].filter(Boolean));

@@ -217,17 +217,22 @@ document.onkeydown = (event) => {
 };
 
 search.oninput = refresh;
-narrow.onchange = () => choose(chosen?.element?.isConnected ? chosen : null);
+narrow.onchange = () => choose(chosen?.element?.isConnected ? chosen : openingRow());
 addEventListener("hashchange", follow);
 if (tables.length) document.querySelector("nav").append(make("div", {}, search, found), filters);
 document.body.classList.toggle("split", figures.length > 0 || tables.length > 0);
 
 // It starts with the row of the link, else that of -show, else the first.
 const firstRow = list();
-if (!follow()) {
-  const shown = tables.flatMap((table) => table.rows).find((row) => row.stored.shown);
+
+function openingRow() {
   // A picture of many rows at once, as of a difference, is the better start.
   const isAll = firstRow?.stored.color && firstRow.urgency > FAILURE && figures[0]?.graph.nodes.length < 100;
+  return narrow.matches || isAll || !firstRow?.element?.isConnected ? null : firstRow;
+}
+
+if (!follow()) {
+  const shown = tables.flatMap((table) => table.rows).find((row) => row.stored.shown);
   if (shown) goTo(shown);
-  else choose(narrow.matches || isAll ? null : firstRow);
+  else choose(openingRow());
 }

@@ -27,6 +27,17 @@ function spotCalled(names) {
   }
 }
 
+// The nodes and edges that were written at these places, in the first figure that has any.
+function spotAt(places) {
+  const wanted = new Set(places.filter((p) => p.line).map((p) => String(data.lines[p.index].slice(0, 3))));
+  const among = (elements) => elements.flatMap((element, n) =>
+    wanted.has(String(data.lines[element.at(-1)]?.slice(0, 3))) ? [n] : []);
+  for (const figure of wanted.size ? figures : []) {
+    const [nodes, edges] = [among(figure.graph.nodes), among(figure.graph.edges)];
+    if (nodes.length || edges.length) return { figure, nodes, edges };
+  }
+}
+
 // The colours that results give to the nodes and edges of a figure, as "n3" and "e3".
 function colorsOn(figure) {
   if (figure.colors) return figure.colors;
@@ -63,7 +74,7 @@ function arrowsAround(spot, centre) {
 // Three columns: what leads to the spot, the spot, and what it leads to.
 function drawNearby(spot, most) {
   const { graph, number } = spot.figure;
-  const [LETTER, HEIGHT, GAP] = [6.6, 24, 96];
+  const [LETTER, HEIGHT, GAP] = [7, 24, 96];
   const ends = spot.edges.flatMap((edge) => graph.edges[edge].slice(0, 2));
   const chosen = [...new Set([...spot.nodes, ...ends])];
   const centre = new Set(chosen.slice(0, 5 * most));

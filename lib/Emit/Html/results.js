@@ -27,7 +27,8 @@ class Place {
     this.parts = parts.map((part) => texts[part]);
   }
   toString() {
-    return `${this.path.split("/").pop()}:${this.line}:${this.column}`;
+    // A file that is not text, such as a jar, has no lines.
+    return this.path.split("/").pop() + (this.line ? `:${this.line}:${this.column}` : "");
   }
 }
 
@@ -47,9 +48,12 @@ function decode(value) {
 const isBlank = (value) =>
   value === null || value === undefined || value.length === 0 || value.size === 0;
 
+const isRecords = (value) =>
+  Array.isArray(value) && value.length > 0 && value.every((item) => item instanceof Map);
+
 const LABELS = new Map(Object.entries({
   at: "Source", id: "ID", generic: "Generic stubs", specific: "Specific stubs",
-  wait: "Wait (ms)", all: "Classes involved", stubbed: "Classes to stub",
+  all: "Classes involved", stubbed: "Classes to stub",
 }));
 
 // "strongCuts" reads "Strong cuts".
@@ -60,6 +64,11 @@ function label(name) {
 
 const digits = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 const counted = (count, noun) => `${digits.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+function duration(ms) {
+  const [unit, size] = [["h", 3600000], ["min", 60000], ["s", 1000]].find(([, n]) => ms % n === 0) ?? ["ms", 1];
+  return `${digits.format(ms / size)} ${unit}`;
+}
 
 // A value on one line, with at most `most` items of a list.
 function brief(value, most = 12) {
@@ -124,6 +133,8 @@ function headingOf(row) {
     const [step, event] = [`${take("from")} → ${take("to")}`, take("event", "message")];
     title += (title && ": ") + step + (event && " : " + event);
   }
+  if (!title && row.cells.has("covered") && row.cells.has("total"))
+    title = `${take("covered")} of ${take("total")} covered`;
   const [name, value] = [...row.cells].find(([n]) => !used.has(n) && n[0] !== "_") ?? [];
   if (title || !name) return { title: title || tag, tag: title && tag, used };
   // A list is no title in full, so it stays among the cells.
@@ -143,9 +154,12 @@ function summaryOf(row) {
   cells.delete(row.heading.named);
   const events = cells.get("events");
   if (Array.isArray(events)) return `${counted(events.length, "step")}: ${brief(events)}`;
+  // With nothing else to say, its line of the model says more than that line's number.
+  const place = cells.size === 1 && cells.get("at");
+  if (place instanceof Place && place.line) return place.parts.join("");
   const isLong = (value) => Number(Array.isArray(value) && value.length > 3);
   return [...cells]
-    .filter(([, value]) => value !== false)
+    .filter(([name, value]) => value !== false && !(name === "unknown" && value === 0))
     .sort((a, b) => isLong(a[1]) - isLong(b[1]))
     .map(([name, value]) => value === true ? label(name) : `${label(name)}: ${brief(value, 4)}`)
     .join(" · ");

@@ -197,7 +197,7 @@ void Cast::add(StringRef Event, StringRef Subject, Sequence &Out) {
   const Part &P = partOf(Event);
   if (!P.Owner) {
     // With no model, the name itself must say: instance.Port.event.
-    StringRef Receiver = Subject.empty() ? StringRef(Name) : Subject;
+    StringRef Receiver = Machine || Subject.empty() ? StringRef(Name) : Subject;
     if (!System && !Event.contains(' ') && !Event.contains('(') &&
         (Event.count('.') >= 2 ||
          (Event.contains('.') &&

@@ -38,6 +38,11 @@ static void observe(const StateMachine &Machine, const MachineSpace &Space,
   Own.Variables = Space.variablesIn(At);
 }
 
+bool wright::startsEntry(const MachineSpace &Space, StateId From,
+                         const Step &Taken) {
+  return Space.hasData() ? Space.isAtRest(From) : Taken.Label != Tau;
+}
+
 std::vector<ScriptStep> wright::scriptOf(const StateMachine &Machine,
                                          const MachineSpace &Space,
                                          ArrayRef<Step> Steps, Suite &In,
@@ -45,7 +50,7 @@ std::vector<ScriptStep> wright::scriptOf(const StateMachine &Machine,
   std::vector<ScriptStep> Script(1);
   StateId At = From == NoIndex ? Space.initial() : From;
   for (const Step &Taken : Steps) {
-    if (Space.hasData() ? Space.isAtRest(At) : Taken.Label != Tau) {
+    if (startsEntry(Space, At, Taken)) {
       observe(Machine, Space, At, Script.back());
       Script.push_back({Taken.Label == Tau
                             ? Tau

@@ -18,7 +18,10 @@ async function type(words) {
 async function visit(address, style = "width: 1400px") {
   frame?.remove();
   frame = Object.assign(document.createElement("iframe"), { src: address, style: "height: 900px;" + style });
-  await new Promise((done) => document.body.append(Object.assign(frame, { onload: done })));
+  await new Promise((done) => {
+    document.body.append(Object.assign(frame, { onload: done }));
+    frame.getBoundingClientRect(); // Until it is laid out, a frame has no width.
+  });
   page = frame.contentDocument;
   frame.contentWindow.onerror = (message) => say("error:", message);
 }
