@@ -27,12 +27,16 @@ function spotCalled(names) {
   }
 }
 
+// The first figure of each unit shows it as it was written.
+const unitOf = (figure) => figure.title.replace(/ \([^(]*\)$/, "");
+const written = figures.filter((f) => f === figures.find((other) => unitOf(other) === unitOf(f)));
+
 // The nodes and edges that were written at these places, in the first figure that has any.
 function spotAt(places) {
   const wanted = new Set(places.filter((p) => p.line).map((p) => String(data.lines[p.index].slice(0, 3))));
   const among = (elements) => elements.flatMap((element, n) =>
     wanted.has(String(data.lines[element.at(-1)]?.slice(0, 3))) ? [n] : []);
-  for (const figure of wanted.size ? figures : []) {
+  for (const figure of wanted.size ? written : []) {
     const [nodes, edges] = [among(figure.graph.nodes), among(figure.graph.edges)];
     if (nodes.length || edges.length) return { figure, nodes, edges };
   }
