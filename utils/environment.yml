@@ -15,6 +15,9 @@ dependencies:
   - fmt
   - graphviz
   - gxx=14
+  # For Clp. OpenBLAS would start threads and take memory in every run.
+  - libblas=*=*netlib
+  - liblapack=*=*netlib
   - libxml2-devel
   - libz3
   - libzip
