@@ -19,6 +19,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra)
 # Clang warns of a deprecated call inside libstdc++ 12's own stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# GCC 13 guesses that any reference from a call with a temporary argument dangles.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER 13)
+  add_compile_options(-Wno-dangling-reference)
+endif()
 if(WRIGHT_SANITIZE)
   add_compile_options(-fsanitize=${WRIGHT_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
