@@ -163,7 +163,8 @@ public:
     Division,
     Standstill,
     Violation,
-    /// An assignment gives its variable another value.
+    /// An action takes effect: an assignment gives its variable another value,
+    /// or the timer of a send fires a transition.
     Change,
     /// A condition among the actions holds, or does not.
     Branch,
