@@ -107,6 +107,11 @@ public:
                                 Tree->getStop()->getTokenIndex() + 1)));
   }
 
+  bool isLiteral(antlr4::Token *Word) const {
+    ExprRef Built = atom(Word);
+    return Built && Built->Kind == Op::Literal;
+  }
+
 private:
   SmallVector<ExprRef, 3> operandsOf(antlr4::ParserRuleContext *Tree) {
     return llvm::map_to_vector<3>(
@@ -400,7 +405,8 @@ static void addStatements(StringRef Piece, bool IsScript,
     if (size_t Sign = StringRef("+-*").find(S->sign->getText()[0]);
         Sign != StringRef::npos)
       Value = make(Op(unsigned(Op::Add) + Sign), {Target, Value});
-    if ((IsScript && Path.size() > 1) || !isUnderstood(Value)) {
+    if ((IsScript && Path.size() > 1) || !isUnderstood(Value) ||
+        Builder.isLiteral(S->path()->getStop())) {
       Own.clear();
       break;
     }
