@@ -109,6 +109,8 @@ void ChartSolver::addRules(uint32_t From, Stimulus What,
       if (Machine.Now.Now == Snapshot::AtRest || Steps == MostMicrosteps)
         break;
       Machine.settle(Snapshot(Machine.Now));
+      // Long ways count for more, since a loop has very many.
+      Ways += Steps > 10;
     }
     if (!Machine.Answers.isPossible())
       continue;

@@ -3,6 +3,7 @@
 
 #include "Analysis/Testing/MachineTests.h"
 
+#include "Analysis/Check/Liveness.h"
 #include "Engine/Ways.h"
 
 using namespace wright;
@@ -116,23 +117,30 @@ void MachineTests::solve() {
 }
 
 /// \p IsWhole says whether a search met every state.
-void MachineTests::explain(uint32_t Item, bool IsWhole) {
-  Verdict &Own = Verdicts[Item];
-  uint32_t Source = Space->sourceOf(Item);
-  if (Own.State == CoverReport::Unknown)
-    Own.Reason = IsWhole ? "no values that were tried lead there, and no "
-                           "proof was found that none do"
-                         : "the search stopped at " + Limit.explain();
-  else if (Own.State == CoverReport::Infeasible && Own.Reason.empty())
-    Own.Reason = Source == Item ? "no run enters it"
-                 : Verdicts[Source].State != CoverReport::Covered
-                     ? fmt::format("no run enters {}", Space->item(Source).From)
-                 : Item >= Space->numTransitions()
-                     ? "no run has such values there"
-                 : Space->item(Item).Guard.empty()
-                     ? fmt::format("its event never comes in {}, or another "
-                                   "transition goes first",
-                                   Space->item(Source).From)
-                     : fmt::format("[{}] never holds when it could fire",
-                                   Space->item(Item).Guard);
+void MachineTests::explain(ArrayRef<uint32_t> Items, bool IsWhole) {
+  std::string WhyUnknown = "the search stopped at " + Limit.explain();
+  if (IsWhole && Space->isPartial())
+    WhyUnknown = Machine.Chart && !plainlyRests(*Machine.Chart)
+                     ? "no run that was tried leads there and then comes to "
+                       "rest; 'check' tells if the machine loops by itself"
+                     : "no values that were tried lead there, and no proof was "
+                       "found that none do";
+  for (uint32_t Item : Items) {
+    Verdict &Own = Verdicts[Item];
+    uint32_t Source = Space->sourceOf(Item);
+    if (Own.State == CoverReport::Unknown)
+      Own.Reason = WhyUnknown;
+    else if (Own.State == CoverReport::Infeasible && Own.Reason.empty())
+      Own.Reason =
+          Source == Item ? "no run enters it"
+          : Verdicts[Source].State != CoverReport::Covered
+              ? fmt::format("no run enters {}", Space->item(Source).From)
+          : Item >= Space->numTransitions() ? "no run has such values there"
+          : Space->item(Item).Guard.empty()
+              ? fmt::format("its event never comes in {}, or another "
+                            "transition goes first",
+                            Space->item(Source).From)
+              : fmt::format("[{}] never holds when it could fire",
+                            Space->item(Item).Guard);
+  }
 }

@@ -228,8 +228,7 @@ void MachineTests::cover(ArrayRef<uint32_t> Items, unsigned Most,
   IsWhole = IsWhole || coverNear(Limit.limit());
   if (IsWhole)
     ruleOutRest();
-  for (uint32_t Item : Items)
-    explain(Item, IsWhole);
+  explain(Items, IsWhole);
   // A later call does not try them again.
   for (uint32_t Item : Items)
     IsWanted[Item] = !isOpen(Item);

@@ -68,14 +68,15 @@ private:
   /// A run to \p Item or, with NoIndex, to any that is open.
   std::optional<Run> search(StateId From, uint32_t Item, Budget &States,
                             Ranking Rank = nullptr);
-  void findEntries(ArrayRef<Step> Steps, ArrayRef<ScriptStep> Script, bool WaitsShort);
+  void findEntries(ArrayRef<Step> Steps, ArrayRef<ScriptStep> Script,
+                   bool WaitsShort);
   void extend(std::vector<Step> Steps);
   bool coverNear(uint64_t States);
   void coverFar(uint32_t Item, uint64_t Patience);
   void pursue(ArrayRef<uint32_t> Items, uint64_t Patience, unsigned MostInVain);
 
   // MachineProofs.cpp
-  void explain(uint32_t Item, bool IsWhole);
+  void explain(ArrayRef<uint32_t> Items, bool IsWhole);
   void ruleOutRest();
   void refute(Stepping How, uint64_t States);
   void refuteByShape();
