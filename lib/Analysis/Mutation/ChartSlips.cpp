@@ -359,7 +359,10 @@ void SlipLister::addTransition(TransitionId Id) {
 void SlipLister::addCopy(VertexId V, TransitionId Id, StringRef Event,
                          const Sites &At) {
   const Statechart::Transition &T = Chart.Transitions[Id];
-  if (Chart.Vertices[T.Source].Parent != Chart.Vertices[V].Parent || T.defers())
+  if (Chart.Vertices[T.Source].Parent != Chart.Vertices[V].Parent ||
+      T.defers() ||
+      (T.Effect.empty() && (T.isInternal() || T.Targets[0] == V) &&
+       !restarts(V)))
     return;
   add("extra transition",
       fmt::format("{} acts in {} as it does in {}", Event, Names[V.Index],
