@@ -422,6 +422,9 @@ def main(jar: str, folders: List[str]) -> int:
     heading("Tool", "Kind", "Diagrams", "Facts", *outcomes)
     for key, total in sorted(totals.items()):
         row(*key, *(total[column] for column in ("diagrams", "facts", *outcomes)))
+    for tool, _ in totals:
+        if all(kind == "refused" for other, kind in totals if other == tool):
+            sys.exit(f"{tool} refused every diagram; is it of the right version?")
     return any(total["different"] for total in totals.values())
 
 
