@@ -43,7 +43,7 @@ def main(nets: Path, oracles: Path) -> bool:
             row(net.stem, ours, states, stuck, dead)
             agree.append((ours, stuck) == (states, dead))
     print(f"\n{sum(agree)} of {len(agree)} nets agree")
-    return all(agree)
+    return bool(agree) and all(agree)
 
 
 if __name__ == "__main__":
