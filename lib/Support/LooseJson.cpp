@@ -4,6 +4,13 @@
 
 using namespace wright;
 
+size_t wright::jsonStringEnd(StringRef Text, size_t Start) {
+  size_t End = Start + 1;
+  while (End < Text.size() && Text[End] != '"')
+    End += Text[End] == '\\' ? 2 : 1;
+  return End;
+}
+
 size_t wright::jsonCommentLength(StringRef Text) {
   if (Text.starts_with("/*")) {
     // One without an end would hide the rest of the file.
@@ -44,8 +51,7 @@ std::optional<std::string> wright::withoutJsonExtras(StringRef Text) {
     Comma = C == ',' && AfterValue ? I : StringRef::npos;
     AfterValue = C != ',' && C != ':' && C != '[' && C != '{';
     if (C == '"')
-      while (++I < Text.size() && Text[I] != '"')
-        I += Text[I] == '\\';
+      I = jsonStringEnd(Text, I);
   }
   if (Comma != StringRef::npos)
     Blank(Comma, 1);

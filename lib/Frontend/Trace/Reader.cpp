@@ -10,9 +10,8 @@ using namespace wright;
 
 /// Whether \p Text starts as a list of objects does, or as an indented object.
 static bool isLaidOut(StringRef Text) {
-  for (skipBlanks(Text); size_t Length = jsonCommentLength(Text);
-       skipBlanks(Text))
-    Text = Text.drop_front(Length);
+  for (skipBlanks(Text); jsonCommentLength(Text); skipBlanks(Text))
+    Text = Text.drop_front(jsonCommentLength(Text));
   if (Text.consume_front("[")) {
     skipBlanks(Text);
     return Text.starts_with("{");
@@ -41,8 +40,7 @@ static std::string toJsonLines(StringRef Text) {
       Depth += (C == '{') - (C == '}' && Depth);
       size_t Begin = I;
       if (C == '"')
-        while (++I < Text.size() && Text[I] != '"')
-          I += Text[I] == '\\';
+        I = jsonStringEnd(Text, I);
       Out += Text.slice(Begin, I + 1);
     }
   }
