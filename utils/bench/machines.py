@@ -5,12 +5,15 @@ xstate is used if NODE_PATH names a node_modules folder with it: `npm install xs
 """
 
 import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, WRIGHTC, heading, measure, row
+from harness import ROOT, WRIGHTC, Command, heading, row
 
 MOST = 20
+RUNS = 10
 
 
 def counters() -> str:
@@ -20,17 +23,30 @@ def counters() -> str:
     return "\n".join([*lines, f"counting --> done : finish [{full}]", "@enduml\n"])
 
 
+def cpu_of(command: Command) -> float:
+    """Starts it directly, since GNU time would add a fifth to our run."""
+    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        sys.exit(f"{command[0]} exited with {child.returncode}")
+    return usage.ru_utime + usage.ru_stime
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "counters.puml")
         model.write_text(counters())
-        heading("Tool", "CPU", "Ratio")
-        ours = measure([WRIGHTC, model, "-passes=cover<transitions>"]).cpu
-        row("`cover<transitions>`", f"{ours:.3f} s", "1")
+        tools: dict[str, Command] = {
+            "`cover<transitions>`": [WRIGHTC, model, "-passes=cover<transitions>"]}
         if "NODE_PATH" in os.environ:
             peer = ROOT / "utils/bench/xstate_counters.cjs"
-            theirs = measure(["node", peer, str(MOST)], 1).cpu
-            row("xstate", f"{theirs:.1f} s", f"{theirs / ours:.0f}")
+            tools["xstate"] = ["node", peer, str(MOST)]
+        rounds = [[cpu_of(command) for command in tools.values()] for _ in range(RUNS)]
+    best = [min(times) for times in zip(*rounds)]
+    heading("Tool", "CPU", "Ratio")
+    for name, time in zip(tools, best):
+        row(name, f"{time:.4f} s", f"{time / best[0]:.0f}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #include "Analysis/Testing/Derive.h"
 #include "Engine/InStep.h"
 #include "Engine/TestRuns.h"
+#include "wright/IR/Statechart.h"
 
 using namespace wright;
 
@@ -46,16 +47,15 @@ private:
 class Recipe {
 public:
   /// A suite that does not say is taken to cover the transitions or, where
-  /// those are too many, to meet the six criteria.
+  /// those are too many, those of the chart or the usual criteria.
   Recipe(const Suite *Given, const Lts &Model) {
-    constexpr uint64_t MaxTouredStates = 20'000;
     bool IsWright = Model.System && Model.Net;
     if (Given && (Given->DerivedBy == "atc" || Given->DerivedBy == "cover"))
       UsesCover = (IsWright || Model.Machine) && Given->DerivedBy == "cover";
     else
-      UsesCover = IsWright && !Model.Graph &&
-                  explore(*Model.Net, {MaxTouredStates, 1, false}).Result !=
-                      Exploration::Complete;
+      UsesCover = (IsWright || Model.Machine) && isLarge(Model);
+    if (UsesCover && !IsWright && (!Given || Given->DerivedBy != "cover"))
+      Cover.Criteria = {Criterion::Transitions};
     for (const std::string &Name :
          Given ? Given->Criteria : std::vector<std::string>()) {
       for (auto [I, Known] : llvm::enumerate(criterionNames()))
@@ -76,9 +76,36 @@ public:
     return deriveTours(Model, Tour, Into, Ctx.session()).has_value();
   }
 
+  /// For a suite that is derived in this way.
+  void describe(Suite &Derived) const {
+    Derived.DerivedBy = UsesCover ? "cover" : "atc";
+    for (Criterion Kind : Cover.Criteria)
+      Derived.Criteria.push_back(criterionNames()[size_t(Kind)].str());
+  }
+
   bool UsesCover = false;
 
 private:
+  /// Whether it has too many states to tour. Only regions and histories give a
+  /// chart more than are drawn, and with data no tour lists them.
+  static bool isLarge(const Lts &Model) {
+    constexpr uint64_t MostStates = 20'000;
+    if (Model.Graph || Model.hasData())
+      return false;
+    if (Model.Net)
+      return explore(*Model.Net, {MostStates, 1, false}).Result !=
+             Exploration::Complete;
+    Budget States(MostStates + Model.Machine->ChartStates.size(), "", "");
+    return Model.Machine->Chart &&
+           llvm::any_of(Model.Machine->Chart->Vertices,
+                        [](const Statechart::Vertex &V) {
+                          using Kind = Statechart::VertexKind;
+                          return V.What == Kind::Parallel ||
+                                 V.What == Kind::ShallowHistory ||
+                                 V.What == Kind::DeepHistory;
+                        }) &&
+           !materialize(*openMachine(Model), States, false);
+  }
   CoverSettings Cover;
   TourSettings Tour;
 };
@@ -115,7 +142,7 @@ std::optional<ModelSelection> wright::selectByModel(Lts &Old, Lts &New,
   Recipe How(Given, Old);
   Suite Derived(Old.name().str(), Old.loc());
   if (!Given) {
-    Derived.DerivedBy = How.UsesCover ? "cover" : "atc";
+    How.describe(Derived);
     std::optional<PassContext> Before = Ctx.baseline();
     if (!Before || !How.complete(Old, Derived, {}, *Before))
       return std::nullopt;

@@ -117,7 +117,7 @@ void MachineTests::extend(std::vector<Step> Steps) {
     Budget States = Limit.share(Near);
     size_t Before = New.Steps.size();
     std::optional<Run> More;
-    if (!MaxLength || Used <= MaxLength)
+    if ((!MaxLength || Used <= MaxLength) && isAnyOpen())
       More = search(New.Steps.back().Target, NoIndex, States);
     bool GoesOn =
         More && (!MaxLength || (Used += Length(More->Steps)) <= MaxLength);
@@ -133,11 +133,7 @@ void MachineTests::extend(std::vector<Step> Steps) {
 
 /// Returns whether the last search met every state.
 bool MachineTests::coverNear(uint64_t Most) {
-  for (int Next = IsWanted.find_first(); Next >= 0;) {
-    if (!isOpen(Next)) {
-      Next = IsWanted.find_next(Next);
-      continue;
-    }
+  while (isAnyOpen()) {
     Budget States = Limit.share(Most);
     std::optional<Run> Found = search(Space->initial(), NoIndex, States);
     if (!Found)
@@ -200,6 +196,13 @@ void MachineTests::want(ArrayRef<uint32_t> Items) {
       Ignored.add(Item);
     IsWanted.set(Item);
   }
+  FirstOpen = IsWanted.find_first();
+}
+
+bool MachineTests::isAnyOpen() {
+  while (FirstOpen >= 0 && !isOpen(FirstOpen))
+    FirstOpen = IsWanted.find_next(FirstOpen);
+  return FirstOpen >= 0;
 }
 
 void MachineTests::cover(ArrayRef<uint32_t> Items, unsigned Most,

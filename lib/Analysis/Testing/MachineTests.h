@@ -65,6 +65,7 @@ private:
   void count(const MachineSpace &From, ArrayRef<Step> Steps, size_t Begin,
              Trial &Into);
   void want(ArrayRef<uint32_t> Items);
+  bool isAnyOpen();
   /// A run to \p Item or, with NoIndex, to any that is open.
   std::optional<Run> search(StateId From, uint32_t Item, Budget &States,
                             Ranking Rank = nullptr);
@@ -97,6 +98,8 @@ private:
   /// For each value of that, once it is needed. Null if none helps.
   std::optional<std::unique_ptr<MachineSolver>> Solvers[2];
   llvm::BitVector IsWanted;
+  /// No item before this is open. Negative if none is.
+  int FirstOpen = -1;
   std::vector<Verdict> Verdicts;
   /// For each item: the run that passes it soonest, and its steps until then.
   std::vector<std::pair<uint32_t, uint32_t>> FirstPassed;
