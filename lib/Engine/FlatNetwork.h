@@ -5,6 +5,8 @@
 
 #include "wright/IR/Network.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace wright {
 
 struct FlatNetwork {
@@ -29,6 +31,21 @@ struct FlatNetwork {
   }
   uint32_t labelOf(Network::Party P) const {
     return FirstLabel[P.Part] + P.Label;
+  }
+  /// The flat arcs of a flat state, as they are written.
+  auto arcsOf(uint32_t State) const {
+    const uint32_t Part = PartOfState[State];
+    const uint32_t *First =
+        &Net.Parts[Part].Table->First[State - FirstState[Part]];
+    return llvm::seq(FirstArc[Part] + First[0], FirstArc[Part] + First[1]);
+  }
+  /// Those of \p Arcs, which are in ascending order, that leave a flat state.
+  ArrayRef<uint32_t> leaving(uint32_t State, ArrayRef<uint32_t> Arcs) const {
+    const uint32_t *First = llvm::partition_point(
+        Arcs, [&](uint32_t Arc) { return Source[Arc] < State; });
+    return ArrayRef(First, Arcs.end()).take_while([&](uint32_t Arc) {
+      return Source[Arc] == State;
+    });
   }
   /// A flat arc as its own table has it.
   Arc own(uint32_t Arc) const {

@@ -9,8 +9,10 @@
 
 namespace wright {
 
-/// Works on networks that are far too large to list, by five means.
+/// Works on networks that are far too large to list, by six means.
 ///
+/// - It fetches the parties of each step in turn, which is all that most goals
+///   need.
 /// - It is guided by an estimate that lets each part stay in every state that
 ///   it has reached. Where even that never meets the goal, there is none.
 /// - Where that misleads, it first keeps each part of the goal to the shortest
@@ -36,8 +38,10 @@ public:
     std::vector<StateId> End = {};
   };
 
-  /// \p Net must outlive it.
-  explicit GoalSearch(const Network &Net);
+  /// Both must outlive it. Where no search is needed, a run has few of the flat
+  /// arcs in \p Disliked.
+  explicit GoalSearch(const Network &Net,
+                      const llvm::BitVector *Disliked = nullptr);
   ~GoalSearch();
 
   /// No one search makes more than \p StateLimit states.
@@ -46,22 +50,20 @@ public:
   /// in \p Avoided.
   Answer findAvoiding(const Monitor &Goal, const llvm::BitVector &Avoided,
                       uint64_t StateLimit);
-  /// Whether a part could do its share of the goal without those arcs, if all
-  /// others allowed anything.
-  bool canSpare(const Monitor &Goal, uint32_t Part,
-                const llvm::BitVector &Avoided) const;
+
   /// A run with the fewest events if that is found within the limit, else any.
   Answer findShortest(const Monitor &Goal, uint64_t StateLimit);
 
-  /// The steps of all estimates so far on the whole network.
+  /// The steps of all errands, estimates and searches on the whole network.
   uint64_t work() const;
 
 private:
   std::vector<uint32_t> partsAround(const Monitor &Goal, unsigned Radius) const;
 
-  /// Only follows plans, with and without a focus.
+  /// Only runs errands or, with \p IsPlanned, follows plans: with and without a
+  /// focus.
   Answer dash(const Monitor &Goal, const llvm::BitVector *Avoided,
-              uint64_t StateLimit);
+              uint64_t StateLimit, bool IsPlanned);
   /// Whether \p Parts rule out the goal, with all others left free.
   bool isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
                     uint64_t StateLimit);
@@ -71,12 +73,18 @@ private:
   const Network &Net;
   Digraph SyncsOfPart;
   std::unique_ptr<class Planner> Whole;
-  /// Whether the last goal that took a search had a run, so that the next is
-  /// searched for before a proof is tried.
-  bool WasReachable = false;
-  /// The pieces of the last proofs, since goals that are alike come in a row.
+  /// Made for the first goal.
+  std::unique_ptr<class Errands> Direct;
+  const llvm::BitVector *Disliked;
+  /// How the last goal ended that no errand met. Goals that are alike come in a
+  /// row, so the next is first tried in the same way.
+  enum { ByPlan, BySearch, ByProof } LastEnd = ByPlan;
+  /// The pieces of the last proofs.
   struct Piece;
   std::vector<std::unique_ptr<Piece>> Pieces;
+  /// What the pieces have cost so far, and how much of that went to goals that
+  /// were already known to be impossible.
+  uint64_t PieceWork = 0, ForReasons = 0;
 };
 
 /// \p Net with only \p Parts, which are in ascending order. Syncs keep their

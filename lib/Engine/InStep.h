@@ -42,6 +42,8 @@ private:
     std::vector<uint32_t> Run = {};
   };
 
+  /// With one version twice, a thread has only the new one's position.
+  bool isReplay() const { return Versions[0] == Versions[1]; }
   void compareAlone(Thread &T, uint32_t Name);
   std::string compareTogether(const Thread &T);
   std::string compareRegion(const Thread &T, ArrayRef<uint32_t> Names,

@@ -8,8 +8,6 @@
 #include "Engine/Follow/Resting.h"
 #include "Engine/GoalSearch.h"
 
-#include "llvm/ADT/Sequence.h"
-
 namespace wright {
 
 /// The options of a state are the arcs that its part chooses between by itself,
@@ -43,16 +41,10 @@ public:
   Replay replay(ArrayRef<uint32_t> Run);
 
 private:
-  struct Walker;
+  class Walker;
   class Completion;
 
   void rankOptions(uint32_t Part);
-  /// The flat arcs of a part's state, as they are written.
-  auto arcsOf(uint32_t Part, StateId S) const {
-    const Automaton &Table = *Flat.Net.Parts[Part].Table;
-    return llvm::seq(Flat.FirstArc[Part] + Table.First[S],
-                     Flat.FirstArc[Part] + Table.First[S + 1]);
-  }
   void spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
                     uint64_t StateLimit);
   /// Searches that only improve a run may cost as much as those that found
@@ -70,8 +62,11 @@ private:
   llvm::BitVector IsOption, IsDetour;
   /// The flat arcs of each flat state, by rank.
   Digraph Ranked;
-  llvm::DenseMap<const Automaton *, std::unique_ptr<Walker>> Walkers;
+  /// By part; those with one table share theirs.
+  std::vector<std::shared_ptr<Walker>> Walkers;
   uint64_t Spared = 0, Allowed = 0;
+  /// The steps of plain options that came to no rest.
+  uint64_t Wasted = 0;
   /// For each flat state, the fewest arcs to its part's start or end, once that
   /// is needed.
   std::vector<uint32_t> ToEnd;

@@ -46,6 +46,7 @@ private:
   ArrayRef<Arc> arcsOf(uint32_t Part) const {
     return Flat.Net.Parts[Part].Table->arcs(Space->localState(State, Part));
   }
+  bool offers(Network::Party P) const;
   /// A party that does not offer the Sync, at best one in the set, or NoIndex.
   uint32_t findBlocker(uint32_t Sync, uint32_t Offering = NoIndex) const;
 

@@ -28,7 +28,17 @@ public:
   /// The node of a state and what it reaches by Tau steps.
   uint32_t nodeOf(StateId S);
   /// The node after an event, or NoIndex.
-  uint32_t after(uint32_t Node, LabelId Label);
+  uint32_t after(uint32_t Node, LabelId Label) {
+    constexpr uint32_t FewArcs = 8;
+    const Set &Own = Sets[Node];
+    if (Own.Begin == NoIndex || Own.End - Own.Begin > FewArcs ||
+        Label >= StimulusBit)
+      return findAfter(Node, Label);
+    for (uint32_t I = Own.Begin; I < Own.End; ++I)
+      if (Arcs[I].Label == Label)
+        return Arcs[I].Target;
+    return NoIndex;
+  }
   /// The same for any of several.
   uint32_t afterAny(uint32_t Node, ArrayRef<LabelId> Labels);
   uint64_t bytes() const { return Bytes; }
@@ -51,6 +61,7 @@ private:
     uint32_t Begin = NoIndex, End = NoIndex;
   };
 
+  uint32_t findAfter(uint32_t Node, LabelId Label);
   /// The node of the last layer of Walk.
   uint32_t close();
 

@@ -34,6 +34,8 @@ public:
     /// text have no event.
     uint32_t Event, Key, Variant;
     SmallVector<Network::Party, 2> Parties;
+    /// The place of the party that last refused it, which is likely to again.
+    uint32_t Blocker = 0;
   };
 
   /// Nothing after reporting that reducing hidden parts reached a limit.
@@ -98,8 +100,12 @@ private:
                ArrayRef<Network::Party> Parties);
   void addMachine(std::unique_ptr<MachineSpace> Space);
   void addNetwork(const Network &Net);
-  /// Leaves in NextNodes where a move takes its parties, if it is possible.
-  bool look(const Position &At, uint32_t Index);
+  /// The party's next node, or NoIndex.
+  uint32_t after(const Position &At, Network::Party P) {
+    return Parts[P.Part].Sets->after(At[P.Part], P.Label);
+  }
+  /// For a network.
+  bool isPossible(const Position &At, Move &M);
   uint32_t keyOf(StringRef Event, ArrayRef<Network::Party> Parties,
                  ArrayRef<uint32_t> Without);
 
@@ -114,7 +120,7 @@ private:
   std::vector<uint32_t> Automatic;
   uint32_t TickMove = NoIndex;
   std::unique_ptr<StateSpace> Text;
-  SmallVector<uint32_t, 4> NextNodes;
+
   std::vector<Step> Steps;
   std::vector<uint32_t> Encoded;
 };

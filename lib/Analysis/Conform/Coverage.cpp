@@ -84,32 +84,43 @@ private:
     return Watch.matched()[Watched[Index]] ? Covered : Uncovered;
   }
 
-  /// Whether the events of a log tell all that \p Pattern watches for.
-  bool isTold(const Monitor &Pattern, const Alphabet &Names) const {
-    if (Pattern.Gate)
-      return false;
-    for (auto [State, Arcs] : llvm::enumerate(Pattern.States)) {
-      for (const Arc &A : Arcs) {
-        if (A.Label == Net.Syncs.size())
-          continue;
-        LabelId Event = Net.Syncs[A.Label].Event;
-        if (Names.hidden()[Event])
-          return false;
-        for (uint32_t Other : SyncsOf[Event])
-          if ((!KnowsConnectors ||
-               connectorOf(Other) == connectorOf(A.Label)) &&
-              !llvm::is_contained(Pattern.arcs(State, Other),
-                                  Arc{Other, A.Target}))
-            return false;
-      }
-    }
-    return true;
-  }
-
+  /// The monitors that watch only for what the events of a log tell.
   std::vector<const Monitor *> choose(const Alphabet &Names) {
+    auto Tells = [&](uint32_t Sync, function_ref<bool(uint32_t)> IsAlike) {
+      if (Sync == Net.Syncs.size())
+        return true;
+      LabelId Event = Net.Syncs[Sync].Event;
+      return !Names.hidden()[Event] &&
+             llvm::all_of(SyncsOf[Event], [&](uint32_t Other) {
+               return (KnowsConnectors &&
+                       connectorOf(Other) != connectorOf(Sync)) ||
+                      IsAlike(Other);
+             });
+    };
+    llvm::DenseMap<const uint32_t *, bool> OfStops;
+    auto IsTold = [&](const Monitor &M, StateId At) {
+      ArrayRef<uint32_t> Stops = M.stops(At);
+      auto [Known, IsNew] = OfStops.try_emplace(Stops.data());
+      if (IsNew)
+        Known->second = llvm::all_of(Stops, [&](uint32_t Sync) {
+          return Tells(Sync, [&](uint32_t Other) {
+            return llvm::binary_search(Stops, Other);
+          });
+        });
+      return Known->second && llvm::all_of(M.States[At], [&](Arc A) {
+               return Tells(A.Label, [&](uint32_t Other) {
+                 return llvm::is_contained(M.arcs(At, Other),
+                                           Arc{Other, A.Target});
+               });
+             });
+    };
     std::vector<const Monitor *> Chosen;
     for (const Obligation &O : Wanted.All) {
-      Watched.push_back(isTold(O.Pattern, Names) ? Chosen.size() : NoIndex);
+      bool AllTold =
+          !O.Pattern.Gate &&
+          llvm::all_of(llvm::seq<StateId>(O.Pattern.States.size()),
+                       [&](StateId At) { return IsTold(O.Pattern, At); });
+      Watched.push_back(AllTold ? Chosen.size() : NoIndex);
       if (Watched.back() != NoIndex)
         Chosen.push_back(&O.Pattern);
     }

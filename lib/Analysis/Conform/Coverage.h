@@ -6,6 +6,7 @@
 #include "Engine/Follower.h"
 
 #include "Analysis/Testing/Obligations.h"
+#include "Engine/MonitorSet.h"
 
 namespace wright {
 

@@ -101,6 +101,7 @@ CriteriaBuilder::Chains::Chains(CriteriaBuilder &Builder)
 
 Monitor CriteriaBuilder::Chains::monitorFor(ArrayRef<Stage> Route) const {
   Monitor M;
+  M.States.reserve(Route.size() + 1);
   llvm::SmallDenseMap<uint32_t, StateId> Before, After;
   for (uint32_t Index : Route.front()) {
     Before[Index] = M.addState();
@@ -111,16 +112,14 @@ Monitor CriteriaBuilder::Chains::monitorFor(ArrayRef<Stage> Route) const {
     for (uint32_t Index : Route[I])
       After[Index] = I + 1 == Route.size() ? Monitor::Matched : M.addState();
     for (uint32_t Index : Route[I - 1]) {
-      SyncSet Onward, Interruptions;
+
       for (auto [Next, Transfer] : Hops[Index].Next) {
         if (!After.contains(Next))
           continue;
         M.add(Before[Index], Hops[Next].Syncs, After[Next]);
-        llvm::append_range(Onward, Hops[Next].Syncs);
-        Interruptions = Builder.interruptions(Hops[Index].To.Owner, *Transfer);
+        M.setStops(Before[Index],
+                   Builder.interruptions(Hops[Index].To.Owner, *Transfer));
       }
-      llvm::sort(Onward);
-      M.add(Before[Index], subtract(Interruptions, Onward), NoIndex);
     }
     Before.swap(After);
     After.clear();

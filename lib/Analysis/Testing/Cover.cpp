@@ -5,6 +5,7 @@
 
 #include "Analysis/Mutation/Faults.h"
 #include "Analysis/Testing/Derive.h"
+#include "Engine/MonitorSet.h"
 #include "Engine/PlainRuns.h"
 #include "wright/IR/Fsm.h"
 #include "wright/IR/Statechart.h"
@@ -65,7 +66,8 @@ public:
   Coverer(const Network &Net, const Obligations &Wanted)
       : Net(Net), Wanted(Wanted), Plain(Net),
         Monitors(patternsOf(Wanted), Net.Syncs.size()),
-        OfArc(Plain.flat().Source.size(), NoIndex), Covered(Wanted.All.size()) {
+        OfArc(Plain.flat().Source.size(), NoIndex), IsGiven(Wanted.All.size()),
+        Covered(Wanted.All.size()) {
     for (auto [Index, O] : llvm::enumerate(Wanted.All)) {
       Result.Entries.push_back({O.Kind, O.Name, O.Where, CoverReport::Unknown});
       if (O.Pattern.Gate)
@@ -73,35 +75,54 @@ public:
     }
   }
 
-  /// \p Goal is what it was made for, or NoIndex for a run that was given.
+  /// A test that exists is as good as any, and is kept, so what it covers needs
+  /// no other.
+  void addGiven(ArrayRef<std::vector<uint32_t>> Given) {
+    for (ArrayRef<uint32_t> Syncs : Given) {
+      Monitors.follow(Syncs);
+      for (uint32_t Arc : Plain.replay(Syncs).Arcs)
+        if (OfArc[Arc] != NoIndex)
+          IsGiven.set(OfArc[Arc]);
+    }
+    if (!Given.empty())
+      IsGiven |= Monitors.matched();
+    for (uint32_t Index : IsGiven.set_bits())
+      Result.Entries[Index].State = CoverReport::Covered;
+  }
+
+  /// \p Goal is what it was made for.
   void addRun(std::vector<uint32_t> Syncs, uint32_t Goal) {
     Monitors.forgetMatches();
     Monitors.follow(Syncs);
     PlainRuns::Replay Way = Plain.replay(Syncs);
-    // A test that exists is as good as any.
     Fuss Cost;
-    if (Goal != NoIndex && !Syncs.empty())
+    if (!Syncs.empty())
       Cost = {Way.Detours.size(), llvm::count(Syncs, Syncs.front())};
     Run New{std::move(Syncs), {}, Goal, Cost};
-    llvm::append_range(New.Covers, Monitors.matched().set_bits());
+    for (uint32_t Index : Monitors.matched().set_bits())
+      if (!IsGiven[Index])
+        New.Covers.push_back(Index);
     for (uint32_t Arc : Way.Arcs)
-      if (OfArc[Arc] != NoIndex)
+      if (OfArc[Arc] != NoIndex && !IsGiven[OfArc[Arc]])
         New.Covers.push_back(OfArc[Arc]);
     for (uint32_t Index : New.Covers) {
       if (New.Cost < Covered[Index].Cost)
         Covered[Index] = {New.Cost, 0};
       Covered[Index].Runs += isPlainest(New, Index);
     }
+
     Runs.push_back(std::move(New));
   }
 
   void search(uint64_t StateLimit) {
-    NumGiven = Runs.size();
+
     for (uint32_t Index : searchOrder()) {
-      if (Covered[Index].Runs)
+      if (IsGiven[Index] || Covered[Index].Runs)
         continue;
       const Obligation &O = Wanted.All[Index];
+
       GoalSearch::Answer Found = Plain.find(O.Pattern, StateLimit);
+
       Entry &E = Result.Entries[Index];
       if (Found.Kind == GoalSearch::Answer::Found) {
         addRun(std::move(Found.Run), Index);
@@ -119,7 +140,7 @@ public:
   /// Drops the runs that cover nothing more plainly than all others do, the
   /// shortest first.
   void dropNeedless() {
-    auto Order = llvm::to_vector(llvm::seq<size_t>(NumGiven, Runs.size()));
+    auto Order = llvm::to_vector(llvm::seq(Runs.size()));
     llvm::stable_sort(Order, [&](size_t A, size_t B) {
       return Runs[A].Syncs.size() < Runs[B].Syncs.size();
     });
@@ -132,36 +153,42 @@ public:
 
   CoverReport finish(Suite &Into) {
     // The plainest tests come first, and then in the order of what they cover.
-    MutableArrayRef<Run> Added = MutableArrayRef(Runs).drop_front(NumGiven);
-    llvm::stable_sort(Added, [](const Run &A, const Run &B) {
+    llvm::erase_if(Runs, [](const Run &R) { return R.Covers.empty(); });
+    llvm::stable_sort(Runs, [](const Run &A, const Run &B) {
       return std::tie(A.Cost, A.Covers) < std::tie(B.Cost, B.Covers);
     });
+    std::vector<LabelId> InSuite(Net.Events.size(), NoIndex);
     for (const Run &R : Runs) {
-      uint32_t Position = NoIndex;
+
       // For each step of the run, its number in the test; 0 if it is hidden.
       std::vector<uint32_t> Numbers;
-      if (&R >= Added.begin() && !R.Covers.empty()) {
-        uint32_t Seen = 0;
-        for (uint32_t Sync : R.Syncs) {
-          LabelId Event = Net.eventOf(Sync);
-          Numbers.push_back(Event != Tau && !Net.Hidden[Event] ? ++Seen : 0);
+
+      TestCase Test;
+      for (uint32_t Sync : R.Syncs) {
+        const LabelId Event = Net.eventOf(Sync);
+        if (Event == Tau || Net.Hidden[Event]) {
+          Numbers.push_back(0);
+          continue;
         }
-        TestCase Test = testOf(Net, R.Syncs, Into);
-        Test.Name = purposeOf(
-            Wanted.All[needs(R.Goal, R)
-                           ? R.Goal
-                           : *llvm::find_if(R.Covers, [&](uint32_t Index) {
-                               return needs(Index, R);
-                             })]);
-        Position = Into.add(std::move(Test));
+        if (InSuite[Event] == NoIndex)
+          InSuite[Event] = Into.Events.intern(Net.Events[Event]);
+        Test.Events.push_back(InSuite[Event]);
+        Numbers.push_back(Test.Events.size());
       }
+      Test.Name = purposeOf(
+          Wanted.All[needs(R.Goal, R)
+                         ? R.Goal
+                         : *llvm::find_if(R.Covers, [&](uint32_t Index) {
+                             return needs(Index, R);
+                           })]);
+      const uint32_t Position = Into.add(std::move(Test));
       for (uint32_t Index : R.Covers) {
         if (Entry &E = Result.Entries[Index]; E.State != CoverReport::Covered) {
           E.State = CoverReport::Covered;
           E.Test = Position;
           E.Reason.clear();
           StepsMatched += Numbers.size();
-          if (Position != NoIndex && StepsMatched < 1 << 21)
+          if (StepsMatched < 1 << 21)
             for (uint32_t Step : Wanted.All[Index].Pattern.findMatch(R.Syncs))
               if (Numbers[Step])
                 E.Steps.emplace_back(Numbers[Step] - 1);
@@ -248,7 +275,8 @@ private:
   /// The obligation of each flat arc that no monitor can see.
   std::vector<uint32_t> OfArc;
   std::vector<Run> Runs;
-  size_t NumGiven = 0;
+  /// The obligations that the given runs cover.
+  llvm::BitVector IsGiven;
   /// Bounds the work of saying which steps meet each obligation.
   size_t StepsMatched = 0;
   std::vector<Best> Covered;
@@ -265,8 +293,7 @@ coverNetwork(const Lts &Model, const CoverSettings &Settings,
   if (!Wanted)
     return std::nullopt;
   Coverer Tests(*Model.Net, *Wanted);
-  for (const std::vector<uint32_t> &Run : Given)
-    Tests.addRun(Run, NoIndex);
+  Tests.addGiven(Given);
   Tests.search(Settings.StateLimit);
   Tests.dropNeedless();
   CoverReport Result = Tests.finish(Into);

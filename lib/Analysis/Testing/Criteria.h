@@ -27,7 +27,7 @@ private:
   /// Returns false, and notes that, once the criterion has too many.
   bool emit(Criterion Kind, std::string Name, Loc Where, Monitor Pattern);
   /// The events that end the wait for \p R's second event, if they are not it.
-  SyncSet interruptions(InstanceId I, const Relation &R) const;
+  const SharedSyncs &interruptions(InstanceId I, const Relation &R);
   void addRelations(Criterion Kind, Relation::Form Form);
   void addAttachments();
 
@@ -49,6 +49,8 @@ private:
   PassContext &Ctx;
   SyncIndex Syncs;
   uint64_t Limit, Count = 0;
+  /// By instance, and the port or role of a transfer's second event.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, SharedSyncs> Interruptions;
 };
 
 } // namespace wright

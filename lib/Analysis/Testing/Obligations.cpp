@@ -50,14 +50,20 @@ bool CriteriaBuilder::emit(Criterion Kind, std::string Name, Loc Where,
   return true;
 }
 
-SyncSet CriteriaBuilder::interruptions(InstanceId I, const Relation &R) const {
-  if (R.Kind == Relation::Sequencing)
-    return Syncs.around(I);
-  const SyncSet &AtTarget = Syncs.at({I, R.To.Interface});
-  SyncSet Either;
-  std::set_union(AtTarget.begin(), AtTarget.end(), Syncs.incoming(I).begin(),
-                 Syncs.incoming(I).end(), std::back_inserter(Either));
-  return Either;
+const SharedSyncs &CriteriaBuilder::interruptions(InstanceId I,
+                                                  const Relation &R) {
+  const bool IsAny = R.Kind == Relation::Sequencing;
+  SharedSyncs &Known =
+      Interruptions[{I.Index, IsAny ? NoIndex : R.To.Interface}];
+  if (!Known) {
+    const SyncSet &Own =
+        IsAny ? Syncs.around(I) : Syncs.at({I, R.To.Interface});
+    auto Either = std::make_shared<std::vector<uint32_t>>();
+    std::set_union(Own.begin(), Own.end(), Syncs.incoming(I).begin(),
+                   Syncs.incoming(I).end(), std::back_inserter(*Either));
+    Known = std::move(Either);
+  }
+  return Known;
 }
 
 void CriteriaBuilder::addRelations(Criterion Kind, Relation::Form Form) {
@@ -71,7 +77,7 @@ void CriteriaBuilder::addRelations(Criterion Kind, Relation::Form Form) {
       M.add(Monitor::Start, First, Monitor::Start);
       M.add(Monitor::Start, First, Waiting);
       M.add(Waiting, Second, Monitor::Matched);
-      M.add(Waiting, subtract(interruptions(I, R), Second), NoIndex);
+      M.setStops(Waiting, interruptions(I, R));
       emit(Kind, Graph.nameOf(I, R.From) + " -> " + Graph.nameOf(I, R.To),
            R.Where, std::move(M));
     }

@@ -22,8 +22,13 @@ static std::vector<Endpoint> endpointsOf(const SubnetIndex &Index) {
 /// A run covers a B-path if its events at that port start with the path's.
 void CriteriaBuilder::addBPaths(const BehaviorGraph &BG) {
   std::vector<Endpoint> Owners = endpointsOf(SubnetIndex(A, BG));
+  std::vector<SharedSyncs> AtPort;
+  for (Endpoint Port : Owners)
+    AtPort.push_back(std::make_shared<std::vector<uint32_t>>(
+        Syncs.at(Port).begin(), Syncs.at(Port).end()));
   Ctx.get<BPaths>(BG).forEach([&](const Subnet &In, const BPaths::Path &P) {
-    Endpoint Port = Owners[&In - &*BG.subnets().begin()];
+    const size_t Number = &In - &*BG.subnets().begin();
+    Endpoint Port = Owners[Number];
     std::string Name = In.Name + ":";
     Monitor M;
     M.IsTrivial = P.Edges.empty();
@@ -34,7 +39,7 @@ void CriteriaBuilder::addBPaths(const BehaviorGraph &BG) {
                                          : Syncs.event(Port, T.Event);
       StateId To = &Edge == &P.Edges.back() ? Monitor::Matched : M.addState();
       M.add(From, Wanted, To);
-      M.add(From, subtract(Syncs.at(Port), Wanted), NoIndex);
+      M.setStops(From, AtPort[Number]);
       From = To;
       Name += " " + T.Name;
     }
@@ -56,12 +61,12 @@ public:
   };
 
   Crossings(const SyncIndex &Index, Side Cause, Side Effect,
-            SyncSet Interruptions)
+            ArrayRef<uint32_t> Interruptions)
       : Index(Index), Sides{std::move(Cause), std::move(Effect)},
-        Interruptions(std::move(Interruptions)) {}
+        Interruptions(Interruptions) {}
 
   Monitor build() {
-    SyncSet Watched = Interruptions;
+    SyncSet Watched(Interruptions);
     for (const Side &S : Sides)
       llvm::append_range(Watched, Index.at(S.Port));
     llvm::sort(Watched);
@@ -128,7 +133,7 @@ private:
 
   const SyncIndex &Index;
   Side Sides[2];
-  SyncSet Interruptions;
+  ArrayRef<uint32_t> Interruptions;
   Monitor M;
   std::map<Places, StateId> Numbers;
   std::vector<Places> Work;
@@ -160,7 +165,7 @@ void CriteriaBuilder::addCrossings(Criterion Kind, const BehaviorGraph &BG) {
                C.Via.Where,
                Crossings(Syncs, SideOf(C.Via.From, Cause, Across.From),
                          SideOf(C.Via.To, Effect, Across.To),
-                         interruptions(C.Through, Across))
+                         *interruptions(C.Through, Across))
                    .build());
   };
   forEachCrossing(A, Subnets, *Ctx.get<Causes>(A), Kind == Criterion::CPath,

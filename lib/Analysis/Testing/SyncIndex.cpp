@@ -12,13 +12,6 @@ SyncSet wright::intersect(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
   return Both;
 }
 
-SyncSet wright::subtract(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
-  SyncSet Rest;
-  std::set_difference(A.begin(), A.end(), B.begin(), B.end(),
-                      std::back_inserter(Rest));
-  return Rest;
-}
-
 static void normalize(SyncSet &Set) {
   llvm::sort(Set);
   Set.erase(llvm::unique(Set), Set.end());

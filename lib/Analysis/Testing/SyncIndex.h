@@ -12,7 +12,6 @@ namespace wright {
 using SyncSet = SmallVector<uint32_t, 2>;
 
 SyncSet intersect(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B);
-SyncSet subtract(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B);
 
 class SyncIndex {
 public:

@@ -10,14 +10,14 @@ using namespace wright;
 
 InStep::InStep(Version &Old, Version &New, Vocabulary &Words)
     : Versions{&Old, &New}, Words(Words) {
-  for (size_t I : {0, 1})
+  for (size_t I = isReplay(); I < 2; ++I)
     Start.At[I].resize(Versions[I]->numParts());
   for (uint32_t Name = 0; Name < Words.Parts.size(); ++Name)
     compareAlone(Start, Name);
 }
 
 void InStep::compareAlone(Thread &T, uint32_t Name) {
-  if (Versions[0] == Versions[1] || T.At[0].empty() || T.At[1].empty())
+  if (T.At[0].empty() || T.At[1].empty())
     return;
   auto OffersIn = [&](size_t I) {
     uint32_t Part = Versions[I]->partNamed(Name);
@@ -95,13 +95,21 @@ std::string InStep::compareTogether(const Thread &T) {
 
 void InStep::take(Thread &T, uint32_t OldMove, uint32_t NewMove,
                   bool KeepRuns) {
-  Versions[0]->take(T.At[0], OldMove);
   Versions[1]->take(T.At[1], NewMove);
   if (KeepRuns)
     T.Run.push_back(NewMove);
+  if (isReplay())
+    return;
+  Versions[0]->take(T.At[0], OldMove);
+  uint32_t Names[2] = {NoIndex, NoIndex};
   for (size_t I : {0, 1})
     for (Network::Party P : Versions[I]->move(I ? NewMove : OldMove).Parties)
-      compareAlone(T, Versions[I]->nameOf(P.Part));
+      // The two moves mostly have the same two parties.
+      if (uint32_t Name = Versions[I]->nameOf(P.Part);
+          !llvm::is_contained(Names, Name)) {
+        compareAlone(T, Name);
+        Names[1] = std::exchange(Names[0], Name);
+      }
 }
 
 /// Appends what becomes of \p T with each way to do \p Event, or says how those
@@ -109,13 +117,15 @@ void InStep::take(Thread &T, uint32_t OldMove, uint32_t NewMove,
 std::string InStep::advance(Thread &T, uint32_t Event, bool KeepRuns,
                             std::vector<Thread> &Into) {
   SmallVector<uint32_t, 2> Ways[2];
-  for (size_t I : {0, 1}) {
+  for (size_t I = isReplay(); I < 2; ++I) {
     Versions[I]->findEnabled(T.At[I], Event, Ways[I]);
     if (Ways[I].size() > 1)
       llvm::sort(Ways[I], [&](uint32_t A, uint32_t B) {
         return Versions[I]->move(A).Variant < Versions[I]->move(B).Variant;
       });
   }
+  if (isReplay())
+    Ways[0] = Ways[1];
   for (size_t I = 0; I < std::max(Ways[0].size(), Ways[1].size()); ++I) {
     const Version::Move *Was =
         I < Ways[0].size() ? &Versions[0]->move(Ways[0][I]) : nullptr;

@@ -173,23 +173,26 @@ void Version::findEnabled(const Position &At, uint32_t Event,
     return;
   for (uint32_t Index :
        Event == NoIndex ? ArrayRef(Automatic) : ArrayRef(MovesOfEvent[Event]))
-    if (look(At, Index))
+    if (isPossible(At, Moves[Index]))
       Out.push_back(Index);
 }
 
-bool Version::look(const Position &At, uint32_t Index) {
-  // A machine learns of further moves as it steps, so the parties are copied.
-  auto Parties = Moves[Index].Parties;
-  return stepTogether(
-      Parties, At,
-      [&](uint32_t Part) -> Subsets & { return *Parts[Part].Sets; }, NextNodes);
+bool Version::isPossible(const Position &At, Move &M) {
+  for (size_t Left = M.Parties.size(); Left > 0; --Left) {
+    if (after(At, M.Parties[M.Blocker]) == NoIndex)
+      return false;
+    M.Blocker = M.Blocker + 1 == M.Parties.size() ? 0 : M.Blocker + 1;
+  }
+  return true;
 }
 
 void Version::take(Position &At, uint32_t Index) {
-  [[maybe_unused]] bool IsPossible = look(At, Index);
-  assert(IsPossible && "only what findEnabled() gave");
-  for (auto [P, Node] : llvm::zip(Moves[Index].Parties, NextNodes))
-    At[P.Part] = Node;
+  // A machine learns of further moves as it steps, so no reference is kept.
+  for (size_t I = 0; I < Moves[Index].Parties.size(); ++I) {
+    const Network::Party P = Moves[Index].Parties[I];
+    At[P.Part] = after(At, P);
+    assert(At[P.Part] != NoIndex && "only what findEnabled() gave");
+  }
 }
 
 bool Version::offersPlainlyAs(uint32_t Node, Version &Other,

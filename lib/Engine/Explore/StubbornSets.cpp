@@ -13,11 +13,17 @@ void StubbornSets::begin(NetworkSpace &In, StateId S) {
   Chosen.clear();
 }
 
+bool StubbornSets::offers(Network::Party P) const {
+  return !Flat.leaving(Flat.FirstState[P.Part] +
+                           Space->localState(State, P.Part),
+                       Flat.ArcsOf[Flat.labelOf(P)])
+              .empty();
+}
+
 uint32_t StubbornSets::findBlocker(uint32_t Sync, uint32_t Offering) const {
   uint32_t Blocker = NoIndex;
   for (Network::Party P : Flat.parties(Sync)) {
-    if (P.Part == Offering ||
-        llvm::any_of(arcsOf(P.Part), [&](Arc A) { return A.Label == P.Label; }))
+    if (P.Part == Offering || offers(P))
       continue;
     if (PartRound[P.Part] == Round || Chosen.empty())
       return P.Part;

@@ -14,6 +14,12 @@ static bool waitsAt(const Automaton &Table, StateId S) {
   });
 }
 
+static bool everWaits(const Automaton &Table) {
+  return llvm::any_of(Table.ArcInfos, [](const ArcInfo &I) {
+    return I.Link == Branching::Join;
+  });
+}
+
 namespace {
 /// The labels that follow a table's own.
 enum Extra : uint8_t {
@@ -69,9 +75,7 @@ RestEvents wright::addRest(Network &Net) {
   llvm::MapVector<uint32_t, SmallVector<Network::Party, 2>> Whole;
   llvm::BitVector Joins(Before.size());
   for (auto [Part, P] : llvm::enumerate(Before)) {
-    Joins[Part] = llvm::any_of(P.Table->ArcInfos, [](const ArcInfo &I) {
-      return I.Link == Branching::Join;
-    });
+    Joins[Part] = everWaits(*P.Table);
     uint32_t Top = Part;
     while (Before[Top].Parent != NoIndex) {
       Top = Before[Top].Parent;
@@ -115,13 +119,14 @@ Restless::Restless(const Network &Net) : Net(Net) {
     while (Net.Parts[Above].Parent != NoIndex)
       Edges.emplace_back(Above = Net.Parts[Above].Parent, Part);
     Top.push_back(Above);
+    Joins.push_back(everWaits(*Net.Parts[Part].Table));
   }
   Within = Digraph(Net.Parts.size(), Edges);
 }
 
 bool Restless::has(uint32_t Part, ArrayRef<StateId> Locals) const {
   auto Waits = [&](uint32_t P) {
-    return waitsAt(*Net.Parts[P].Table, Locals[P]);
+    return Joins[P] && waitsAt(*Net.Parts[P].Table, Locals[P]);
   };
   auto IsQuiet = [&](uint32_t P) {
     return (*Net.Parts[P].Quiet)[Locals[P]] && !Waits(P);

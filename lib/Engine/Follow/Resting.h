@@ -34,6 +34,8 @@ private:
   /// For each part, all branches within it, and the top of its process.
   Digraph Within;
   std::vector<uint32_t> Top;
+  /// For each part, whether it ever waits for branches.
+  llvm::BitVector Joins;
 };
 
 } // namespace wright

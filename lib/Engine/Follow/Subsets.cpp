@@ -83,7 +83,7 @@ uint32_t Subsets::afterAny(uint32_t Node, ArrayRef<LabelId> Labels) {
   return Walk.take(Labels) ? close() : NoIndex;
 }
 
-uint32_t Subsets::after(uint32_t Node, LabelId Label) {
+uint32_t Subsets::findAfter(uint32_t Node, LabelId Label) {
   // No list of arcs has the stimuli.
   if ((Sets[Node].Begin == NoIndex || Label >= StimulusBit) &&
       !Source.isListed()) {

@@ -2,11 +2,10 @@
 // its plain option. If that has no end, each part heads for its own, and if
 // that fails too, a search is made.
 
+#include "Engine/Explore/Stepper.h"
 #include "Engine/PlainRuns.h"
 
 #include "Planner.h"
-
-#include "llvm/Support/xxhash.h"
 
 using namespace wright;
 
@@ -61,26 +60,25 @@ public:
   }
 
   std::vector<uint32_t> Syncs;
+  /// How many arcs it has taken, loops included.
+  uint64_t Taken = 0;
 
 private:
   /// The first arc with which a party can take its label, or NoIndex.
   uint32_t arcFor(Network::Party P) const {
-    for (uint32_t Arc : Runs.arcsOf(P.Part, Locals[P.Part]))
-      if (Flat.Label[Arc] == Flat.labelOf(P))
-        return Arc;
-    return NoIndex;
+    ArrayRef<uint32_t> Own = Flat.leaving(
+        Flat.FirstState[P.Part] + Locals[P.Part], Flat.ArcsOf[Flat.labelOf(P)]);
+    return Own.empty() ? NoIndex : Own.front();
   }
 
-  static uint64_t hashOf(uint32_t State) {
-    return llvm::xxh3_64bits(
-        {reinterpret_cast<const uint8_t *>(&State), sizeof State});
-  }
+  static uint64_t hashOf(uint64_t State) { return hashState<1>(&State, 1); }
 
   void take(uint32_t Arc) {
     uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
     Hash ^= hashOf(Flat.Source[Arc]) ^ hashOf(Flat.Target[Arc]);
     Locals[Part] = Flat.Target[Arc] - Flat.FirstState[Part];
     Pending.push_back(Part);
+    ++Taken;
   }
 
   /// How many options to pass over, since they were tried in this state.
@@ -100,6 +98,7 @@ private:
 
   bool move(uint32_t Part, bool IsHomeward = false) {
     SmallVector<std::pair<uint32_t, uint32_t>, 4> Possible;
+    std::optional<uint32_t> Passed;
     for (uint32_t Arc : Runs.Ranked[Flat.FirstState[Part] + Locals[Part]]) {
       if (IsHomeward && (!Possible.empty() || Runs.ToEnd[Flat.Target[Arc]] >=
                                                   Runs.ToEnd[Flat.Source[Arc]]))
@@ -112,11 +111,14 @@ private:
               return arcFor(P) != NoIndex;
             }))
           Possible.emplace_back(Arc, Sync);
+      if (Possible.size() > 1 && !Passed)
+        Passed = revisit(Part);
+      if (Passed && *Passed < Possible.size())
+        break;
     }
     if (Possible.empty())
       return false;
-    auto [Arc, Sync] =
-        Possible[Possible.size() == 1 ? 0 : revisit(Part) % Possible.size()];
+    auto [Arc, Sync] = Possible[Passed.value_or(0) % Possible.size()];
     take(Arc);
     if (Sync == NoIndex)
       return true;
@@ -166,14 +168,21 @@ void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
   constexpr uint64_t MostStates = 2000, StepsPerState = 4;
   const uint64_t MostSteps =
       MostStates + StepsPerState * Flat.FirstState.back();
-  if (Completion Rest(*this, Found.End); Rest.run(MostSteps))
-    return llvm::append_range(Found.Run, Rest.Syncs);
-  if (ToEnd.empty())
-    measureToEnd();
-  // A queue may hold as many messages as there are parts for each to pass.
-  if (Completion Rest(*this, Found.End); Rest.windDown(
-          MostSteps + StepsPerState * Found.Run.size() * Found.End.size()))
-    return llvm::append_range(Found.Run, Rest.Syncs);
+  // Plain options that so often found no end are tried last.
+  constexpr uint64_t MostWasted = 100'000;
+  const bool IsHomewardFirst = Wasted > MostWasted;
+  for (bool IsHomeward : {IsHomewardFirst, !IsHomewardFirst}) {
+    if (IsHomeward && ToEnd.empty())
+      measureToEnd();
+    Completion Rest(*this, Found.End);
+    // A queue may hold as many messages as there are parts for each to pass.
+    if (IsHomeward
+            ? Rest.windDown(MostSteps +
+                            StepsPerState * Found.Run.size() * Found.End.size())
+            : Rest.run(MostSteps))
+      return llvm::append_range(Found.Run, Rest.Syncs);
+    Wasted += IsHomeward ? 0 : Rest.Taken;
+  }
   if (!canAfford())
     return;
   if (!WithRest)

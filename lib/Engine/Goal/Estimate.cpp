@@ -70,9 +70,9 @@ void Estimate::settle(Sort Kind, uint32_t Index, double Cost) {
       if (isAvoided(Arc))
         continue;
       if (A.Label != Tau)
-        reach(Offers, Label, Cost, Index);
+        reach(Offers, Label, Cost + extraFor(Arc), Index);
       if (A.Label == Tau || settledCost(Taken, Label) != Never)
-        pass(Arc, Cost + 1, A.Label == Tau ? NoIndex : Label);
+        pass(Arc, Cost + 1 + extraFor(Arc), A.Label == Tau ? NoIndex : Label);
     }
     break;
   }
@@ -129,6 +129,10 @@ double Estimate::from(const NetworkSpace &Space, StateId S, StateId At) {
   for (uint32_t Part = 0; Part < Flat.Net.Parts.size(); ++Part)
     reach(InState, Flat.FirstState[Part] + Space.localState(S, Part), 0);
   reach(Watching, At, 0);
+  return settleAll();
+}
+
+double Estimate::settleAll() {
   while (!Free.empty() || !Heap.empty()) {
     if (Free.empty()) {
       std::pop_heap(Heap.begin(), Heap.end(), std::greater<>());
@@ -146,6 +150,40 @@ double Estimate::from(const NetworkSpace &Space, StateId S, StateId At) {
     settle(Kind, Index, Cost);
   }
   return Never;
+}
+
+Estimate::Prices Estimate::priceAll(const FlatNetwork &Flat,
+                                    const llvm::BitVector *Disliked) {
+  const Monitor None;
+  Estimate All(Flat);
+  All.setGoal(None, nullptr);
+  All.Disliked = Disliked;
+  All.Asked.second = Monitor::Start;
+  ++All.Round;
+  for (auto [Part, P] : llvm::enumerate(Flat.Net.Parts))
+    All.reach(InState, Flat.FirstState[Part] + P.Table->Initial, 0);
+  All.settleAll();
+
+  // Sums of these must stay exact.
+  auto Bounded = [](double Cost) {
+    return Cost == Never ? Never : std::clamp(Cost, 1.0, 1e9);
+  };
+  Prices Result;
+  for (uint32_t Sync = 0; Sync <= Flat.tick(); ++Sync)
+    Result.OfSync.push_back(Flat.parties(Sync).empty()
+                                ? 1
+                                : Bounded(All.settledCost(Happens, Sync)));
+  for (auto [Arc, Label] : llvm::enumerate(Flat.Label)) {
+    double Cost = 1;
+    if (All.settledCost(InState, Flat.Source[Arc]) == Never)
+      Cost = Never;
+    else if (LabelId Own = Flat.own(Arc).Label; Own != Tau)
+      Cost = (Own == Tick ? All.settledCost(Happens, Flat.tick())
+                          : All.settledCost(Taken, Label)) -
+             All.settledCost(Offers, Label);
+    Result.OfArc.push_back(Bounded(Cost) + All.extraFor(Arc));
+  }
+  return Result;
 }
 
 std::vector<Estimate::Move> Estimate::plan() {

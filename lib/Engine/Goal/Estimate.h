@@ -18,6 +18,16 @@ public:
 
   explicit Estimate(const FlatNetwork &Flat);
 
+  /// From the initial state, for no goal. What cannot happen costs Never.
+  struct Prices {
+    std::vector<double> OfSync;
+    /// By flat arc: the step itself, and making its other parties ready.
+    std::vector<double> OfArc;
+  };
+  /// A flat arc in \p Disliked, if that is given, counts as many steps.
+  static Prices priceAll(const FlatNetwork &Flat,
+                         const llvm::BitVector *Disliked);
+
   /// No step may take a flat arc that \p Avoided has, if that is given.
   void setGoal(const Monitor &Goal, const llvm::BitVector *Avoided);
   /// Never only if no run from \p S takes the monitor from \p At to a match.
@@ -70,12 +80,18 @@ private:
   void settle(Sort Kind, uint32_t Index, double Cost);
   void pass(uint32_t Arc, double Cost, uint32_t Label);
   bool isAvoided(uint32_t Arc) const { return Avoided && (*Avoided)[Arc]; }
+  double extraFor(uint32_t Arc) const {
+    constexpr double Steps = 1000;
+    return Disliked && (*Disliked)[Arc] ? Steps : 0;
+  }
+  /// Settles facts until the monitor has matched, and returns that cost.
+  double settleAll();
   /// One more flat state stands for having taken the arc of the gate.
   uint32_t pastGate() const { return Flat.FirstState.back(); }
 
   const FlatNetwork &Flat;
   const Monitor *Goal = nullptr;
-  const llvm::BitVector *Avoided = nullptr;
+  const llvm::BitVector *Avoided = nullptr, *Disliked = nullptr;
   uint32_t GateArc = NoIndex;
   /// The monitor's arcs as (Sync, source, target), sorted.
   std::vector<std::array<uint32_t, 3>> GoalArcs;

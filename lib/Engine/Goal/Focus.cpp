@@ -2,88 +2,97 @@
 
 #include "Focus.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace wright;
 
-std::optional<std::vector<uint32_t>>
-wright::findOwnWay(const FlatNetwork &Flat, const Monitor &Goal, uint32_t Part,
-                   const llvm::BitVector *Avoided) {
-  const Automaton &Table = *Flat.Net.Parts[Part].Table;
-  // Where the monitor can go while the part stands still.
-  std::vector<SmallVector<StateId, 2>> Meanwhile(Goal.States.size());
-  for (auto [At, Arcs] : llvm::enumerate(Goal.States))
-    for (const Arc &A : Arcs)
-      if (A.Target != NoIndex && A.Target != At &&
-          llvm::none_of(Flat.parties(A.Label),
-                        [&](Network::Party P) { return P.Part == Part; }))
-        Meanwhile[At].push_back(A.Target);
-  uint32_t GateArc = NoIndex;
-  if (Goal.Gate && Goal.Gate->Part == Part)
-    GateArc = Goal.Gate->Arc;
-  else if (Goal.Gate)
-    return std::vector<uint32_t>();
+Focus::Focus(const FlatNetwork &Flat, const Monitor &Goal)
+    : Flat(Flat), Goal(Goal) {
+  for (StateId At = 0; At < Goal.States.size(); ++At)
+    Goal.forEachWatched(At, [&](uint32_t Sync) {
+      for (Network::Party P : Flat.parties(Sync))
+        Watchers.try_emplace(P.Part, Goal.States.size()).first->second.set(At);
+    });
+}
 
-  struct Node {
-    StateId Own, At;
-    uint32_t Parent, Arc;
+bool Focus::add(uint32_t Part, Node First) {
+  auto Push = [&](Node N) {
+    const size_t Bit = size_t(N.Own) * Goal.States.size() + N.At;
+    if (N.At == NoIndex || Seen[Bit])
+      return false;
+    Seen.set(Bit);
+    Nodes.push_back(N);
+    return N.At == Monitor::Matched;
   };
-  std::vector<Node> Nodes;
-  llvm::BitVector Seen(size_t(Table.numStates()) * Goal.States.size());
-  auto Add = [&](Node N) {
-    if (size_t Bit = size_t(N.At) * Table.numStates() + N.Own;
-        N.At != NoIndex && !Seen[Bit]) {
-      Seen.set(Bit);
-      Nodes.push_back(N);
-    }
-  };
-  Add({Table.Initial, Goal.IsTrivial ? Monitor::Matched : Monitor::Start,
-       NoIndex, NoIndex});
+  uint32_t Next = Nodes.size();
+  if (Push(First))
+    return true;
+  for (; Next < Nodes.size(); ++Next)
+    for (const Arc &A : Goal.States[Nodes[Next].At])
+      if (llvm::none_of(Flat.parties(A.Label),
+                        [&](Network::Party P) { return P.Part == Part; }) &&
+          Push({First.Own, A.Target, Next, NoIndex}))
+        return true;
+  return false;
+}
+
+bool Focus::hasWay(uint32_t Part, const llvm::BitVector &Avoided) {
+  const Automaton &Table = *Flat.Net.Parts[Part].Table;
+  Nodes.clear();
+  if (Goal.IsTrivial || (Goal.Gate && Goal.Gate->Part != Part))
+    return true;
+  const llvm::SmallBitVector &Watched =
+      Watchers.try_emplace(Part, Goal.States.size()).first->second;
+  Seen.clear();
+  Seen.resize(size_t(Table.numStates()) * Goal.States.size());
+  if (add(Part, {Table.Initial, Monitor::Start, NoIndex, NoIndex}))
+    return true;
   for (uint32_t I = 0; I < Nodes.size(); ++I) {
     const Node N = Nodes[I];
-    if (N.At == Monitor::Matched) {
-      std::vector<uint32_t> Way;
-      for (; I != NoIndex; I = Nodes[I].Parent)
-        if (Nodes[I].Arc != NoIndex)
-          Way.push_back(Nodes[I].Arc);
-      return Way;
-    }
-    for (StateId At : Meanwhile[N.At])
-      Add({N.Own, At, I, NoIndex});
+    const bool IsGated = Goal.Gate && N.At == Monitor::Start;
+    // Until the monitor is about to watch the part, its steps can wait.
+    if (!IsGated && !Watched[N.At] &&
+        llvm::none_of(Goal.States[N.At], [&](Arc A) {
+          return A.Target != NoIndex && Watched[A.Target];
+        }))
+      continue;
     for (const Arc &A : Table.arcs(N.Own)) {
       const uint32_t Index = Flat.FirstArc[Part] + Table.indexOf(A);
-      if (Avoided && (*Avoided)[Index])
+      auto Add = [&](StateId At) {
+        return add(Part, {A.Target, At, I, Index});
+      };
+      if (Avoided[Index])
         continue;
-      if (Table.indexOf(A) == GateArc && N.At == Monitor::Start)
-        Add({A.Target, Goal.Gate->Opens, I, Index});
-      if (A.Label == Tau)
-        Add({A.Target, N.At, I, Index});
+      if ((IsGated && Table.indexOf(A) == Goal.Gate->Arc &&
+           Add(Goal.Gate->Opens)) ||
+          (A.Label == Tau && Add(N.At)))
+        return true;
       for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Index]]) {
         ArrayRef<Arc> Moves = Goal.arcs(N.At, Sync);
-        if (Moves.empty())
-          Add({A.Target, N.At, I, Index});
-        for (const Arc &Move : Moves)
-          Add({A.Target, Move.Target, I, Index});
+        if (Moves.empty() ? Add(N.At) : llvm::any_of(Moves, [&](Arc M) {
+              return Add(M.Target);
+            }))
+          return true;
       }
     }
   }
-  return std::nullopt;
+  return false;
 }
 
-bool wright::focus(const FlatNetwork &Flat, const Monitor &Goal,
-                   ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided) {
+bool Focus::narrow(ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided) {
+  SmallVector<uint32_t> Way;
   for (uint32_t Part : Parts) {
-    std::optional<std::vector<uint32_t>> Way =
-        findOwnWay(Flat, Goal, Part, &Avoided);
-    if (!Way)
+    if (!hasWay(Part, Avoided))
       return false;
+    Way.clear();
+    for (uint32_t I = Nodes.size() - 1; I != NoIndex; I = Nodes[I].Parent)
+      if (Nodes[I].Arc != NoIndex)
+        Way.push_back(Nodes[I].Arc);
     const Automaton &Table = *Flat.Net.Parts[Part].Table;
-    for (uint32_t Arc : *Way) {
+    for (uint32_t Arc : Way) {
       const StateId From = Flat.Source[Arc] - Flat.FirstState[Part];
       Avoided.set(Flat.FirstArc[Part] + Table.First[From],
                   Flat.FirstArc[Part] + Table.First[From + 1]);
     }
-    for (uint32_t Arc : *Way)
+    for (uint32_t Arc : Way)
       Avoided.reset(Arc);
   }
   return true;

@@ -6,20 +6,42 @@
 #include "Engine/FlatNetwork.h"
 #include "Engine/Monitor.h"
 
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallBitVector.h"
+
 namespace wright {
 
-/// The flat arcs of a shortest way for \p Part to go along with a match, none
-/// of which \p Avoided has. If there is none, no run matches without those
-/// arcs.
-std::optional<std::vector<uint32_t>> findOwnWay(const FlatNetwork &Flat,
-                                                const Monitor &Goal,
-                                                uint32_t Part,
-                                                const llvm::BitVector *Avoided);
+class Focus {
+public:
+  /// Both must outlive it. O(what the goal watches).
+  Focus(const FlatNetwork &Flat, const Monitor &Goal);
 
-/// Adds to \p Avoided each arc by which one of \p Parts would leave its own
-/// way. Returns false if one has none.
-bool focus(const FlatNetwork &Flat, const Monitor &Goal,
-           ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided);
+  /// Whether \p Part can go along with a match without the flat arcs that
+  /// \p Avoided has. If not, no run matches without them.
+  bool hasWay(uint32_t Part, const llvm::BitVector &Avoided);
+  /// Adds to \p Avoided each arc by which one of \p Parts would leave its
+  /// shortest such way. Returns false if one has none.
+  bool narrow(ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided);
+
+private:
+  /// A state of the part and one of the monitor, and the flat arc that led
+  /// there.
+  struct Node {
+    StateId Own, At;
+    uint32_t Parent, Arc;
+  };
+
+  /// Adds a node, and those to which the monitor goes while the part stands
+  /// still. Returns true, with the match last, if one of them is a match.
+  bool add(uint32_t Part, Node First);
+
+  const FlatNetwork &Flat;
+  const Monitor &Goal;
+  /// For each part, the monitor's states that watch one of its Syncs.
+  llvm::SmallDenseMap<uint32_t, llvm::SmallBitVector> Watchers;
+  std::vector<Node> Nodes;
+  llvm::BitVector Seen;
+};
 
 } // namespace wright
 

@@ -1,6 +1,7 @@
 // Widens the search for a goal, and the part of the network in which it looks
 // for a proof, in turn. Each round may cost eight times the one before.
 
+#include "Errands.h"
 #include "Focus.h"
 #include "Planner.h"
 
@@ -46,13 +47,15 @@ struct GoalSearch::Piece {
   Planner Search{Inner};
 };
 
-GoalSearch::GoalSearch(const Network &Net)
+GoalSearch::GoalSearch(const Network &Net, const llvm::BitVector *Disliked)
     : Net(Net), SyncsOfPart(Net.syncsByPart()),
-      Whole(std::make_unique<Planner>(Net)) {}
+      Whole(std::make_unique<Planner>(Net)), Disliked(Disliked) {}
 
 GoalSearch::~GoalSearch() = default;
 
-uint64_t GoalSearch::work() const { return Whole->work(); }
+uint64_t GoalSearch::work() const {
+  return Whole->work() + (Direct ? Direct->Work : 0);
+}
 
 /// The parties of what the goal waits for, and those within \p Radius of them.
 std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
@@ -71,7 +74,7 @@ std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
             P.Label == Net.Parts[Part].Table->Arcs[Index].Label)
           AddParties(Sync);
   }
-  for (const std::vector<Arc> &Arcs : Goal.States)
+  for (ArrayRef<Arc> Arcs : Goal.States)
     for (const Arc &A : Arcs)
       if (A.Target != NoIndex && A.Label < Net.Syncs.size())
         AddParties(A.Label);
@@ -109,7 +112,7 @@ static void replaceGate(Network &Net, Monitor &Goal) {
         Copy.Parties[I].Label = Twin;
         Net.Syncs.push_back(std::move(Copy));
       }
-  for (std::vector<Arc> &Arcs : Goal.States)
+  for (auto &Arcs : Goal.States)
     for (Arc &A : Arcs)
       A.Label = A.Label == Known ? Net.Syncs.size() : A.Label;
   for (uint32_t Sync = Known; Sync < Net.Syncs.size(); ++Sync)
@@ -129,15 +132,15 @@ static bool isRuledOutByReduction(Network Net, Monitor Goal,
   auto Table = std::make_shared<Automaton>();
   uint32_t Part = Net.Parts.size(), TickSync = Net.Syncs.size();
   std::vector<std::pair<uint32_t, LabelId>> Watched{{TickSync, Tick}};
-  for (const std::vector<Arc> &Arcs : Goal.States) {
-    for (const Arc &A : Arcs) {
+  for (StateId S = 0; S < Goal.States.size(); ++S) {
+    Goal.forEachWatched(S, [&](uint32_t Sync) {
       uint32_t Known = Table->Labels.size();
-      if (A.Label != TickSync &&
-          Table->Labels.intern(std::to_string(A.Label)) == Known) {
-        Watched.emplace_back(A.Label, Known);
-        Net.Syncs[A.Label].Parties.push_back({Part, Known});
+      if (Sync != TickSync &&
+          Table->Labels.intern(std::to_string(Sync)) == Known) {
+        Watched.emplace_back(Sync, Known);
+        Net.Syncs[Sync].Parties.push_back({Part, Known});
       }
-    }
+    });
   }
   LabelId Match = Table->Labels.intern("match");
   for (StateId S = 0; S < Goal.States.size(); ++S) {
@@ -174,38 +177,42 @@ GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
                                         : Result;
 }
 
-bool GoalSearch::canSpare(const Monitor &Goal, uint32_t Part,
-                          const llvm::BitVector &Avoided) const {
-  return findOwnWay(Whole->flat(), Goal, Part, &Avoided).has_value();
-}
-
 GoalSearch::Answer GoalSearch::dash(const Monitor &Goal,
                                     const llvm::BitVector *Avoided,
-                                    uint64_t StateLimit) {
+                                    uint64_t StateLimit, bool IsPlanned) {
+  if (!Direct)
+    Direct = std::make_unique<Errands>(Whole->flat(), Disliked);
   // The longer the pattern, the likelier that a plan does not fit together.
   constexpr size_t MostPlainStates = 4;
   const bool IsFocusFirst = Goal.States.size() > MostPlainStates;
-  Answer Plain{Answer::Unknown};
-  if (!IsFocusFirst)
-    Plain = Whole->search(Goal, StateLimit, Planner::Dash, Avoided);
-  if (Plain.Kind != Answer::Unknown)
-    return Plain;
-  llvm::BitVector Narrow =
-      Avoided ? *Avoided : llvm::BitVector(Whole->flat().Source.size());
-  if (!focus(Whole->flat(), Goal, partsAround(Goal, 0), Narrow))
-    return {Answer::Impossible};
-  if (Answer Focused = Whole->search(Goal, StateLimit, Planner::Dash, &Narrow);
-      Focused.Kind == Answer::Found)
-    return Focused;
-  return IsFocusFirst ? Whole->search(Goal, StateLimit, Planner::Dash, Avoided)
-                      : Plain;
+  for (bool IsFocused : {IsFocusFirst, !IsFocusFirst}) {
+    llvm::BitVector Narrow;
+    if (IsFocused) {
+      Narrow = Direct->dead();
+      if (Avoided)
+        Narrow |= *Avoided;
+      if (!Focus(Whole->flat(), Goal).narrow(partsAround(Goal, 0), Narrow))
+        return {Answer::Impossible};
+    }
+    const llvm::BitVector *Arcs = IsFocused ? &Narrow : Avoided;
+    Answer Result = IsPlanned
+                        ? Whole->search(Goal, StateLimit, Planner::Dash, Arcs)
+                        : Direct->run(Goal, Arcs);
+
+    if (Result.Kind == Answer::Found ||
+        (Result.Kind == Answer::Impossible && !IsFocused))
+      return Result;
+  }
+  return {Answer::Unknown};
 }
 
 GoalSearch::Answer GoalSearch::findAvoiding(const Monitor &Goal,
                                             const llvm::BitVector &Avoided,
                                             uint64_t StateLimit) {
   constexpr uint64_t BriefStates = 100;
-  Answer Result = dash(Goal, &Avoided, StateLimit);
+  Answer Result = dash(Goal, &Avoided, StateLimit, false);
+  if (Result.Kind == Answer::Unknown)
+    Result = dash(Goal, &Avoided, StateLimit, true);
   return Result.Kind == Answer::Unknown
              ? Whole->search(Goal, std::min(BriefStates, StateLimit),
                              Planner::Guided, &Avoided)
@@ -221,21 +228,37 @@ bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
     if (Pieces.size() == MostPieces)
       Pieces.erase(Pieces.begin());
     Known = Pieces.insert(Pieces.end(), std::make_unique<Piece>(Net, Parts));
+    PieceWork += Net.Syncs.size();
   }
+  const uint64_t Before = (*Known)->Search.work();
   if (Goal.Gate)
     Goal.Gate->Part = llvm::lower_bound(Parts, Goal.Gate->Part) - Parts.begin();
   Answer::Form Kind =
       (*Known)->Search.search(Goal, StateLimit, Planner::Blind).Kind;
   if (Kind == Answer::Unknown)
     Kind = (*Known)->Search.search(Goal, StateLimit).Kind;
+  PieceWork += (*Known)->Search.work() - Before;
   return Kind == Answer::Impossible;
 }
 
 GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
-  Answer Result = dash(Goal, nullptr, StateLimit);
-  if (Result.Kind == Answer::Found)
+  constexpr uint64_t MostForReasons = 500'000;
+  Answer Result = dash(Goal, nullptr, StateLimit, false);
+  if (Result.Kind == Answer::Found ||
+      (Result.Kind == Answer::Impossible && ForReasons > MostForReasons))
     return Result;
-  if (std::exchange(WasReachable, false) && Result.Kind == Answer::Unknown)
+  bool HasPlanned = false;
+  auto FollowPlans = [&] {
+    if (Result.Kind == Answer::Unknown && !std::exchange(HasPlanned, true))
+      Result = dash(Goal, nullptr, StateLimit, true);
+    if (Result.Kind == Answer::Found)
+      LastEnd = ByPlan;
+    return Result.Kind == Answer::Found;
+  };
+  const auto Before = std::exchange(LastEnd, ByProof);
+  if (Before != ByProof && FollowPlans())
+    return Result;
+  if (Before == BySearch && Result.Kind == Answer::Unknown)
     Result = Whole->search(Goal, std::min(firstAllowance(), StateLimit));
   // A proof may take a few states for each state of a part.
   uint64_t Allowance = firstAllowance(),
@@ -252,9 +275,19 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
       if (Parts.size() == std::exchange(Tried, Parts.size()) ||
           Parts.size() == Net.Parts.size())
         break;
-      if (isRuledOutBy(Parts, Goal, ForProofs))
+      const uint64_t Spent = PieceWork;
+      const bool IsRuledOut = isRuledOutBy(Parts, Goal, ForProofs);
+      ForReasons += Result.Kind == Answer::Impossible ? PieceWork - Spent : 0;
+      if (IsRuledOut)
         return {Answer::Impossible, {}, std::move(Parts)};
     }
+    if (FollowPlans())
+      return Result;
+    // To list a few states costs far less than to estimate each.
+    if (Result.Kind == Answer::Unknown &&
+        Whole->search(Goal, Allowance, Planner::Blind).Kind ==
+            Answer::Impossible)
+      return {Answer::Impossible};
     if (Result.Kind == Answer::Unknown)
       Result = Whole->search(Goal, Allowance);
     if (Result.Kind == Answer::Unknown &&
@@ -263,6 +296,7 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
     if (Result.Kind == Answer::Impossible || Allowance == StateLimit)
       break;
   }
-  WasReachable = Result.Kind == Answer::Found;
+  if (Result.Kind == Answer::Found)
+    LastEnd = BySearch;
   return Result;
 }

@@ -3,22 +3,68 @@
 
 #include "Engine/PlainRuns.h"
 
+#include "Focus.h"
+
 #include "Engine/Ways.h"
+
+#include "llvm/Support/Allocator.h"
 
 using namespace wright;
 
-struct PlainRuns::Walker {
+/// Follows one table. Most parts do the same in many runs, so it remembers.
+class PlainRuns::Walker {
+public:
   explicit Walker(const Automaton &Table) : Space(Table) {}
 
+  /// The table's arcs on every way, in ascending order, and those of one way.
+  struct Trail {
+    ArrayRef<uint32_t> Every, One;
+  };
+  /// It is valid until the next call.
+  Trail follow(ArrayRef<LabelId> Labels) {
+    constexpr size_t MostBytes = 1 << 20;
+    if (auto Known = Trails.find(Labels); Known != Trails.end())
+      return Known->second;
+    if (Memory.getBytesAllocated() > MostBytes) {
+      Trails.clear();
+      Memory.Reset();
+    }
+    Walk.start(Space.initial());
+    for (LabelId Label : Labels) {
+      Walk.settle();
+      Walk.take(Label);
+    }
+    std::vector<uint32_t> Every, One;
+    llvm::BitVector Useful = Walk.findUseful();
+    for (const Ways::Link &L : Walk.links())
+      if (Useful[L.To])
+        Every.push_back(L.Taken.Cause);
+    llvm::sort(Every);
+    Every.erase(llvm::unique(Every), Every.end());
+    for (const Step &Taken : Walk.wayTo(Walk.lastLayer()))
+      One.push_back(Taken.Cause);
+    return Trails[Labels.copy(Memory)] = {ArrayRef(Every).copy(Memory),
+                                          ArrayRef(One).copy(Memory)};
+  }
+
+private:
   ExplicitSpace Space;
   Ways Walk{Space};
+  llvm::BumpPtrAllocator Memory;
+  llvm::DenseMap<ArrayRef<LabelId>, Trail> Trails;
 };
 
 PlainRuns::PlainRuns(const Network &Net)
-    : Flat(Net), Search(Net), Owing(Net), Ranks(Flat.Source.size()),
+    : Flat(Net), Search(Net, &IsDetour), Owing(Net), Ranks(Flat.Source.size()),
       IsOption(Ranks.size()), IsDetour(Ranks.size()) {
-  for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part)
+  llvm::DenseMap<const Automaton *, std::shared_ptr<Walker>> OfTable;
+  for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
     rankOptions(Part);
+    std::shared_ptr<Walker> &Own = OfTable[P.Table.get()];
+    if (!Own)
+      Own = std::make_shared<Walker>(*P.Table);
+    Walkers.push_back(Own);
+  }
   std::vector<Digraph::Edge> Edges(Ranks.size());
   for (uint32_t Arc = 0, First = 0; Arc < Ranks.size(); ++Arc) {
     First = Flat.Source[Arc] == Flat.Source[First] ? First : Arc;
@@ -47,7 +93,7 @@ void PlainRuns::rankOptions(uint32_t Part) {
   std::vector<SmallVector<uint32_t, 2>> Order(Table.numStates());
   std::vector<Digraph::Edge> Onward;
   for (StateId S = 0; S < Table.numStates(); ++S) {
-    for (uint32_t Arc : arcsOf(Part, S)) {
+    for (uint32_t Arc : Flat.arcsOf(Flat.FirstState[Part] + S)) {
       Order[S].push_back(Arc);
       IsOption[Arc] = Urgency(Arc) == 0 ||
                       (Urgency(Arc) == 1 &&
@@ -97,35 +143,24 @@ void PlainRuns::rankOptions(uint32_t Part) {
 
 PlainRuns::Replay PlainRuns::replay(ArrayRef<uint32_t> Run) {
   std::vector<Digraph::Edge> Edges;
+  Edges.reserve(3 * Run.size());
   for (uint32_t Sync : Run)
     for (auto [Part, Label] : Flat.parties(Sync))
       Edges.emplace_back(Part, Label);
   Digraph LabelsOf(Flat.Net.Parts.size(), Edges);
   Replay Result;
+  Result.Arcs.reserve(Edges.size());
   for (uint32_t Part = 0; Part < LabelsOf.size(); ++Part) {
     if (LabelsOf[Part].empty())
       continue;
-    const Automaton &Table = *Flat.Net.Parts[Part].Table;
-    std::unique_ptr<Walker> &Own = Walkers[&Table];
-    if (!Own)
-      Own = std::make_unique<Walker>(Table);
-    Ways &Walk = Own->Walk;
-    Walk.start(Table.Initial);
-    for (LabelId Label : LabelsOf[Part]) {
-      Walk.settle();
-      Walk.take(Label);
-    }
-    const size_t Known = Result.Arcs.size();
-    llvm::BitVector Useful = Walk.findUseful();
-    for (const Ways::Link &L : Walk.links())
-      if (Useful[L.To])
-        Result.Arcs.push_back(Flat.FirstArc[Part] + L.Taken.Cause);
-    std::sort(Result.Arcs.begin() + Known, Result.Arcs.end());
-    for (const Step &Taken : Walk.wayTo(Walk.lastLayer()))
-      if (uint32_t Arc = Flat.FirstArc[Part] + Taken.Cause; IsDetour[Arc])
-        Result.Detours.push_back(Arc);
+    auto [Every, One] = Walkers[Part]->follow(LabelsOf[Part]);
+    const uint32_t First = Flat.FirstArc[Part];
+    for (uint32_t Arc : Every)
+      Result.Arcs.push_back(First + Arc);
+    for (uint32_t Arc : One)
+      if (IsDetour[First + Arc])
+        Result.Detours.push_back(First + Arc);
   }
-  Result.Arcs.erase(llvm::unique(Result.Arcs), Result.Arcs.end());
   return Result;
 }
 
@@ -133,7 +168,12 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
                              uint64_t StateLimit) {
   if (!canAfford())
     return;
-  std::vector<uint32_t> Detours = replay(Found.Run).Detours;
+  auto DetoursOf = [&](ArrayRef<uint32_t> Run) {
+    constexpr uint64_t PerStep = 8;
+    Spared += PerStep * Run.size();
+    return replay(Run).Detours;
+  };
+  std::vector<uint32_t> Detours = DetoursOf(Found.Run);
   llvm::BitVector Avoided(Ranks.size()), Tried(Ranks.size());
   if (Goal.Gate)
     Tried.set(Flat.FirstArc[Goal.Gate->Part] + Goal.Gate->Arc);
@@ -144,10 +184,12 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
         More[Later] = More[Later] || IsDetour[Later];
     return More;
   };
+  if (Detours.empty())
+    return;
+  Focus Alone(Flat, Goal);
   for (uint32_t Arc : Detours)
     if (!Tried[Arc] &&
-        !Search.canSpare(Goal, Flat.PartOfState[Flat.Source[Arc]],
-                         Without(Arc)))
+        !Alone.hasWay(Flat.PartOfState[Flat.Source[Arc]], Without(Arc)))
       Tried.set(Arc);
   auto Spare = [&](ArrayRef<uint32_t> Some) {
     llvm::BitVector More = Without(Some);
@@ -156,7 +198,7 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
     Spared += Search.work() - Before;
     if (Other.Kind != GoalSearch::Answer::Found)
       return false;
-    std::vector<uint32_t> Its = replay(Other.Run).Detours;
+    std::vector<uint32_t> Its = DetoursOf(Other.Run);
     // As many detours are better if the plain option led deeper.
     if (std::pair(Its.size(), Found.Run.size()) >=
         std::pair(Detours.size(), Other.Run.size()))
@@ -192,7 +234,7 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
 }
 
 GoalSearch::Answer PlainRuns::find(const Monitor &Goal, uint64_t StateLimit) {
-  constexpr uint64_t AtFirst = 10'000'000;
+  constexpr uint64_t AtFirst = 3'000'000;
   const uint64_t Before = Search.work();
   GoalSearch::Answer Found = Search.find(Goal, StateLimit);
   Allowed = std::max(Allowed, AtFirst) + Search.work() - Before;

@@ -31,9 +31,10 @@ void Planner::stubbornSteps(StateId S, const Monitor &Goal, StateId At,
   auto WatchNext = [&](uint32_t Sync) {
     for (const Arc &Move : Goal.arcs(At, Sync))
       if (Move.Target != NoIndex && Move.Target != At)
-        for (const Arc &Next : Goal.States[Move.Target])
-          if (Next.Label != Flat.tick())
-            Needed.watch(Next.Label);
+        Goal.forEachWatched(Move.Target, [&](uint32_t Next) {
+          if (Next != Flat.tick())
+            Needed.watch(Next);
+        });
   };
   Needed.close(IsOfUse, WatchNext, Out);
 }
@@ -265,6 +266,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       return;
     Known->second = N.Events;
     Nodes.push_back(N);
+    ++Visited;
     if (HasAdvanced && !IsMatch) {
       Open.emplace(false, Nodes[N.Parent].Cost, 0, Nodes.size() - 1);
       return;

@@ -28,7 +28,7 @@ public:
   };
 
   const FlatNetwork &flat() const { return Flat; }
-  uint64_t work() const { return Distance.Work; }
+  uint64_t work() const { return Distance.Work + Visited; }
   /// It takes no flat arc that \p Avoided has.
   GoalSearch::Answer search(const Monitor &Goal, uint64_t StateLimit,
                             Mode How = Guided,
@@ -88,6 +88,7 @@ private:
   StubbornSets Needed;
   std::vector<Step> Steps;
   const llvm::BitVector *Avoided = nullptr;
+  uint64_t Visited = 0;
 };
 
 } // namespace wright

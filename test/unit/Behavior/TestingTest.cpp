@@ -4,7 +4,9 @@
 
 #include "Analysis/Mutation/Slips.h"
 #include "Analysis/Testing/Derive.h"
+#include "Engine/Goal/Errands.h"
 #include "Engine/GoalSearch.h"
+#include "Engine/MonitorSet.h"
 #include "Engine/Oracle.h"
 #include "Engine/Tours.h"
 
@@ -48,7 +50,7 @@ struct Product {
               Open.emplace(Length + 1, A.Target, Move.Target).first !=
                   Open.end())
             IsWatched = true;
-        if (!IsWatched)
+        if (!IsWatched && !llvm::is_contained(Goal.stops(At), Sync))
           Open.emplace(Length + (Sync != NoIndex), A.Target, At);
       }
     }
@@ -57,19 +59,77 @@ struct Product {
 };
 } // namespace
 
+static SharedSyncs randomStops(naive::Random &R, uint32_t NumSyncs) {
+  auto Stops = std::make_shared<std::vector<uint32_t>>();
+  for (uint32_t Sync = 0; Sync < NumSyncs; ++Sync)
+    if (R() % 4 == 0)
+      Stops->push_back(Sync);
+  return Stops;
+}
+
+/// It is not finished.
+static Monitor randomMonitor(naive::Random &R, const Network &Net) {
+  Monitor Goal;
+  Goal.States.resize(2 + R() % 3);
+  for (StateId From = 0; From < Goal.States.size(); ++From) {
+    if (From == Monitor::Matched)
+      continue;
+    for (unsigned Count = 1 + R() % 5; Count > 0; --Count)
+      Goal.add(From, uint32_t(R() % (Net.Syncs.size() + 1)),
+               R() % 4 ? StateId(R() % Goal.States.size()) : NoIndex);
+    if (R() % 3 == 0)
+      Goal.setStops(From, randomStops(R, Net.Syncs.size()));
+  }
+  return Goal;
+}
+
+TEST(Errands, MakeRealRunsThatAvoidWhatTheyMust) {
+  size_t Possible = 0, Found = 0;
+  for (unsigned Seed = 0; Seed < 500; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    const Network Net = naive::randomNetwork(R, 5, false);
+    const FlatNetwork Flat(Net);
+    llvm::BitVector Avoided;
+    Network Without = Net;
+    for (Network::Part &P : Without.Parts) {
+      auto Table = std::make_shared<Automaton>(*P.Table);
+      // No Sync has this label.
+      const LabelId Unused = Table->Labels.append("unused");
+      for (Arc &A : Table->Arcs) {
+        Avoided.push_back(R() % 8 == 0);
+        A.Label = Avoided.back() ? Unused : A.Label;
+      }
+      P.Table = Table;
+    }
+    const Product Whole(Without);
+    Errands Direct(Flat, nullptr);
+    for (unsigned Count = 0; Count < 5; ++Count) {
+      Monitor Goal = randomMonitor(R, Net);
+      Goal.finish();
+      const bool IsPossible = Whole.search(Goal).has_value();
+      const GoalSearch::Answer Result = Direct.run(Goal, &Avoided);
+      Possible += IsPossible;
+      ASSERT_FALSE(IsPossible && Result.Kind == GoalSearch::Answer::Impossible);
+      if (Result.Kind != GoalSearch::Answer::Found)
+        continue;
+      ++Found;
+      ASSERT_TRUE(Whole.search(Goal, [&](size_t I, uint32_t Sync, LabelId) {
+        return I < Result.Run.size() && Result.Run[I] == Sync;
+      }));
+    }
+  }
+  EXPECT_GT(Possible, 300U);
+  EXPECT_GT(Found, Possible * 3 / 4);
+}
+
 TEST(GoalSearch, AgreesWithExhaustiveSearch) {
   size_t Counts[2] = {};
   for (unsigned Seed = 0; Seed < 2500; ++Seed) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
     Network Net = naive::randomNetwork(R, 6, false);
-    Monitor Goal;
-    Goal.States.resize(2 + R() % 3);
-    for (StateId From = 0; From < Goal.States.size(); ++From)
-      for (unsigned Count = From == Monitor::Matched ? 0 : 1 + R() % 5;
-           Count > 0; --Count)
-        Goal.add(From, uint32_t(R() % (Net.Syncs.size() + 1)),
-                 R() % 4 ? StateId(R() % Goal.States.size()) : NoIndex);
+    Monitor Goal = randomMonitor(R, Net);
     Monitor AsGiven = Goal;
     Goal.finish();
     Product Whole(Net);
@@ -110,8 +170,23 @@ TEST(MonitorSet, AgreesWithEachMonitorAlone) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
     std::vector<Monitor> All(60);
+    const SharedSyncs Stops[] = {nullptr, randomStops(R, NumSyncs),
+                                 randomStops(R, NumSyncs)};
     for (Monitor &M : All) {
+      // Half start as an earlier one does, so that their states are merged.
+      if (&M != All.data() && R() % 2) {
+        M = All[R() % (&M - All.data())];
+        const StateId Last = M.addState();
+        M.States[Last - 1].clear();
+        M.add(Last - 1 == Monitor::Matched ? Monitor::Start : Last - 1,
+              uint32_t(R() % NumSyncs), Last);
+        M.add(Last, uint32_t(R() % NumSyncs), Monitor::Matched);
+        M.finish();
+        continue;
+      }
       M.States.resize(2 + R() % (R() % 10 ? 4 : 90));
+      for (StateId At = 0; At < M.States.size(); ++At)
+        M.setStops(At, At == Monitor::Matched ? nullptr : Stops[R() % 3]);
       for (StateId From = 0; From < M.States.size(); ++From)
         for (unsigned Count = From == Monitor::Matched ? 0 : R() % 8; Count > 0;
              --Count)

@@ -1,0 +1,270 @@
+// Means-ends analysis, with Dijkstra's algorithm within each table. Every step
+// is taken on the parts' real states, so what it finds is a run.
+
+#include "Errands.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace wright;
+
+Errands::Errands(const FlatNetwork &Flat, const llvm::BitVector *Disliked)
+    : Flat(Flat), Prices(Estimate::priceAll(Flat, Disliked)),
+      IsHeld(Flat.Net.Parts.size()), Ways(Flat.FirstState.back()) {
+  std::vector<Digraph::Edge> Edges;
+  for (auto [Arc, Price] : llvm::enumerate(Prices.OfArc)) {
+    Dead.push_back(Price == Estimate::Never);
+    if (!Dead.back() && Flat.own(Arc).Label != Tick)
+      Edges.emplace_back(Flat.Target[Arc], Arc);
+  }
+  ArcsInto = Digraph(Ways.size(), Edges);
+  for (auto [Part, P] : llvm::enumerate(Flat.Net.Parts))
+    Now.push_back({Flat.FirstState[Part] + P.Table->Initial});
+}
+
+uint32_t Errands::findReady(uint32_t Part, ArrayRef<uint32_t> Arcs) const {
+  uint32_t Best = NoIndex;
+  for (uint32_t Arc : Flat.leaving(Now[Part].State, Arcs))
+    if (isUsable(Arc) &&
+        (Best == NoIndex || Prices.OfArc[Arc] < Prices.OfArc[Best]))
+      Best = Arc;
+  return Best;
+}
+
+void Errands::move(uint32_t Arc, uint32_t Phase) {
+  const uint32_t Part = partOf(Arc);
+  Moves.emplace_back(Part, std::exchange(Now[Part], {Flat.Target[Arc], Phase}));
+}
+
+void Errands::goBack(Mark To) {
+  for (; Moves.size() > To.Moves; Moves.pop_back())
+    Now[Moves.back().first] = Moves.back().second;
+  Steps.resize(To.Steps);
+}
+
+bool Errands::findWays(uint32_t Part, ArrayRef<uint32_t> Arcs) {
+  ++Round;
+  Heap.clear();
+  auto Offer = [&](uint32_t Arc, double After) {
+    const double Cost = After + Prices.OfArc[Arc];
+    Way &Known = Ways[Flat.Source[Arc]];
+    const bool IsCheaper = Known.Round != Round || Cost < Known.Cost;
+    if ((!IsCheaper && (Cost > Known.Cost || Arc > Known.Arc)) ||
+        !isUsable(Arc))
+      return;
+    Known = {Round, Cost, Arc};
+    if (IsCheaper) {
+      Heap.emplace_back(Cost, Flat.Source[Arc]);
+      std::push_heap(Heap.begin(), Heap.end(), std::greater<>());
+    }
+  };
+  for (uint32_t Arc : Arcs)
+    Offer(Arc, 0);
+  Work += Arcs.size();
+  while (!Heap.empty()) {
+    std::pop_heap(Heap.begin(), Heap.end(), std::greater<>());
+    auto [Cost, State] = Heap.back();
+    Heap.pop_back();
+    if (State == Now[Part].State)
+      return true;
+    if (Cost > Ways[State].Cost)
+      continue;
+    for (uint32_t Arc : ArcsInto[State])
+      Offer(Arc, Cost);
+    Work += ArcsInto[State].size();
+  }
+  return false;
+}
+
+bool Errands::bring(uint32_t Part, ArrayRef<uint32_t> Arcs) {
+  constexpr uint32_t MostDepth = 500;
+  if (Depth == MostDepth || !findWays(Part, Arcs))
+    return false;
+  ++Depth;
+  auto Leave = llvm::make_scope_exit([&] { --Depth; });
+  const uint64_t Own = Round;
+  while (findReady(Part, Arcs) == NoIndex) {
+    const Way Best = Ways[Now[Part].State];
+    if (takeArc(Best.Arc, NoIndex))
+      continue;
+    SmallVector<std::pair<double, uint32_t>> Others;
+    for (uint32_t Arc : Flat.arcsOf(Now[Part].State))
+      if (const Way &Next = Ways[Flat.Target[Arc]];
+          Arc != Best.Arc && Next.Round == Own && Next.Cost < Best.Cost &&
+          isUsable(Arc))
+        Others.emplace_back(Prices.OfArc[Arc] + Next.Cost, Arc);
+    Work += Flat.arcsOf(Now[Part].State).size();
+    llvm::sort(Others);
+    if (llvm::none_of(
+            Others, [&](auto Other) { return takeArc(Other.second, NoIndex); }))
+      return false;
+  }
+  return true;
+}
+
+bool Errands::takeArc(uint32_t Arc, StateId Then) {
+  const uint32_t Part = partOf(Arc);
+  if (Flat.own(Arc).Label != Tau)
+    return llvm::any_of(Flat.SyncsOf[Flat.Label[Arc]], [&](uint32_t Sync) {
+      return takeSync(Sync, Arc, Then);
+    });
+  if (Then != NoIndex) {
+    SmallVector<uint32_t, 1> Own;
+    if (!gather(Network::Party{Part, Tau}, Arc, false, Own))
+      return false;
+    release(Own);
+    Phases.push_back(Then);
+  }
+  move(Arc, Then == NoIndex ? Now[Part].Phase : Phases.size() - 1);
+  return true;
+}
+
+/// Appends the arc of each party that is ready, and holds those that were not
+/// held. Returns whether that is all of them.
+bool Errands::gather(ArrayRef<Network::Party> Parties, uint32_t Given,
+                     bool IsReversed, SmallVectorImpl<uint32_t> &Arcs) {
+  for (size_t I = 0; I < Parties.size(); ++I) {
+    const Network::Party P = Parties[IsReversed ? Parties.size() - 1 - I : I];
+    const bool IsGiven = Given != NoIndex && partOf(Given) == P.Part;
+    if (IsGiven && IsHeld[P.Part])
+      continue;
+    if (IsHeld[P.Part])
+      return false;
+    ArrayRef<uint32_t> Wanted =
+        IsGiven ? ArrayRef(Given) : Flat.ArcsOf[Flat.labelOf(P)];
+    IsHeld.set(P.Part);
+    uint32_t Arc = findReady(P.Part, Wanted);
+    if (Arc == NoIndex && bring(P.Part, Wanted))
+      Arc = findReady(P.Part, Wanted);
+    if (Arc == NoIndex) {
+      IsHeld.reset(P.Part);
+      return false;
+    }
+    Arcs.push_back(Arc);
+  }
+  return true;
+}
+
+bool Errands::takeSync(uint32_t Sync, uint32_t Given, StateId Then) {
+  Work += Flat.parties(Sync).size();
+  if (Work > MostWork || Prices.OfSync[Sync] == Estimate::Never ||
+      (Sync == Flat.tick() && Then != Monitor::Matched))
+    return false;
+  // A part on an errand is there already.
+  const bool IsLed = Then == NoIndex;
+  const Mark Before = mark();
+  SmallVector<uint32_t, 4> Arcs;
+  // To bring one party may take another away, unless that one is brought last.
+  for (bool IsReversed : {false, true}) {
+    Arcs.clear();
+    bool IsPossible = gather(Flat.parties(Sync), Given, IsReversed, Arcs);
+    release(Arcs);
+    if (IsLed)
+      Arcs.push_back(Given);
+    uint32_t Phase = IsLed ? 0 : Phases.size();
+    for (uint32_t Arc : Arcs)
+      Phase = std::max(Phase, Now[partOf(Arc)].Phase);
+    if (IsPossible && IsLed) {
+      ArrayRef<Arc> Seen = Goal->arcs(Phases[Phase], Sync);
+      IsPossible =
+          Seen.empty() || llvm::is_contained(Seen, Arc{Sync, Phases[Phase]});
+    }
+    if (IsPossible) {
+      if (!IsLed)
+        Phases.push_back(Then);
+      for (uint32_t Arc : Arcs)
+        move(Arc, Phase);
+      Steps.emplace_back(Phase, Sync);
+      return true;
+    }
+    goBack(Before);
+    if (Flat.parties(Sync).size() < 2U + IsLed)
+      break;
+  }
+  return false;
+}
+
+void Errands::measureToMatch() {
+  ToMatch.assign(Goal->States.size(), Estimate::Never);
+  ToMatch[Monitor::Matched] = 0;
+  for (bool HasChanged = true; std::exchange(HasChanged, false);)
+    for (StateId At : llvm::reverse(llvm::seq<StateId>(ToMatch.size())))
+      for (const Arc &A : Goal->States[At])
+        if (A.Target != NoIndex &&
+            ToMatch[A.Target] + Prices.OfSync[A.Label] < ToMatch[At]) {
+          ToMatch[At] = ToMatch[A.Target] + Prices.OfSync[A.Label];
+          HasChanged = true;
+        }
+}
+
+SmallVector<std::pair<double, Arc>> Errands::onwardFrom(StateId At) const {
+  SmallVector<std::pair<double, Arc>> Onward;
+  for (const Arc &A : Goal->States[At])
+    if (A.Target != NoIndex && ToMatch[A.Target] < ToMatch[At])
+      Onward.emplace_back(Prices.OfSync[A.Label] + ToMatch[A.Target], A);
+  std::sort(Onward.begin(), Onward.end());
+  return Onward;
+}
+
+bool Errands::advance(bool LooksAhead) {
+  for (auto [Cost, Next] : onwardFrom(Phases.back())) {
+    SmallVector<Network::Party> Early;
+    if (LooksAhead && Next.Target != Monitor::Matched)
+      for (Network::Party P :
+           Flat.parties(onwardFrom(Next.Target).front().second.Label))
+        if (llvm::none_of(Flat.parties(Next.Label), [&](Network::Party Own) {
+              return Own.Part == P.Part;
+            }))
+          Early.push_back(P);
+    const Mark Before = mark();
+    SmallVector<uint32_t, 4> Held;
+    const bool IsTaken = gather(Early, NoIndex, false, Held) &&
+                         takeSync(Next.Label, NoIndex, Next.Target);
+    release(Held);
+    if (IsTaken)
+      return true;
+    goBack(Before);
+  }
+  return false;
+}
+
+bool Errands::match(bool LooksAhead) {
+  constexpr uint64_t LeastWork = 1000, WorkPerArc = 8;
+  MostWork = Work + LeastWork + WorkPerArc * Dead.size();
+  goBack({0, 0});
+  Phases.assign(1, Goal->IsTrivial ? Monitor::Matched : Monitor::Start);
+  if (Goal->Gate && !takeArc(Flat.FirstArc[Goal->Gate->Part] + Goal->Gate->Arc,
+                             Goal->Gate->Opens))
+    return false;
+  while (Phases.back() != Monitor::Matched)
+    if (!advance(LooksAhead))
+      return false;
+  return true;
+}
+
+GoalSearch::Answer Errands::run(const Monitor &NewGoal,
+                                const llvm::BitVector *Arcs) {
+  using Answer = GoalSearch::Answer;
+  Goal = &NewGoal;
+  Avoided = Arcs;
+  measureToMatch();
+  const std::optional<Monitor::Passage> &Gate = Goal->Gate;
+  if (!Goal->IsTrivial &&
+      ((Gate && Dead[Flat.FirstArc[Gate->Part] + Gate->Arc]) ||
+       ToMatch[Gate ? Gate->Opens : Monitor::Start] == Estimate::Never))
+    return {Answer::Impossible};
+  // To look ahead helps only where the monitor has moved on.
+  if (!match(false) && (Gate || Phases.size() == 1 || !match(true)))
+    return {Answer::Unknown};
+  Answer Result{Answer::Found};
+  const Digraph ByPhase(Phases.size(), Steps);
+  Result.Run.reserve(Steps.size());
+  for (uint32_t Phase = 0; Phase < Phases.size(); ++Phase)
+    llvm::append_range(Result.Run, ByPhase[Phase]);
+  if (Result.Run.empty() || Result.Run.back() != Flat.tick()) {
+    Result.End.resize(Now.size());
+    for (auto [Part, Own] : llvm::enumerate(Now))
+      Result.End[Part] = Own.State - Flat.FirstState[Part];
+  }
+  return Result;
+}
