@@ -39,30 +39,6 @@ endfunction()
     "wright_instrument(C " LLVM_VERSION_STRING ")\n"
     "wright_instrument(CXX " LLVM_VERSION_STRING ")\n";
 
-bool retest::isDocumentation(StringRef Path, StringRef Root) {
-  static constexpr StringRef Endings[] = {".md",  ".markdown", ".rst", ".adoc",
-                                          ".dox", ".texi",     ".pdf"};
-  static constexpr StringRef Titles[] = {
-      "readme", "license",      "licence",      "copying", "copyright",
-      "notice", "changelog",    "changes",      "news",    "authors",
-      "todo",   "contributors", "contributing", "install", "thanks"};
-  static constexpr StringRef Folders[] = {"doc", "docs", "documentation",
-                                          "man"};
-  std::string Lower = Path.drop_front(Root.size() + 1).lower();
-  StringRef Name = path::filename(Lower), Ending = path::extension(Name);
-  bool IsInManual = false;
-  for (StringRef Folder : llvm::split(path::parent_path(Lower), '/')) {
-    if (Folder.contains("test") || Folder == "data" || Folder == "fixtures")
-      return false;
-    IsInManual |= llvm::is_contained(Folders, Folder);
-  }
-  if (Name == "cmakelists.txt" || Ending == ".cmake")
-    return false;
-  return IsInManual || llvm::is_contained(Endings, Ending) ||
-         ((Ending.empty() || Ending == ".txt") &&
-          llvm::is_contained(Titles, path::stem(Name)));
-}
-
 void Build::include(ArrayRef<std::string> Paths, const FileMap &Known,
                     const Project &P) {
   Scanner More(P, Known);

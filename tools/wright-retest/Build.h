@@ -45,9 +45,6 @@ struct Build {
 /// Brings the tree up to date. Returns nothing after an error.
 std::optional<Build> buildProject(Project &P, StringRef Recorder);
 
-/// Whether a change to \p Path, a file below \p Root, is one to documentation.
-bool isDocumentation(StringRef Path, StringRef Root);
-
 } // namespace wright::retest
 
 #endif

@@ -1,6 +1,7 @@
 #include "Files.h"
 #include "Recorder/Protocol.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
@@ -40,6 +41,30 @@ StringRef retest::listingOf(StringRef Path, const FileMap &Files) {
     if (Path.empty() || (Next != Files.end() && Next->first.starts_with(Path)))
       return Path;
   }
+}
+
+bool retest::isDocumentation(StringRef Path, StringRef Root) {
+  static constexpr StringRef Endings[] = {".md",  ".markdown", ".rst", ".adoc",
+                                          ".dox", ".texi",     ".pdf"};
+  static constexpr StringRef Titles[] = {
+      "readme", "license",      "licence",      "copying", "copyright",
+      "notice", "changelog",    "changes",      "news",    "authors",
+      "todo",   "contributors", "contributing", "install", "thanks"};
+  static constexpr StringRef Folders[] = {"doc", "docs", "documentation",
+                                          "man"};
+  std::string Lower = Path.drop_front(Root.size() + 1).lower();
+  StringRef Name = path::filename(Lower), Ending = path::extension(Name);
+  bool IsInManual = false;
+  for (StringRef Folder : llvm::split(path::parent_path(Lower), '/')) {
+    if (Folder.contains("test") || Folder == "data" || Folder == "fixtures")
+      return false;
+    IsInManual |= llvm::is_contained(Folders, Folder);
+  }
+  if (Name == "cmakelists.txt" || Ending == ".cmake")
+    return false;
+  return IsInManual || llvm::is_contained(Endings, Ending) ||
+         ((Ending.empty() || Ending == ".txt") &&
+          llvm::is_contained(Titles, path::stem(Name)));
 }
 
 std::string retest::resolve(const llvm::Twine &Path) {

@@ -53,6 +53,9 @@ std::vector<StringRef> differences(const FileMap &Old, const FileMap &New);
 /// \p Files. That is the nearest above it which holds one of them.
 StringRef listingOf(StringRef Path, const FileMap &Files);
 
+/// Whether a change to \p Path, a file below \p Root, is one to documentation.
+bool isDocumentation(StringRef Path, StringRef Root);
+
 /// Takes stock of files. It reads only those that were written since \p Known.
 class Scanner {
 public:

@@ -1,12 +1,12 @@
 // Keeps a bounded part of a run's results, with the pictures that they point
-// into. It knows cells by their names, as docs/pictures.md lists them, and no
-// pass.
+// into. It knows cells by their names, as docs/pictures-reference.md lists
+// them, and no pass.
 
 #ifndef WRIGHT_LIB_EMIT_PICTURES_RECORDER_H
 #define WRIGHT_LIB_EMIT_PICTURES_RECORDER_H
 
+#include "Cast.h"
 #include "Drawing.h"
-#include "Sequence.h"
 #include "Status.h"
 
 #include "Emit/Presenter.h"
