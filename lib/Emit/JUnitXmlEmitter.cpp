@@ -32,14 +32,14 @@ public:
     }
     if (!Outcome)
       return;
-    std::string Name = textOf(Cells, "name"), Details;
+    std::string Name = spell(Cells, "name"), Details;
     if (Name.empty())
-      Name = textOf(Cells, "test");
-    if (std::string Subject = textOf(Cells, "subject"); !Subject.empty())
+      Name = spell(Cells, "test");
+    if (std::string Subject = spell(Cells, "subject"); !Subject.empty())
       Name += (Name.empty() ? "" : ": ") + Subject;
     std::optional<StringRef> Word = Outcome->Content.text();
     if (Word == "waived" || Word == "incomplete") {
-      addSkipped(Name, Word == "waived" ? "waived: " + textOf(Cells, "waiver")
+      addSkipped(Name, Word == "waived" ? "waived: " + spell(Cells, "waiver")
                                         : "spans are missing");
       return;
     }
@@ -48,7 +48,7 @@ public:
                                  : Verdict::Unknown;
     if (V != Verdict::Pass)
       appendLaidOut(Details, Table.Layout, Cells, Sources);
-    addCase(Name, V, textOf(Cells, "reason"), Details);
+    addCase(Name, V, spell(Cells, "reason"), Details);
   }
 
   void verdict(Verdict Outcome) override {
@@ -78,7 +78,7 @@ private:
     }
   };
 
-  std::string textOf(ArrayRef<Cell> Cells, StringRef Name) const {
+  std::string spell(ArrayRef<Cell> Cells, StringRef Name) const {
     std::string Text;
     if (const Cell *Found = findCell(Cells, Name))
       appendText(Text, Found->Content, Sources);

@@ -1,16 +1,19 @@
 // A selection as the argument that a test runner takes. To each of these
 // runners no argument means every test, so each has a way to say "none".
 
+#include "Emit/Values.h"
 #include "wright/IR/Mapping.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/StringTable.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 #include <map>
 #include <set>
 
 using namespace wright;
+using llvm::Regex;
 
 using Patterns = std::vector<std::string>;
 
@@ -41,31 +44,13 @@ static std::string replaced(StringRef Text, StringRef Characters, char With) {
   return Result;
 }
 
-/// Linux takes 128 KiB in one argument. This cuts each pattern at the last of
-/// \p Marks and adds \p Rest, as often as it takes to fit.
-static std::optional<StringTable>
-shortenArgument(const StringTable &Given, StringRef Marks, StringRef Rest) {
-  auto Fits = [](const StringTable &List) {
-    constexpr size_t MaxBytes = 120'000;
-    size_t Bytes = 0;
-    for (StringRef Text : List.strings())
-      Bytes += Text.size() + 1;
-    return Bytes <= MaxBytes;
-  };
-  std::optional<StringTable> List;
-  while (!Fits(List ? *List : Given)) {
-    StringTable Shorter;
-    for (StringRef Text : (List ? *List : Given).strings()) {
-      Text.consume_back(Rest);
-      size_t Cut = Text.find_last_of(Marks);
-      // A filter that excludes tests may not exclude more.
-      Shorter.intern(Cut == StringRef::npos || Text.starts_with("*-")
-                         ? "*"
-                         : (Text.take_front(Cut) + Rest).str());
-    }
-    List = std::move(Shorter);
-  }
-  return List;
+/// Linux takes 128 KiB in one argument.
+static bool fitsInArgument(const StringTable &List) {
+  constexpr size_t MaxBytes = 120'000;
+  size_t Bytes = 0;
+  for (StringRef Text : List.strings())
+    Bytes += Text.size() + 1;
+  return Bytes <= MaxBytes;
 }
 
 /// A filter has no escapes, so "?" stands in for its own special characters.
@@ -95,18 +80,22 @@ static Patterns gtestOthers(const std::set<std::string> &Names) {
   return {Filter};
 }
 
-static std::optional<StringTable> shortenForGTest(const StringTable &List) {
-  return shortenArgument(List, "./", "*");
-}
-
-static std::string escapeRegex(StringRef Text) {
-  std::string Escaped;
-  for (char C : Text) {
-    if (StringRef("\\^$.|?*+()[]").contains(C))
-      Escaped += '\\';
-    Escaped += C;
+/// Cuts each pattern at its last dot or slash, as often as it takes to fit.
+static std::optional<StringTable> shortenForGTest(const StringTable &Given) {
+  std::optional<StringTable> List;
+  while (!fitsInArgument(List ? *List : Given)) {
+    StringTable Shorter;
+    for (StringRef Text : (List ? *List : Given).strings()) {
+      Text.consume_back("*");
+      size_t Cut = Text.find_last_of("./");
+      // A filter that excludes tests may not exclude more.
+      Shorter.intern(Cut == StringRef::npos || Text.starts_with("*-")
+                         ? "*"
+                         : Text.take_front(Cut).str() + "*");
+    }
+    List = std::move(Shorter);
   }
-  return Escaped;
+  return List;
 }
 
 /// CMake renames GoogleTest's parameterised tests, and each version does it a
@@ -129,10 +118,10 @@ static void addRenamed(const std::string &Suite, const std::string &Name,
 static Patterns ctestPatterns(StringRef Name, bool Blurred) {
   if (Name == ParameterisedTests)
     return {".*[/<].*"};
-  std::string Exact = escapeRegex(Name);
+  std::string Exact = Regex::escape(Name);
   Patterns Found{Exact};
   if (auto [Suite, Rest] = Name.split('.'); !Rest.empty())
-    addRenamed(escapeRegex(Suite), escapeRegex(Rest), Found);
+    addRenamed(Regex::escape(Suite), Regex::escape(Rest), Found);
   if (!Blurred)
     return Found;
   Found.push_back(replaced(Exact, "_", '.'));
@@ -152,7 +141,7 @@ static Patterns ctestClassPatterns(StringRef Glob) {
   auto Expression = [](StringRef Text) {
     SmallVector<std::string> Parts;
     for (StringRef Part : llvm::split(Text, '*'))
-      Parts.push_back(escapeRegex(Part));
+      Parts.push_back(Regex::escape(Part));
     return llvm::join(Parts, ".*");
   };
   // A project may put a prefix before each name. A name without a dot is that
@@ -178,10 +167,10 @@ static Patterns ctestOthers(const std::set<std::string> &Names) {
   Patterns Found;
   for (const auto &[Start, Letters] : Next) {
     std::string Taken(Letters.begin(), Letters.end());
-    Found.push_back(escapeRegex(Start) +
+    Found.push_back(Regex::escape(Start) +
                     (Taken.empty() ? "." : "[^" + Taken + "]") + ".*");
     if (!Start.empty() && !Names.contains(Start.str()))
-      Found.push_back(escapeRegex(Start));
+      Found.push_back(Regex::escape(Start));
   }
   return Found;
 }
@@ -258,16 +247,14 @@ static Patterns mavenPatterns(StringRef Name, bool Blurred) {
   return Found;
 }
 
-/// First the methods go, and then the classes of each package.
+/// First the methods go, and then every test runs.
 static std::optional<StringTable> shortenForMaven(const StringTable &List) {
-  if (!shortenArgument(List, "", "*"))
+  if (fitsInArgument(List))
     return std::nullopt;
   StringTable Classes;
   for (StringRef Pattern : List.strings())
     Classes.intern(Pattern.split('#').first);
-  if (!shortenArgument(Classes, "", "*"))
-    return Classes;
-  return StringTable{"*"};
+  return fitsInArgument(Classes) ? Classes : StringTable{"*"};
 }
 
 /// Surefire 2 takes no methods in that file, so these are whole classes.
@@ -318,10 +305,7 @@ public:
   }
 
   void row(const TableInfo &Table, ArrayRef<Cell> Cells) override {
-    auto Text = [&](StringRef Name) {
-      const Cell *Found = findCell(Cells, Name);
-      return Found ? Found->Content.text().value_or("").str() : "";
-    };
+    auto Text = [&](StringRef Name) { return textOf(Cells, Name).str(); };
     if (Table.Name != "tests")
       return;
     bool Runs = Text("status") == "retest" || Text("status") == "new";

@@ -3,8 +3,8 @@
 
 #include "Emit/ScxmlChart.h"
 
+#include "Emit/ScxmlNames.h"
 #include "Emit/XmlText.h"
-#include "wright/IR/Alphabet.h"
 #include "wright/IR/Fsm.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,7 +22,7 @@ public:
       : Chart(Chart), Names(Chart.uniqueNames()), Inner(Names.size()),
         Exits(Names.size()) {
     for (const std::string &Name : Names)
-      Ids.push_back(toXmlName(Name, false));
+      Ids.push_back(toStateId(Name));
     Ids[0] = "guards";
     makeDistinct(Ids, [&](size_t V) -> StringRef {
       return V ? StringRef(Names[V]) : "guards";
@@ -40,20 +40,17 @@ private:
     Out.append(2 * Depth++, ' ').append("<").append(Element);
   }
   void attribute(StringRef Name, StringRef Value) {
-    appendXmlText(Out.append(" ").append(Name).append("=\""), Value);
-    Out += '"';
+    appendXmlAttribute(Out, Name, Value);
+  }
+  void endTag(StringRef Element) {
+    Out.append(2 * --Depth, ' ').append("</").append(Element).append(">\n");
   }
   /// Ends the start tag, writes the content, and ends the element.
   void close(StringRef Element = "", function_ref<void()> Content = nullptr);
   std::string spell(const ExprRef &E) const;
   std::string eventName(StringRef Trigger) const {
-    return Chart.IsScript || Trigger == "*"
-               ? Trigger.str()
-               : toXmlName(StringRef(Trigger).ends_with(")") &&
-                                   !Trigger.starts_with("after")
-                               ? triggerName(Trigger)
-                               : Trigger,
-                           true);
+    return Chart.IsScript || Trigger == "*" ? Trigger.str()
+                                            : toEventName(Trigger);
   }
   void either(StringRef Name, const ExprRef &E);
   std::string idsOf(ArrayRef<VertexId> States) const {
@@ -81,10 +78,10 @@ void ChartWriter::close(StringRef Element, function_ref<void()> Content) {
   size_t Before = (Out += ">\n").size();
   if (Content)
     Content();
-  if (--Depth, Out.size() == Before)
-    Out.insert(Before - 2, "/");
-  else
-    Out.append(2 * Depth, ' ').append("</").append(Element).append(">\n");
+  if (Out.size() != Before)
+    return endTag(Element);
+  --Depth;
+  Out.insert(Before - 2, "/");
 }
 
 std::string ChartWriter::spell(const ExprRef &Root) const {
@@ -156,10 +153,7 @@ void ChartWriter::writeActions(ArrayRef<Statechart::Action> List) {
   for (const Statechart::Action &A : List) {
     bool IsLoop = A.Does && A.Does->Kind == Statement::Foreach;
     if (A.What == ActionKind::EndIf) {
-      Out.append(2 * --Depth, ' ')
-          .append("</")
-          .append(Opened.pop_back_val())
-          .append(">\n");
+      endTag(Opened.pop_back_val());
       continue;
     }
     if (A.What < ActionKind::If) {
@@ -177,7 +171,10 @@ void ChartWriter::writeActions(ArrayRef<Statechart::Action> List) {
       attribute("item", spell(A.Does->Target));
     if (IsLoop && A.Does->Second)
       attribute("index", spell(A.Does->Second));
-    A.What == ActionKind::If ? void(Out += ">\n") : close();
+    if (A.What == ActionKind::If)
+      Out += ">\n";
+    else
+      close();
   }
 }
 
@@ -260,10 +257,7 @@ std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
   attribute("xmlns:wright", Fsm::XmlNamespace);
   attribute("version", "1.0");
   attribute("datamodel", "ecmascript");
-  std::string Name = toXmlName(Chart.name(), false);
-  std::ranges::replace_if(
-      Name, [](char C) { return C == '-' || C == '.'; }, '_');
-  attribute("name", Name);
+  attribute("name", toDocumentName(Chart.name()));
   if (!Top.StartsIn.empty())
     attribute("initial", idsOf(Top.StartsIn));
   if (Chart.BindsLate)

@@ -2,73 +2,16 @@
 // keep what SCXML cannot say; see docs/formats/scxml.md.
 
 #include "Emit/ScxmlChart.h"
+#include "Emit/ScxmlNames.h"
 #include "Emit/XmlText.h"
-#include "Support/Deferred.h"
 #include "wright/Engine/Explore.h"
 #include "wright/IR/Alphabet.h"
 #include "wright/IR/Fsm.h"
-#include "wright/IR/Scenario.h"
 #include "wright/Pass/Registry.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Allocator.h"
-#include "llvm/Support/ConvertUTF.h"
-
-#include <libxml/chvalid.h>
 
 using namespace wright;
-
-std::string wright::toXmlName(StringRef Text, bool IsEvent) {
-  std::string Name;
-  bool Gap = false;
-  while (!Text.empty()) {
-    llvm::UTF32 C = 0;
-    const llvm::UTF8 *At = Text.bytes_begin();
-    if (llvm::isASCII(Text[0]))
-      C = *At++;
-    else if (llvm::convertUTF8Sequence(&At, Text.bytes_end(), &C,
-                                       llvm::strictConversion) !=
-             llvm::conversionOK)
-      ++At;
-    StringRef Char = Text.take_front(At - Text.bytes_begin());
-    Text = Text.drop_front(Char.size());
-    bool Inner = !Name.empty() && Name.back() != '.' && !Text.empty();
-    bool IsLetter = C < 0x100 ? xmlIsBaseChar_ch(C)
-                              : xmlIsIdeographicQ(C) ||
-                                    DEFERRED(XML, xmlCharInRange)(
-                                        C, DEFERRED(XML, xmlIsBaseCharGroup));
-    if (!IsLetter && !xmlIsDigit_ch(C) && C != '_' && C != '-' &&
-        (C != '.' || !Inner)) {
-      Gap = !Name.empty();
-      continue;
-    }
-    if (std::exchange(Gap, false))
-      Name += '_';
-    Name += Char;
-  }
-  if (Name.empty() || Name.back() == '.')
-    Name += '_';
-  if (!IsEvent && (llvm::isDigit(Name[0]) || Name[0] == '-'))
-    Name.insert(0, "_");
-  return Name;
-}
-
-void wright::makeDistinct(MutableArrayRef<std::string> Wanted,
-                          function_ref<StringRef(size_t)> Originals,
-                          StringRef Reserved) {
-  llvm::StringMap<unsigned, llvm::BumpPtrAllocator> Taken(Wanted.size() + 1);
-  Taken[Reserved] = 1;
-  std::vector<size_t> Later;
-  for (auto [I, Name] : llvm::enumerate(Wanted))
-    if (Name != Originals(I) || !Taken.try_emplace(Name, 1).second)
-      Later.push_back(I);
-  for (size_t I : Later) {
-    std::string Base = Wanted[I];
-    while (!Taken.try_emplace(Wanted[I], 1).second)
-      Wanted[I] = fmt::format("{}_{}", Base, ++Taken[Base]);
-  }
-}
 
 namespace {
 class ScxmlWriter {
@@ -81,7 +24,9 @@ public:
 
 private:
   void chooseNames();
-  void attribute(StringRef Name, StringRef Value);
+  void attribute(StringRef Name, StringRef Value) {
+    appendXmlAttribute(Out, Name, Value);
+  }
   void writeEvent(LabelId Label);
   void writeArc(const Arc &A);
   void writeArcs(StateId S);
@@ -107,7 +52,7 @@ void ScxmlWriter::chooseNames() {
   Ids.reserve(Graph.numStates());
   for (StateId S = 0; S < Graph.numStates(); ++S) {
     Names.push_back(Graph.stateName(S));
-    Ids.push_back(toXmlName(Names.back(), false));
+    Ids.push_back(toStateId(Names.back()));
   }
   makeDistinct(
       Ids, [&](size_t S) -> StringRef { return Names[S]; },
@@ -116,10 +61,7 @@ void ScxmlWriter::chooseNames() {
   std::vector<std::string> Wanted;
   for (StringRef Label : Graph.Labels.strings())
     Wanted.push_back(
-        Label == "*" && Machine.MatchesPrefixes
-            ? "*"
-            : toXmlName(Label.ends_with(")") ? triggerName(Label) : Label,
-                        true));
+        Label == "*" && Machine.MatchesPrefixes ? "*" : toEventName(Label));
   // The user's own `tau` and `TICK` keep their names.
   Wanted[Tau] = "";
   if (Graph.Labels.find(Fsm::spellEvent("TICK")) != NoIndex)
@@ -128,14 +70,6 @@ void ScxmlWriter::chooseNames() {
   for (StringRef Event : Wanted)
     Events.intern(Event);
   Longer = findLongerEvents(Events);
-}
-
-void ScxmlWriter::attribute(StringRef Name, StringRef Value) {
-  Out += ' ';
-  Out += Name;
-  Out += "=\"";
-  appendXmlText(Out, Value);
-  Out += '"';
 }
 
 void ScxmlWriter::writeEvent(LabelId Label) {
@@ -241,11 +175,7 @@ void ScxmlWriter::write() {
   attribute("version", "1.0");
   if (HasConditions)
     attribute("datamodel", "ecmascript");
-  // SCION makes a JavaScript identifier of this name.
-  std::string Name = toXmlName(Machine.name(), false);
-  std::replace_if(
-      Name.begin(), Name.end(), [](char C) { return C == '-' || C == '.'; },
-      '_');
+  std::string Name = toDocumentName(Machine.name());
   attribute("name", Name);
   attribute("initial", Ids[Graph.Initial]);
   Out += "\n      ";

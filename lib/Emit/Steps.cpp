@@ -56,12 +56,8 @@ static std::string nameInstances(ArrayRef<StringRef> Events) {
 void wright::appendSteps(std::string &Out, const Cell &Trace,
                          ArrayRef<Cell> Row, const SourceManager &Sources) {
   constexpr size_t FewestFolded = 4;
-  std::vector<StringRef> Owned;
-  if (const auto *Items = Trace.Content.get<Value::List>())
-    for (const Value &Item : *Items)
-      Owned.push_back(Item.text().value_or(""));
-  const auto *Borrowed = Trace.Content.get<Value::Words>();
-  const ArrayRef<StringRef> Events = Borrowed ? *Borrowed : ArrayRef(Owned);
+  std::vector<StringRef> Storage;
+  const ArrayRef<StringRef> Events = wordsOf(Trace.Content, Storage);
   if (Events.size() <= MostOnOneLine) {
     for (const StringRef &Event : Events)
       appendEvent(Out.append(&Event != Events.begin(), ' '), Event);

@@ -6,6 +6,21 @@
 
 using namespace wright;
 
+StringRef wright::textOf(ArrayRef<Cell> Cells, StringRef Name) {
+  const Cell *Found = findCell(Cells, Name);
+  return Found ? Found->Content.text().value_or("") : "";
+}
+
+ArrayRef<StringRef> wright::wordsOf(const Value &List,
+                                    std::vector<StringRef> &Storage) {
+  if (const auto *Borrowed = List.get<Value::Words>())
+    return *Borrowed;
+  if (const auto *Items = List.get<Value::List>())
+    for (const Value &Item : *Items)
+      Storage.push_back(Item.text().value_or("?"));
+  return Storage;
+}
+
 /// Joins with one allocation, since a run may print millions of long paths.
 static void appendJoined(std::string &Out, Value::Words Texts,
                          StringRef Separator) {

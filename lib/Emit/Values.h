@@ -7,6 +7,12 @@
 
 namespace wright {
 
+/// The string in the cell called \p Name, or "".
+StringRef textOf(ArrayRef<Cell> Cells, StringRef Name);
+
+/// The strings of a list, owned or borrowed. They may be kept in \p Storage.
+ArrayRef<StringRef> wordsOf(const Value &List, std::vector<StringRef> &Storage);
+
 /// Appends a value on one line. \p Separator joins the items of a list.
 void appendText(std::string &Out, const Value &V, const SourceManager &Sources,
                 StringRef Separator = " ");

@@ -54,3 +54,9 @@ std::string wright::escapeXml(StringRef Text) {
   appendXmlText(Escaped, Text);
   return Escaped;
 }
+
+void wright::appendXmlAttribute(std::string &Out, StringRef Name,
+                                StringRef Value) {
+  appendXmlText(Out.append(" ").append(Name).append("=\""), Value);
+  Out += '"';
+}

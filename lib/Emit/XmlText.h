@@ -12,6 +12,8 @@ namespace wright {
 /// cannot hold becomes U+FFFD.
 void appendXmlText(std::string &Out, StringRef Text);
 std::string escapeXml(StringRef Text);
+/// Appends ` Name="Value"`.
+void appendXmlAttribute(std::string &Out, StringRef Name, StringRef Value);
 
 } // namespace wright
 

@@ -17,13 +17,6 @@ static void writeNumbers(llvm::json::OStream &J, const auto &Numbers) {
   });
 }
 
-uint32_t PageData::text(StringRef Text) {
-  auto [Entry, IsNew] = TextNumbers.try_emplace(Text, Texts.size());
-  if (IsNew)
-    Texts.push_back(Entry->getKey());
-  return Entry->second;
-}
-
 int64_t PageData::line(Loc Where) {
   if (!Where)
     return -1;
@@ -190,7 +183,7 @@ std::string PageData::write(ArrayRef<Section> Sections,
         writeLine(J, Where);
     });
     J.attributeArray("texts", [&] {
-      for (StringRef Text : Texts)
+      for (StringRef Text : Texts.strings())
         J.value(printable(Text));
     });
   });

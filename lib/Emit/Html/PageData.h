@@ -29,7 +29,7 @@ public:
 private:
   using Json = llvm::json::OStream;
 
-  uint32_t text(StringRef Text);
+  uint32_t text(StringRef Text) { return Texts.intern(Text); }
   /// -1 if it is nowhere.
   int64_t line(Loc Where);
   void writeValue(Json &J, const Value &V);
@@ -41,8 +41,7 @@ private:
   void writeLine(Json &J, Loc Where);
 
   const SourceManager &Sources;
-  llvm::StringMap<uint32_t> TextNumbers;
-  std::vector<StringRef> Texts;
+  StringTable Texts;
   std::map<Loc, size_t> LineNumbers;
   std::vector<Loc> Lines;
   /// The distinct steps of all tests: sort, text, from, to, line and events.

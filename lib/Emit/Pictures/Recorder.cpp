@@ -2,6 +2,8 @@
 
 #include "Labels.h"
 
+#include "Emit/Values.h"
+
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,11 +17,6 @@ static constexpr size_t MaxRows = 2000, MaxSpent = 100'000, Privilege = 10;
 static constexpr size_t PageScale = 5, MaxPageSteps = 5000;
 static constexpr size_t MaxListItems = 50'000, AbridgedListItems = 8;
 static constexpr size_t MaxTextLength = 4000;
-
-static StringRef textOf(ArrayRef<Cell> Cells, StringRef Name) {
-  const Cell *Found = findCell(Cells, Name);
-  return Found ? Found->Content.text().value_or("") : "";
-}
 
 static bool points(const Cell &C) {
   return C.Points.In && (!C.Points.Nodes.empty() || !C.Points.Edges.empty());
@@ -245,13 +242,8 @@ static std::string titleOf(ArrayRef<Cell> Cells) {
 }
 
 void Recorder::addRun(const Value &Events, ArrayRef<Cell> Cells, KeptRow &Row) {
-  std::vector<StringRef> Words;
-  if (const auto *Borrowed = Events.get<Value::Words>())
-    Words = *Borrowed;
-  else
-    for (const Value &Item : *Events.get<Value::List>())
-      Words.push_back(Item.text().value_or("?"));
-
+  std::vector<StringRef> Storage;
+  ArrayRef<StringRef> Words = wordsOf(Events, Storage);
   Cast &Who = Parties ? *Parties : Parties.emplace(*Run.Current, CurrentUnit);
   unsigned Limit = Run.Pictures.Limit;
   if (ForPage && Limit)

@@ -1,4 +1,4 @@
-// Writes a script as a test program. The three players behave alike, and one
+// Writes a plan as a test program. The three players behave alike, and one
 // table of cases tests them all.
 
 #ifndef WRIGHT_LIB_EMIT_TESTCODE_LANGUAGES_H

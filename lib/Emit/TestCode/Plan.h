@@ -33,8 +33,8 @@
 //   line EVENT <place>            where the model has it
 //   code STEP <number>
 
-#ifndef WRIGHT_LIB_EMIT_TESTCODE_SCRIPT_H
-#define WRIGHT_LIB_EMIT_TESTCODE_SCRIPT_H
+#ifndef WRIGHT_LIB_EMIT_TESTCODE_PLAN_H
+#define WRIGHT_LIB_EMIT_TESTCODE_PLAN_H
 
 #include "Engine/Oracle.h"
 #include "wright/IR/Lts.h"

@@ -55,8 +55,8 @@ def _spell(value):
     return str(value)
 
 
-def _quote(names):
-    return ", ".join(f"'{name}'" for name in names) or "nothing"
+def _quote(names, joint=", "):
+    return joint.join(f"'{name}'" for name in names) or "nothing"
 
 
 class _Player:
@@ -92,7 +92,7 @@ class _Player:
 
     def allowed(self):
         events = [e for e in _row("observations") if _after(self.nodes, e)]
-        return " or ".join(f"'{e}'" for e in events) or "nothing"
+        return _quote(events, " or ")
 
     def is_run(self, without=None):
         nodes = self.nodes
@@ -206,8 +206,7 @@ class _Player:
         elif verb == "state":
             state = str(self.system._state())
             if state not in fields:
-                names = " or ".join(f"'{name}'" for name in fields)
-                self.fail(f"the state is '{state}', but should be {names}")
+                self.fail(f"the state is '{state}', but should be {_quote(fields, ' or ')}")
         else:
             if verb == "send" and self.nodes:
                 self.nodes = _after(self.nodes, name)

@@ -106,15 +106,19 @@ const Snippet &ScriptWriter::senderOf(const Meaning &Is) {
   return Known->second = snippetFor(Is.Code[Out.F], Offered);
 }
 
+bool ScriptWriter::canSet(StringRef Name) const {
+  const VariableMeaning *Mapped = Map.variable(Name);
+  return Mapped && !Mapped->Set[Out.F].empty();
+}
+
 /// Returns false if the mapping has no way to.
 bool ScriptWriter::set(StringRef Verb, StringRef Name, Datum Value) {
-  const VariableMeaning *Mapped = Map.variable(Name);
-  if (!Mapped || Mapped->Set[Out.F].empty())
+  if (!canSet(Name))
     return false;
-  Out.addCode(
-      Verb, Name,
-      snippetFor(Mapped->Set[Out.F], {{"value", Names.find(Name)->Holds}}),
-      {"value", spellForPlayer(Value)});
+  StringRef Code = Map.variable(Name)->Set[Out.F];
+  Out.addCode(Verb, Name,
+              snippetFor(Code, {{"value", Names.find(Name)->Holds}}),
+              {"value", spellForPlayer(Value)});
   return true;
 }
 
@@ -212,15 +216,11 @@ void ScriptWriter::stimulate(const ScriptStep &Next, bool IsBeforeEvents) {
                        spellMembers(Next.Data)));
 
   SmallVector<Datum::Member> Inputs, Data;
-  auto CanSet = [&](Datum Key) {
-    const VariableMeaning *Mapped = Map.variable(Key.text());
-    return Mapped && !Mapped->Set[Out.F].empty();
-  };
   for (auto [Key, Value] : Next.Given.members())
-    if (!CanSet(Key))
+    if (!canSet(Key.text()))
       Inputs.emplace_back(Key, Value);
   for (auto [Key, Value] : Next.Data.members())
-    if (!CanSet(Key) && Is && Is->Kind == Meaning::Run &&
+    if (!canSet(Key.text()) && Is && Is->Kind == Meaning::Run &&
         llvm::none_of(senderOf(*Is).Locals, [&, Name = Key.text()](auto &L) {
           return L.first == Name || L.second == Snippet::All;
         }))
@@ -233,10 +233,10 @@ void ScriptWriter::stimulate(const ScriptStep &Next, bool IsBeforeEvents) {
     set("set", Key.text(), Value);
 
   if (Next.Event == Tau && Around.Wait.empty())
-    Out.object(Number, fmt::format("the test waits {}, but the mapping has no "
-                                   "'wait' under '{}'",
-                                   spellDuration(Next.Wait),
-                                   FrameworkNames[static_cast<size_t>(Out.F)]));
+    Out.object(Number,
+               fmt::format("the test waits {}, but the mapping has no "
+                           "'wait' under '{}'",
+                           spellDuration(Next.Wait), Out.frameworkName()));
   if (Next.Event == Tau) {
     std::string Time = std::to_string(Next.Wait);
     Snippet::Type Type =

@@ -27,6 +27,7 @@ private:
   Snippet
   snippetFor(StringRef Code,
              ArrayRef<std::pair<StringRef, Snippet::Type>> Offered) const;
+  bool canSet(StringRef Name) const;
   bool set(StringRef Verb, StringRef Name, Datum Value);
   bool isEarly(StringRef Name) const;
   void meetGuards(ArrayRef<Datum::Member> Lacking, bool IsRequired);

@@ -31,6 +31,9 @@ public:
   void addNote(size_t Step, bool IsGuard, StringRef Text);
   /// What \p Event is if a test sends or expects it, and else null.
   const Meaning *meaningOf(size_t Step, StringRef Event);
+  StringRef frameworkName() const {
+    return FrameworkNames[static_cast<size_t>(F)];
+  }
 
   const Mapping &Map;
   const Framework F;
@@ -39,9 +42,6 @@ public:
 
 private:
   bool isMapped(const Meaning &Is, size_t Step, StringRef What, StringRef Name);
-  StringRef frameworkName() const {
-    return FrameworkNames[static_cast<size_t>(F)];
-  }
 
   Alphabet &Names;
   TestPlan &Out;

@@ -1,0 +1,78 @@
+#include "Emit/ScxmlNames.h"
+
+#include "Support/Deferred.h"
+#include "wright/IR/Scenario.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/ConvertUTF.h"
+
+#include <libxml/chvalid.h>
+
+using namespace wright;
+
+static std::string toNameCharacters(StringRef Text) {
+  std::string Name;
+  bool Gap = false;
+  while (!Text.empty()) {
+    llvm::UTF32 C = 0;
+    const llvm::UTF8 *At = Text.bytes_begin();
+    if (llvm::isASCII(Text[0]))
+      C = *At++;
+    else if (llvm::convertUTF8Sequence(&At, Text.bytes_end(), &C,
+                                       llvm::strictConversion) !=
+             llvm::conversionOK)
+      ++At;
+    StringRef Char = Text.take_front(At - Text.bytes_begin());
+    Text = Text.drop_front(Char.size());
+    bool Inner = !Name.empty() && Name.back() != '.' && !Text.empty();
+    bool IsLetter = C < 0x100 ? xmlIsBaseChar_ch(C)
+                              : xmlIsIdeographicQ(C) ||
+                                    DEFERRED(XML, xmlCharInRange)(
+                                        C, DEFERRED(XML, xmlIsBaseCharGroup));
+    if (!IsLetter && !xmlIsDigit_ch(C) && C != '_' && C != '-' &&
+        (C != '.' || !Inner)) {
+      Gap = !Name.empty();
+      continue;
+    }
+    if (std::exchange(Gap, false))
+      Name += '_';
+    Name += Char;
+  }
+  if (Name.empty() || Name.back() == '.')
+    Name += '_';
+  return Name;
+}
+
+std::string wright::toStateId(StringRef Text) {
+  std::string Name = toNameCharacters(Text);
+  return llvm::isDigit(Name[0]) || Name[0] == '-' ? "_" + Name : Name;
+}
+
+std::string wright::toEventName(StringRef Trigger) {
+  return toNameCharacters(Trigger.ends_with(")") ? triggerName(Trigger)
+                                                 : Trigger);
+}
+
+std::string wright::toDocumentName(StringRef Text) {
+  std::string Name = toStateId(Text);
+  std::ranges::replace_if(
+      Name, [](char C) { return C == '-' || C == '.'; }, '_');
+  return Name;
+}
+
+void wright::makeDistinct(MutableArrayRef<std::string> Wanted,
+                          function_ref<StringRef(size_t)> Originals,
+                          StringRef Reserved) {
+  llvm::StringMap<unsigned, llvm::BumpPtrAllocator> Taken(Wanted.size() + 1);
+  Taken[Reserved] = 1;
+  std::vector<size_t> Later;
+  for (auto [I, Name] : llvm::enumerate(Wanted))
+    if (Name != Originals(I) || !Taken.try_emplace(Name, 1).second)
+      Later.push_back(I);
+  for (size_t I : Later) {
+    std::string Base = Wanted[I];
+    while (!Taken.try_emplace(Wanted[I], 1).second)
+      Wanted[I] = fmt::format("{}_{}", Base, ++Taken[Base]);
+  }
+}
