@@ -189,9 +189,7 @@ Datum data::evaluate(const Expression &E, Scope &In) {
     bool IsTrue = Left.isKnown() ? isTrue(Left) : holds(*E.Operands[0], In);
     if (IsTrue == (E.Kind == Op::And))
       return evaluate(*E.Operands[1], In);
-    return Left.isKnown() || Left.kind() == Datum::Unknown ? Left
-           : Left.kind() == Datum::BooleanTerm ? Datum::boolean(IsTrue)
-                                               : Left;
+    return Left.kind() == Datum::BooleanTerm ? Datum::boolean(IsTrue) : Left;
   }
   case Op::Choose:
     return evaluate(*E.Operands[holds(*E.Operands[0], In) ? 1 : 2], In);

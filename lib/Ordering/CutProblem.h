@@ -54,18 +54,15 @@ using Choice = std::vector<uint8_t>;
 struct CutSolution {
   /// Breaks every cycle, and no longer does so if any remedy is given up.
   Choice Chosen;
-  int64_t Cost = 0;
   /// No choice with the fewest last resorts costs less.
   int64_t LowerBound = 0;
   bool Optimal = true;
 };
 
 /// Finds the cheapest choice and proves it so, or, once \p Work is exhausted,
-/// returns the best one seen with a valid lower bound.
+/// returns the best one seen with a valid lower bound. Budgets here count
+/// steps of roughly equal cost, about a nanosecond each.
 CutSolution solveExactly(const CutProblem &Problem, Budget &Work);
-
-/// Budgets here count steps of roughly equal cost, about a nanosecond each.
-inline Budget unlimited() { return {UINT64_MAX, "", ""}; }
 
 } // namespace wright::order
 

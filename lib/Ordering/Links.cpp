@@ -1,7 +1,6 @@
 #include "Ordering/Links.h"
 
 #include <cmath>
-#include <numeric>
 
 using namespace wright;
 using namespace wright::order;

@@ -1,8 +1,9 @@
 #include "Annealer.h"
 #include "BranchAndCut.h"
 
+#include "llvm/ADT/IntEqClasses.h"
+
 #include <algorithm>
-#include <numeric>
 
 using namespace wright;
 using namespace wright::order;
@@ -39,14 +40,8 @@ static std::vector<Part> split(const CutProblem &P) {
       G.components(std::vector<uint8_t>(P.Arcs.size(), 1));
   std::vector<uint32_t> StrongComponent = G.components(strongArcs(P));
 
-  std::vector<uint32_t> Leader(P.NumNodes), Owner(P.Remedies.size(), NoIndex);
-  std::iota(Leader.begin(), Leader.end(), 0);
-  auto Find = [&](uint32_t C) {
-    while (Leader[C] != C)
-      C = Leader[C] = Leader[Leader[C]];
-    return C;
-  };
-  std::vector<uint32_t> Cyclic;
+  llvm::IntEqClasses Joined(P.NumNodes);
+  std::vector<uint32_t> Owner(P.Remedies.size(), NoIndex), Cyclic;
   for (uint32_t A = 0; A < P.Arcs.size(); ++A) {
     uint32_t C = Component[P.Arcs[A].From];
     if (C != Component[P.Arcs[A].To])
@@ -56,9 +51,10 @@ static std::vector<Part> split(const CutProblem &P) {
       for (; R != NoIndex; R = P.Remedies[R].Needs) {
         if (Owner[R] == NoIndex)
           Owner[R] = C;
-        Leader[Find(C)] = Find(Owner[R]);
+        Joined.join(C, Owner[R]);
       }
   }
+  Joined.compress();
 
   std::vector<Part> Parts;
   std::vector<uint32_t> PartOf(P.NumNodes, NoIndex),
@@ -66,7 +62,7 @@ static std::vector<Part> split(const CutProblem &P) {
   std::vector<uint32_t> NewRemedy(P.Remedies.size(), NoIndex), List;
   for (uint32_t A : Cyclic) {
     const Arc &E = P.Arcs[A];
-    uint32_t &Index = PartOf[Find(Component[E.From])];
+    uint32_t &Index = PartOf[Joined[Component[E.From]]];
     if (Index == NoIndex) {
       Index = Parts.size();
       Parts.emplace_back();
@@ -125,7 +121,7 @@ static CutSolution solveStrongArcs(const CutGraph &G, Budget &Work) {
 /// A greedy order that extends \p Chosen, after a little local search.
 static Layout firstLayout(const CutGraph &G, Choice Chosen, Budget &Work) {
   // This much is done even when no work is left.
-  Budget Free = unlimited();
+  Budget Free(UINT64_MAX, "", "");
   Layout L =
       anneal(G, G.complete(std::move(Chosen), Free), {2, 0.2, 0.05}, Free);
   Work.spend(Free.spent());
@@ -166,7 +162,6 @@ CutSolution wright::order::solveExactly(const CutProblem &Problem,
     Work.spend(Share.spent());
 
     int64_t Cost = G.weight(Best.Chosen) % G.penalty();
-    Whole.Cost += Cost;
     // The bound assumes that the number of last resorts is the least.
     Whole.LowerBound += Strong.Optimal ? std::min(Bound, Cost) : 0;
     Whole.Optimal &= Strong.Optimal && Bound >= Cost;

@@ -156,6 +156,14 @@ PortTie Ties::tieAcross(const Link &L, const Mapping::SpanTie *Given) const {
           L.Connector, Far.Call,  Far.Ok,  Far.Err};
 }
 
+/// Across the first link of \p Port, if it has any.
+PortTie Ties::tieFrom(Endpoint Port, const Mapping::SpanTie *Given) const {
+  for (const Link &L : Links[Port.Owner.Index])
+    if (L.Near == Port)
+      return tieAcross(L, Given);
+  return tieAt(Port, Given);
+}
+
 const Mapping::SpanTie *Ties::entryFor(uint32_t Operation) const {
   const Executions::Operation &Op = Seen.Operations[Operation];
   return findTie(Map, Seen.Words[Op.Service], Seen.Words[Op.Name]);
@@ -190,17 +198,14 @@ std::vector<PortTie> Ties::portsNamed(InstanceId Own,
     auto [Stem, Number] = StringRef(Port.Name).rsplit('_');
     if (Number.empty() || !llvm::all_of(Number, llvm::isDigit))
       Stem = Port.Name;
-    Endpoint Near{Own, uint32_t(I)};
-    auto Link = llvm::find_if(Links[Own.Index],
-                              [&](auto &L) { return L.Near == Near; });
-    bool IsOpen = Link == Links[Own.Index].end();
     auto Fits = [&, Stem = Stem, &Port = Port](StringRef Name) {
       return looseName(Name) == looseName(Stem) || Name == Port.Name;
     };
-    if ((IsOpen || !MustBeOpen) && llvm::any_of(Names, Fits) &&
-        !isServing(Port))
-      Found.push_back(IsOpen ? tieAt(Near, nullptr)
-                             : tieAcross(*Link, nullptr));
+    if (llvm::none_of(Names, Fits) || isServing(Port))
+      continue;
+    PortTie Tie = tieFrom({Own, uint32_t(I)}, nullptr);
+    if (!MustBeOpen || Tie.Connector == NoIndex)
+      Found.push_back(Tie);
   }
   // An exact name comes before one that differs in case.
   llvm::stable_sort(Found, [&](const PortTie &A, const PortTie &B) {
@@ -219,12 +224,8 @@ Ties::used(InstanceId Own, const Executions::Activity &A) const {
           : findTie(Map, Seen.Words[Seen.Operations[A.By].Service], Name);
   if (std::optional<Endpoint> Port =
           Given ? findNamed(Given->Target) : std::nullopt;
-      Port && Port->Owner == Own && !isServing(Config.interface(*Port))) {
-    auto Link = llvm::find_if(Links[Own.Index],
-                              [&](auto &L) { return L.Near == *Port; });
-    return {{Link == Links[Own.Index].end() ? tieAt(*Port, Given)
-                                            : tieAcross(*Link, Given)}};
-  }
+      Port && Port->Owner == Own && !isServing(Config.interface(*Port)))
+    return {{tieFrom(*Port, Given)}};
   if (A.Is == Executions::Form::Step) {
     std::optional<Endpoint> Work = findPort(Own, WorkPort.str(), false);
     if (!Work)

@@ -52,6 +52,7 @@ private:
   std::optional<Endpoint> findNamed(StringRef Name) const;
   PortTie tieAt(Endpoint Port, const Mapping::SpanTie *Given) const;
   PortTie tieAcross(const Link &L, const Mapping::SpanTie *Given) const;
+  PortTie tieFrom(Endpoint Port, const Mapping::SpanTie *Given) const;
   const Mapping::SpanTie *entryFor(uint32_t Operation) const;
   std::vector<PortTie> portsNamed(InstanceId Own, ArrayRef<std::string> Names,
                                   bool MustBeOpen) const;
@@ -62,7 +63,7 @@ private:
   const Executions &Seen;
   const Mapping &Map;
   llvm::StringMap<InstanceId> Exact, Loose;
-  /// By instance: from each port that it initiates to each port beyond.
+  /// By instance: from each of its ports to each port beyond.
   std::vector<std::vector<Link>> Links;
 };
 

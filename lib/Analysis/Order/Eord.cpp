@@ -249,14 +249,12 @@ struct EordPass {
   }
 
   PassResult run(Ord &Graph, PassContext &Ctx) const {
-    for (uint32_t Class = 0; Class < Graph.numClasses(); ++Class) {
-      if (Graph.classAt(Class).IsPackage) {
-        Ctx.diags().error({},
-                          "'{}' holds packages, and eord needs classes; run "
-                          "eord before group",
-                          Graph.name());
-        return PassResult::failed();
-      }
+    if (order::holdsPackages(Graph)) {
+      Ctx.diags().error({},
+                        "'{}' holds packages, and eord needs classes; run "
+                        "eord before group",
+                        Graph.name());
+      return PassResult::failed();
     }
     Budget Added(Limit, "dynamic edges", "eord<limit=N>");
     if (!order::addDynamicEdges(Graph, Added)) {

@@ -15,7 +15,10 @@ class Firewall {
 public:
   Firewall(const Ord *Old, const Ord &New)
       : Old(Old), New(New), Reason(New.numClasses()),
-        Via(New.numClasses(), NoIndex), Inside(New.numClasses()) {}
+        Via(New.numClasses(), NoIndex), Inside(New.numClasses()) {
+    for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
+      HasTests |= !New.classAt(Class).Tests.empty();
+  }
 
   /// \p Named are the classes that the user says changed, if the user said.
   void findChanges(const std::optional<llvm::BitVector> &Named);
@@ -43,6 +46,7 @@ private:
 
   const Ord *Old;
   const Ord &New;
+  bool HasTests = false;
   std::vector<std::string> Reason;
   /// The class through which each is reached, unless it changed itself.
   std::vector<uint32_t> Via;
@@ -159,9 +163,6 @@ void Firewall::markLoaders(StringRef Loaded, const std::string &Why) {
 /// Marks the classes that may read a resource which changed, or which names a
 /// class that is marked.
 void Firewall::followResources() {
-  bool HasTests = false;
-  for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
-    HasTests |= !New.classAt(Class).Tests.empty();
   auto IsAffected = [&](const std::string &Name) {
     uint32_t Class = New.findClass(Name);
     return Class != NoIndex && Inside[Class];
@@ -266,9 +267,7 @@ static std::string testByName(StringRef Class) {
 }
 
 void Firewall::reportTests(Report &Out) const {
-  bool IsListed = New.ListsTests;
-  for (uint32_t Class = 0; Class < New.numClasses(); ++Class)
-    IsListed |= !New.classAt(Class).Tests.empty();
+  bool IsListed = New.ListsTests || HasTests;
   Table Rows = Out.table({.Name = "tests", .DataOnly = true});
   for (auto [Class, Name] : llvm::enumerate(New.classNames())) {
     auto Add = [&, Class = Class, Name = Name](const std::string &Test) {
@@ -307,21 +306,13 @@ void Firewall::report(const Ord &Shown, Report &Out) const {
 
 /// \p Graph with its dynamic edges, which is \p Copy if it lacked them.
 /// Packages cannot be given any. Returns null after reporting a limit.
-static const Ord *extended(const Ord &Graph, Ord &Copy, Diagnostics &Diags) {
-  if (Graph.IsExtended)
+static const Ord *extended(const Ord &Graph, std::optional<Ord> &Copy,
+                           Diagnostics &Diags) {
+  if (Graph.IsExtended || holdsPackages(Graph))
     return &Graph;
-  for (auto [Class, Name] : llvm::enumerate(Graph.classNames())) {
-    if (Graph.classAt(Class).IsPackage)
-      return &Graph;
-    Copy.copyClass(Graph, Class, Copy.addClass(Name));
-  }
-  for (const OrdEdge &E : Graph.edges())
-    Copy.copyEdge(Graph, E, E.From, E.To);
-  Copy.Resources = Graph.Resources;
-  Copy.ListsTests = Graph.ListsTests;
   Budget Added(DefaultDynamicEdges, "dynamic edges", "eord<limit=N>");
-  if (addDynamicEdges(Copy, Added))
-    return &Copy;
+  if (addDynamicEdges(Copy.emplace(Graph), Added))
+    return &*Copy;
   Added.report(Diags, "firewall");
   return nullptr;
 }
@@ -373,7 +364,7 @@ struct FirewallPass {
         return false;
       }
     }
-    Ord OldCopy(""), NewCopy("");
+    std::optional<Ord> OldCopy, NewCopy;
     const Ord *Before = Old ? extended(*Old, OldCopy, Ctx.diags()) : nullptr;
     const Ord *After = extended(New, NewCopy, Ctx.diags());
     if (!After || (Old && !Before))

@@ -51,7 +51,6 @@ struct FilterPass {
       Narrow.copyClass(Graph, Old, NewClass[Old]);
     }
     Narrow.Resources = Graph.Resources;
-    Narrow.IsExtended = Graph.IsExtended;
     Narrow.Dropped = Graph.Dropped;
     for (const OrdEdge &E : Graph.edges()) {
       Narrow.Dropped += Kept[E.From] && !Kept[E.To];

@@ -29,7 +29,7 @@ static std::string headline(const Plan &P, Method M, const Budget &Work) {
 }
 
 namespace {
-/// What the edges of one or more links say about why they are there.
+/// What the edges of a link say about why it is there.
 struct Evidence {
   std::vector<StringRef> Kinds;
   llvm::SetVector<StringRef> Members;
@@ -138,7 +138,9 @@ void order::reportPlan(const Planned &P, Method M, const Budget &Work,
     Out.say(fmt::format("{} had to be cut, to break cycles with no weak edge",
                         counted(Steps.NumStrongCuts, "strong dependency",
                                 "strong dependencies")));
-  bool Dynamic = hasDynamicEdges(Graph);
+  bool Dynamic = llvm::any_of(Graph.edges(), [](const OrdEdge &E) {
+    return E.Kind == Dependency::Dynamic;
+  });
   Out.say(Dynamic ? "dynamic dependencies are included"
                   : "no dynamic dependencies are included; eord adds any");
 

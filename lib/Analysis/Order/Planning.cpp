@@ -1,5 +1,7 @@
 #include "Planning.h"
 
+#include "llvm/ADT/Sequence.h"
+
 using namespace wright;
 using namespace wright::order;
 
@@ -40,9 +42,9 @@ std::vector<StringRef> order::namesOf(const Ord &Graph,
   return Names;
 }
 
-bool order::hasDynamicEdges(const Ord &Graph) {
-  return llvm::any_of(Graph.edges(), [](const OrdEdge &E) {
-    return E.Kind == Dependency::Dynamic;
+bool order::holdsPackages(const Ord &Graph) {
+  return llvm::any_of(llvm::seq(Graph.numClasses()), [&](uint32_t Class) {
+    return Graph.classAt(Class).IsPackage;
   });
 }
 

@@ -24,7 +24,7 @@ llvm::BitVector matchClasses(const Ord &Graph, ArrayRef<std::string> Globs,
 
 std::vector<StringRef> namesOf(const Ord &Graph, ArrayRef<uint32_t> Classes);
 
-bool hasDynamicEdges(const Ord &Graph);
+bool holdsPackages(const Ord &Graph);
 
 /// Does the work of `eord`. Returns false if \p Added runs out.
 bool addDynamicEdges(Ord &Graph, Budget &Added);
