@@ -44,6 +44,8 @@ public:
   }
 
   void field(const Cell &Field, bool /*DataOnly*/) override {
+    if (Field.Name.starts_with("_"))
+      return;
     Value Owned = Field.Content.owned();
     if (Joined && Current) {
       if (UnitFields.empty())
@@ -67,7 +69,7 @@ public:
     R.Text += std::exchange(R.Any, true) ? ",\n  {" : "\n  {";
     appendJsonMembers(R.Text, Cells, Sources);
     if (Joined && Current && !findCell(Cells, "unit")) {
-      R.Text += Cells.empty() ? "\"unit\": " : ", \"unit\": ";
+      R.Text += R.Text.back() == '{' ? "\"unit\": " : ", \"unit\": ";
       appendJsonString(R.Text, Current->name());
     }
     R.Text += '}';

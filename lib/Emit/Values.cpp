@@ -1,5 +1,6 @@
 #include "Emit/Values.h"
 
+#include "IR/ShownCells.h"
 #include "wright/Support/Text.h"
 
 #include <cmath>
@@ -152,12 +153,10 @@ void wright::appendJson(std::string &Out, const Value &V,
 void wright::appendJsonMembers(std::string &Out, ArrayRef<Cell> Cells,
                                const SourceManager &Sources) {
   StringRef Separator = "";
-  for (const Cell &C : Cells) {
-    if (C.Name.starts_with("_"))
-      continue;
+  forEachShown(Cells, [&](const Cell &C) {
     Out += std::exchange(Separator, ", ");
     appendJsonString(Out, C.Name);
     Out += ": ";
     appendJson(Out, C.Content, Sources);
-  }
+  });
 }

@@ -1,5 +1,6 @@
 #include "wright/IR/Datum.h"
 
+#include "IR/ShownCells.h"
 #include "wright/Support/Numbering.h"
 #include "wright/Support/Text.h"
 
@@ -144,6 +145,10 @@ Value Datum::toValue() const {
   for (Datum D : items())
     Items.push_back(D.toValue());
   Record Cells;
+  if (llvm::any_of(members(), [](const Member &M) {
+        return M.first.text().starts_with("_");
+      }))
+    Cells.push_back({VerbatimMark, true});
   for (const Member &M : members())
     Cells.push_back({M.first.text(), M.second.toValue()});
   return Kind == List     ? Value(std::move(Items))

@@ -3,6 +3,7 @@
 #include "Labels.h"
 
 #include "Emit/Values.h"
+#include "IR/ShownCells.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,9 +180,9 @@ Value Recorder::keep(const Value &V, size_t MaxItems) {
   if (!Cells)
     return V;
   Record Kept;
-  for (const Cell &C : *Cells)
-    if (!C.Name.starts_with("_"))
-      Kept.push_back({intern(C.Name), keep(C.Content, MaxItems)});
+  forEachShown(*Cells, [&](const Cell &C) {
+    Kept.push_back({intern(C.Name), keep(C.Content, MaxItems)});
+  });
   return Kept;
 }
 
