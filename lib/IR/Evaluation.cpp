@@ -52,9 +52,27 @@ static std::optional<int64_t> asNumber(Datum D) {
              : std::nullopt;
 }
 
+static std::string asText(Datum D) {
+  return D.kind() == Datum::String ? D.text().str() : D.spell();
+}
+
 static bool isScalar(Datum D) { return D.kind() <= Datum::String; }
 
+static bool mayBeNumber(StringRef Text) {
+  Text = Text.ltrim().ltrim("+-.");
+  return !Text.empty() && llvm::isDigit(Text.front());
+}
+
+/// Whether \p D, or anything within it, is not known.
+static bool holdsUnknown(Datum D) {
+  return !D.isKnown() || llvm::any_of(D.items(), holdsUnknown) ||
+         llvm::any_of(llvm::make_second_range(D.members()), holdsUnknown);
+}
+
 static Datum areEqual(Datum Left, Datum Right, bool IsStrict) {
+  if (Left.kind() == Right.kind() &&
+      (holdsUnknown(Left) || holdsUnknown(Right)))
+    return Datum::Unknown;
   // Objects are values here, so one equals itself, but two with the same
   // content may be two in ECMAScript; that is taken as equal.
   if (Left.kind() == Right.kind() || IsStrict)
@@ -64,7 +82,11 @@ static Datum areEqual(Datum Left, Datum Right, bool IsStrict) {
                           Right.kind() <= Datum::Null);
   if (!isScalar(Left) || !isScalar(Right))
     return Datum::Unknown;
-  return Datum::boolean(asNumber(Left) == asNumber(Right));
+  // "1.0" and "0x1" are numbers too, of which only the plain form is read.
+  std::optional<int64_t> A = asNumber(Left), B = asNumber(Right);
+  if ((!A || !B) && mayBeNumber((A ? Right : Left).text()))
+    return Datum::Unknown;
+  return Datum::boolean(A == B);
 }
 
 static Datum applyBinary(Op Kind, Datum Left, Datum Right, Scope &In) {
@@ -90,10 +112,7 @@ static Datum applyBinary(Op Kind, Datum Left, Datum Right, Scope &In) {
                        : Datum::Unknown;
   if (Kind == Op::Add &&
       (Left.kind() == Datum::String || Right.kind() == Datum::String)) {
-    auto Text = [](Datum D) {
-      return D.kind() == Datum::String ? D.text().str() : D.spell();
-    };
-    std::string Both = Text(Left) + Text(Right);
+    std::string Both = asText(Left) + asText(Right);
     return Both.size() > LongestString ? Datum::Unknown : Datum::string(Both);
   }
   std::optional<int64_t> A = asNumber(Left), B = asNumber(Right);
@@ -119,14 +138,21 @@ static Datum applyToContainer(Op Kind, Datum Whole, ArrayRef<Datum> Arguments,
        IsText = Whole.kind() == Datum::String;
   if (Kind == Op::Length && (IsList || (IsText && llvm::isASCII(Whole.text()))))
     return Datum::integer(IsList ? Whole.items().size() : Whole.text().size());
-  if (Kind == Op::Contains && IsList)
-    return Datum::boolean(llvm::is_contained(Whole.items(), Arguments[0]));
+  if (Kind == Op::Contains && IsList) {
+    bool IsThere = llvm::is_contained(Whole.items(), Arguments[0]);
+    return holdsUnknown(IsThere ? Arguments[0] : Whole)
+               ? Datum(Datum::Unknown)
+               : Datum::boolean(IsThere);
+  }
   if (Kind == Op::Contains && IsText && Arguments[0].kind() == Datum::String)
     return Datum::boolean(Whole.text().contains(Arguments[0].text()));
-  if (Kind == Op::Has && Whole.kind() == Datum::Object)
-    return Datum::boolean(Whole.find(Arguments[0]).has_value());
-  if (Kind == Op::Index && Whole.kind() == Datum::Object)
-    return Whole.find(Arguments[0]).value_or(Datum());
+  if ((Kind == Op::Has || Kind == Op::Index) && Whole.kind() == Datum::Object) {
+    // Every key is a string.
+    std::optional<Datum> Member =
+        Whole.find(Datum::string(asText(Arguments[0])));
+    return Kind == Op::Has ? Datum::boolean(Member.has_value())
+                           : Member.value_or(Datum());
+  }
   if (Kind == Op::Index && IsList && Arguments[0].kind() == Datum::Integer)
     return uint64_t(Arguments[0].number()) < Whole.items().size()
                ? Whole.items()[Arguments[0].number()]
