@@ -8,6 +8,7 @@
 #include "wright/IR/Fsm.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace wright;
 using namespace wright::data;
@@ -18,7 +19,7 @@ using ActionKind = Statechart::Action::Kind;
 namespace {
 class ChartWriter {
 public:
-  explicit ChartWriter(const Statechart &Chart)
+  ChartWriter(const Statechart &Chart, bool MatchesPrefixes)
       : Chart(Chart), Names(Chart.uniqueNames()), Inner(Names.size()),
         Exits(Names.size()) {
     for (const std::string &Name : Names)
@@ -31,6 +32,8 @@ public:
       Inner[Chart.Vertices[V].Parent.Index].push_back(V);
     for (const Statechart::Transition &T : Chart.Transitions)
       Exits[T.Source.Index].push_back(&T);
+    if (!MatchesPrefixes)
+      nameEvents();
   }
 
   std::string write(ArrayRef<Datum> Inputs);
@@ -48,10 +51,9 @@ private:
   /// Ends the start tag, writes the content, and ends the element.
   void close(StringRef Element = "", function_ref<void()> Content = nullptr);
   std::string spell(const ExprRef &E) const;
-  std::string eventName(StringRef Trigger) const {
-    return Chart.IsScript || Trigger == "*" ? Trigger.str()
-                                            : toEventName(Trigger);
-  }
+  void nameEvents();
+  std::string eventName(StringRef Trigger) const;
+  std::string variableName(StringRef Name) const;
   void either(StringRef Name, const ExprRef &E);
   std::string idsOf(ArrayRef<VertexId> States) const {
     return llvm::join(
@@ -62,17 +64,60 @@ private:
   void writeStatement(const Statechart::Action &A);
   void writeActions(ArrayRef<Statechart::Action> List);
   void writeBlocks(StringRef Element, ArrayRef<Statechart::Action> List);
+  void writeInput(StringRef Id, StringRef Value);
   void writeData(ArrayRef<Statechart::Action> List);
+  void writeTransition(const Statechart::Transition &T);
   void writeVertex(VertexId V);
 
   const Statechart &Chart;
   std::vector<std::string> Names, Ids;
   std::vector<std::vector<VertexId>> Inner;
   std::vector<std::vector<const Statechart::Transition *>> Exits;
+  /// Where triggers match only their own names: each one, and its event.
+  StringTable Triggers, Events;
+  /// The starts of those events, up to a dot.
+  llvm::StringSet<> Prefixes;
   std::string Out;
   size_t Depth = 0;
 };
 } // namespace
+
+void ChartWriter::nameEvents() {
+  for (const Statechart::Transition &T : Chart.Transitions)
+    for (StringRef Trigger : T.Triggers)
+      if (Trigger != "*")
+        Triggers.intern(Trigger);
+  auto Wanted = llvm::map_to_vector(Triggers.strings(), toEventName);
+  makeDistinct(Wanted, [&](size_t I) { return Triggers[I]; });
+  for (StringRef Event : Wanted) {
+    Events.intern(Event);
+    while (Event.contains('.'))
+      Prefixes.insert(Event = Event.rsplit('.').first);
+  }
+}
+
+std::string ChartWriter::eventName(StringRef Trigger) const {
+  if (uint32_t Known = Triggers.find(Trigger); Known != NoIndex)
+    return Events[Known].str();
+  return Chart.IsScript || Trigger == "*" ? Trigger.str()
+                                          : toEventName(Trigger);
+}
+
+/// An underscore follows a name that ECMAScript reserves, or that we use.
+std::string ChartWriter::variableName(StringRef Name) const {
+  static constexpr StringLiteral Taken =
+      " guards In NaN Infinity arguments await break case catch class const "
+      "continue debugger default delete do else enum eval export extends "
+      "finally "
+      "for function if implements import in instanceof interface let new "
+      "package "
+      "private protected public return static super switch this throw try "
+      "typeof "
+      "var void while with yield ";
+  bool IsTaken =
+      !Chart.IsScript && Taken.contains(fmt::format(" {} ", Name.rtrim('_')));
+  return Name.str() + (IsTaken ? "_" : "");
+}
 
 void ChartWriter::close(StringRef Element, function_ref<void()> Content) {
   size_t Before = (Out += ">\n").size();
@@ -89,6 +134,8 @@ std::string ChartWriter::spell(const ExprRef &Root) const {
     if (E.Kind == Op::Field)
       return E.Value.text() == "data" ? "_event.data"
                                       : "_event.data." + E.Value.text().str();
+    if (E.Kind == Op::Name)
+      return variableName(E.Value.text());
     if (E.Kind == Op::Invalid)
       return "return";
     return E.Kind == Op::Opaque ? "guards[" + E.Value.spell() + "]" : "";
@@ -141,7 +188,9 @@ void ChartWriter::writeStatement(const Statechart::Action &A) {
   } else if (S.Kind != Statement::Declare && S.Kind != Statement::Result) {
     open("log");
     attribute("label", A.Text);
-    attribute("wright:output", llvm::join(S.Writes, " "));
+    auto Written = llvm::map_to_vector(
+        S.Writes, [&](StringRef Name) { return variableName(Name); });
+    attribute("wright:output", llvm::join(Written, " "));
   } else {
     return;
   }
@@ -190,6 +239,15 @@ void ChartWriter::writeBlocks(StringRef Element,
   }
 }
 
+void ChartWriter::writeInput(StringRef Id, StringRef Value) {
+  open("data");
+  attribute("id", Id);
+  if (!Value.empty())
+    attribute("expr", Value);
+  attribute("wright:input", "true");
+  close();
+}
+
 void ChartWriter::writeData(ArrayRef<Statechart::Action> List) {
   for (const Statechart::Action &A : List) {
     if (!A.Does || A.Does->Kind != Statement::Declare)
@@ -199,6 +257,32 @@ void ChartWriter::writeData(ArrayRef<Statechart::Action> List) {
     attribute("expr", spell(A.Does->Value));
     close();
   }
+}
+
+void ChartWriter::writeTransition(const Statechart::Transition &T) {
+  open("transition");
+  auto Own = llvm::map_to_vector(
+      T.Triggers, [&](StringRef Name) { return eventName(Name); });
+  if (!Own.empty())
+    attribute("event", llvm::join(Own, " "));
+  // In SCXML `a` also catches `a.b`. A flattened transition has one trigger.
+  ExprRef Test = T.Test;
+  if (Own.size() == 1 && Prefixes.contains(Own[0])) {
+    auto Text = [](StringRef Word) {
+      return leaf(Op::Literal, Datum::string(Word));
+    };
+    ExprRef Event = leaf(Op::Name, Datum::string("_event"));
+    ExprRef IsExact =
+        make(Op::Same, {make(Op::Index, {Event, Text("name")}), Text(Own[0])});
+    Test = Test ? make(Op::And, {IsExact, Test}) : IsExact;
+  }
+  if (Test)
+    attribute("cond", spell(Test));
+  if (!T.isInternal())
+    attribute("target", idsOf(T.Targets));
+  if (T.What == Statechart::TransitionKind::Local)
+    attribute("type", "internal");
+  close("transition", [&] { writeActions(T.Effect); });
 }
 
 void ChartWriter::writeVertex(VertexId V) {
@@ -227,23 +311,8 @@ void ChartWriter::writeVertex(VertexId V) {
       open("donedata");
       close("donedata", [&] { writePayload(Own.Background->Data); });
     }
-    for (const Statechart::Transition *T : Exits[V.Index]) {
-      open("transition");
-      if (!T->Triggers.empty())
-        attribute("event",
-                  llvm::join(llvm::map_to_vector(T->Triggers,
-                                                 [&](StringRef Name) {
-                                                   return eventName(Name);
-                                                 }),
-                             " "));
-      if (T->Test)
-        attribute("cond", spell(T->Test));
-      if (!T->isInternal())
-        attribute("target", idsOf(T->Targets));
-      if (T->What == Statechart::TransitionKind::Local)
-        attribute("type", "internal");
-      close("transition", [&] { writeActions(T->Effect); });
-    }
+    for (const Statechart::Transition *T : Exits[V.Index])
+      writeTransition(*T);
     for (VertexId Child : Inner[V.Index])
       writeVertex(Child);
   });
@@ -266,16 +335,11 @@ std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
   close("scxml", [&] {
     open("datamodel");
     close("datamodel", [&] {
-      std::vector<Datum> Given = Inputs;
-      Given.push_back(Datum::string("guards"));
-      for (Datum Input : Given) {
-        open("data");
-        attribute("id", Input.text());
-        if (Input.text() == "guards")
-          attribute("expr", "({})");
-        attribute("wright:input", "true");
-        close();
-      }
+      // A chart that was read from such a file has `guards` already.
+      for (Datum Input : Inputs)
+        if (std::string Id = variableName(Input.text()); Id != "guards")
+          writeInput(Id, "");
+      writeInput("guards", "({})");
       writeData(Top.Entry);
     });
     for (VertexId Child : Inner[0])
@@ -285,6 +349,6 @@ std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
 }
 
 void wright::writeScxmlChart(const Statechart &Chart, ArrayRef<Datum> Inputs,
-                             raw_ostream &OS) {
-  OS << ChartWriter(Chart).write(Inputs);
+                             bool MatchesPrefixes, raw_ostream &OS) {
+  OS << ChartWriter(Chart, MatchesPrefixes).write(Inputs);
 }

@@ -8,9 +8,10 @@
 namespace wright {
 
 /// \p Chart is one that StateMachine::asScxml() gave, with its \p Inputs.
-/// Transitions of the root are left out.
+/// \p MatchesPrefixes is as in that machine. Transitions of the root are left
+/// out.
 void writeScxmlChart(const Statechart &Chart, ArrayRef<Datum> Inputs,
-                     raw_ostream &OS);
+                     bool MatchesPrefixes, raw_ostream &OS);
 
 } // namespace wright
 

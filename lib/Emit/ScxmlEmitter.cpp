@@ -208,7 +208,7 @@ static void writeScxml(Unit &U, raw_ostream &OS, PassContext &Ctx) {
   std::vector<Datum> Inputs;
   if (std::unique_ptr<Statechart> Chart =
           Machine ? Machine->asScxml(Inputs) : nullptr)
-    return writeScxmlChart(*Chart, Inputs, OS);
+    return writeScxmlChart(*Chart, Inputs, Machine->MatchesPrefixes, OS);
   if (const Fsm *Flat = U.as<Fsm>())
     return ScxmlWriter(*Flat, OS).write();
   Lts &Behaviour = *U.as<Lts>();
@@ -222,7 +222,7 @@ static void writeScxml(Unit &U, raw_ostream &OS, PassContext &Ctx) {
   Fsm Plain(U.name().str(), U.loc());
   Plain.Graph = Behaviour.Graph;
   if (Behaviour.Machine)
-    Plain.Startup = Behaviour.Machine->Startup;
+    static_cast<MachineFacts &>(Plain) = *Behaviour.Machine;
   ScxmlWriter(Plain, OS).write();
 }
 
