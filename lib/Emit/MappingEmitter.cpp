@@ -21,6 +21,13 @@ static std::string scalar(StringRef Text) {
   return IsPlain ? Text.str() : '"' + llvm::yaml::escape(Text, false) + '"';
 }
 
+/// A key of a section, with its colon. YAML wants a long one announced.
+static std::string key(StringRef Text) {
+  constexpr size_t MaxSimpleKey = 1000;
+  std::string Key = scalar(Text);
+  return Key.size() > MaxSimpleKey ? "  ? " + Key + "\n  :" : "  " + Key + ":";
+}
+
 static std::string spell(const std::string &Text) { return scalar(Text); }
 
 static std::string spell(const std::vector<std::string> &Texts) {
@@ -68,13 +75,13 @@ static void writeTable(raw_ostream &OS, StringRef Heading,
   StringTable Written;
   for (const MeaningTable::Entry &E : Table.entries()) {
     Written.intern(E.Pattern);
-    OS << "  " << scalar(E.Pattern) << ':';
+    OS << key(E.Pattern);
     Write(OS, E.Is);
     OS << '\n';
   }
   for (StringRef Name : Needed.strings())
     if (Written.find(Name) == NoIndex && Table[Name] == Meaning())
-      OS << "  " << scalar(Name) << ":\n";
+      OS << key(Name) << '\n';
 }
 
 static void writeHarnesses(raw_ostream &OS, const Mapping &Given) {
@@ -98,7 +105,7 @@ static void writeHarnesses(raw_ostream &OS, const Mapping &Given) {
 }
 
 static void writeVariable(raw_ostream &OS, const VariableMeaning &V) {
-  OS << "  " << scalar(V.Name) << ":\n";
+  OS << key(V.Name) << '\n';
   for (auto [Key, Code] : {std::pair("get", &V.Get), std::pair("set", &V.Set)})
     if (VariableMeaning::has(*Code))
       OS << "    " << Key << ": " << spell(*Code) << '\n';
@@ -126,7 +133,7 @@ static void writeVariables(raw_ostream &OS, const Mapping &Given,
     writeVariable(OS, V);
   for (const auto &[Name, Entry] : Needed.all())
     if (!Given.variable(Name))
-      OS << "  " << scalar(Name) << ":    # " << Hints[Entry.Is] << '\n';
+      OS << key(Name) << "    # " << Hints[Entry.Is] << '\n';
   if (Given.Unhandled != Mapping::Refusal::Ignore)
     OS << "\nunhandled: "
        << (Given.Unhandled == Mapping::Refusal::Reject ? "reject" : "undefined")
@@ -236,11 +243,11 @@ public:
     if (!Given.StandIns.empty())
       OS << "\ntests:\n";
     for (const Mapping::StandIn &S : Given.StandIns)
-      OS << "  " << scalar(S.TestId) << ": " << spell(S.Names) << '\n';
+      OS << key(S.TestId) << ' ' << spell(S.Names) << '\n';
     if (!Given.SpanTies.empty())
       OS << "\nspans:\n";
     for (const Mapping::SpanTie &T : Given.SpanTies) {
-      OS << "  " << scalar(T.Pattern) << ':';
+      OS << key(T.Pattern);
       if (T.Call.empty() && T.Ok.empty() && T.Err.empty()) {
         OS << ' ' << scalar(T.Target) << '\n';
         continue;
