@@ -125,7 +125,8 @@ struct GroupPass {
         Packages.classAt(Package).Hash = fmt::format("{:016x}", Sum);
   }
 
-  /// A package has the tests of its classes, and loads what they load.
+  /// A package has the tests and callers of its classes, and loads what they
+  /// load.
   static void combineLoads(const Ord &Graph, ArrayRef<uint32_t> PackageOf,
                            Ord &Packages) {
     auto Renamed = [&](StringRef Name) {
@@ -135,6 +136,10 @@ struct GroupPass {
     for (auto [Class, Package] : llvm::enumerate(PackageOf)) {
       for (uint32_t Test : Graph.classAt(Class).Tests)
         Packages.addTest(Package, Graph.text(Test));
+      for (uint32_t Ancestor : Graph.classAt(Class).CalledBy)
+        if (StringRef Caller = Renamed(Graph.text(Ancestor));
+            Caller != Packages.className(Package))
+          Packages.addCalledBy(Package, Caller);
       for (uint32_t Loaded : Graph.classAt(Class).Loads)
         Packages.addLoad(Package, Renamed(Graph.text(Loaded)));
     }
