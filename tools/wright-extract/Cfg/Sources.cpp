@@ -17,6 +17,7 @@ using namespace wright::extract;
 static std::vector<std::string> codeLinesOf(StringRef Text) {
   std::vector<std::string> Lines;
   bool InComment = false;
+  Text.consume_front("\uFEFF");
   for (StringRef Rest : llvm::split(Text, '\n')) {
     std::string Code;
     for (char Quote = 0; !Rest.empty();) {
@@ -40,12 +41,19 @@ static std::vector<std::string> codeLinesOf(StringRef Text) {
   return Lines;
 }
 
-static bool namesCompiler(StringRef Condition) {
+/// Whether the directive that \p Lines start with does, on any of its lines.
+static bool namesCompiler(ArrayRef<std::string> Lines) {
   static constexpr StringRef Marks[] = {"GNUC",   "GNUG",   "clang",
                                         "CLANG",  "GCC",    "__llvm",
                                         "__has_", "__cpp_", "COMPILER"};
-  return llvm::any_of(Marks,
-                      [&](StringRef Mark) { return Condition.contains(Mark); });
+  for (StringRef Line : Lines) {
+    if (llvm::any_of(Marks,
+                     [&](StringRef Mark) { return Line.contains(Mark); }))
+      return true;
+    if (!Line.ends_with("\\"))
+      break;
+  }
+  return false;
 }
 
 bool extract::isSystemHeader(StringRef Path) {
@@ -230,6 +238,7 @@ void SourceReader::read(uint32_t File) {
     StringRef Rest = Lines[Line - 1];
     if (!Rest.consume_front("#"))
       continue;
+    ArrayRef<std::string> FromHere = ArrayRef(Lines).drop_front(Line - 1);
     StringRef Word = Rest.ltrim().take_while(llvm::isAlnum);
     StringRef Quoted = Rest.split('"').second.split('"').first;
     if (Word == "line" || (!Word.empty() && llvm::isDigit(Word.front()))) {
@@ -237,11 +246,11 @@ void SourceReader::read(uint32_t File) {
     } else if (Word == "include" && !Quoted.empty()) {
       include(File, Quoted);
     } else if (Word.starts_with("if")) {
-      Open.push_back({Line, namesCompiler(Rest)});
+      Open.push_back({Line, namesCompiler(FromHere)});
     } else if ((Word.starts_with("el") || Word == "endif") && !Open.empty()) {
       closeArm(File, Lines, Open.back(), Line, Absent);
       Open.back() = {Line,
-                     Open.back().DependsOnCompiler || namesCompiler(Rest)};
+                     Open.back().DependsOnCompiler || namesCompiler(FromHere)};
       if (Word == "endif")
         Open.pop_back();
     }
