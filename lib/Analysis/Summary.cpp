@@ -27,15 +27,15 @@ struct SummaryPass {
           Chart->forEachText([&](StringRef Text, Loc Where, bool IsGuard,
                                  bool IsUnderstood) {
             constexpr size_t MostShown = 60;
+            StringRef Shown = Text.size() > MostShown
+                                  ? Text.take_front(Text.rfind(' ', MostShown))
+                                  : Text;
             if (!IsUnderstood)
               Ctx.diags().report(
                   Severity::Note, Where,
                   fmt::format("the {} '{}{}' is opaque, so {}",
-                              IsGuard ? "guard" : "action",
-                              Text.take_front(Text.size() > MostShown
-                                                  ? Text.rfind(' ', MostShown)
-                                                  : MostShown),
-                              Text.size() > MostShown ? " ..." : "",
+                              IsGuard ? "guard" : "action", Shown,
+                              Shown.size() < Text.size() ? " ..." : "",
                               IsGuard ? "a test gives its answer"
                                       : "it is an output"));
           });
