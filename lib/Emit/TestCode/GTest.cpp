@@ -38,7 +38,7 @@ inline std::vector<Line> parse(const char *text) {
       fields.emplace_back();
     } else if (*text == '%') {
       ++text;
-      fields.back() += *text == 't' ? '\t' : *text == 'n' ? '\n' : '%';
+      fields.back() += *text == 't' ? '\t' : *text == 'n' ? '\n' : *text == 'z' ? '\0' : '%';
     } else {
       fields.back() += *text;
     }

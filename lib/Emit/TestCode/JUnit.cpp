@@ -23,7 +23,8 @@ static constexpr StringLiteral JavaPlayer = R"java(
     for (String line : String.join("", text).split("\n")) {
       List<String> fields = new ArrayList<>();
       for (String field : line.split("\t", -1))
-        fields.add(field.replace("%t", "\t").replace("%n", "\n").replace("%p", "%"));
+        fields.add(field.replace("%t", "\t").replace("%n", "\n").replace("%z", "\0")
+            .replace("%p", "%"));
       lines.add(fields);
     }
     return lines;

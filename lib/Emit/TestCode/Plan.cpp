@@ -11,8 +11,9 @@ using namespace wright;
 
 static void appendField(std::string &Line, StringRef Text) {
   for (char C : Text) {
-    if (C == '\t' || C == '\n' || C == '%')
-      Line += C == '\t' ? "%t" : C == '\n' ? "%n" : "%p";
+    if (size_t Special = StringRef("\t\n\0%", 4).find(C);
+        Special != StringRef::npos)
+      Line += {'%', "tnzp"[Special]};
     else
       Line += C;
   }

@@ -1,7 +1,8 @@
 // A suite as text that the player in each generated file reads.
 //
-// A line is a key, and then fields, each after a tab. In both, "%t", "%n" and
-// "%p" stand for a tab, a line feed and a percent sign. The steps of a test:
+// A line is a key, and then fields, each after a tab. In both, "%t", "%n",
+// "%z" and "%p" stand for a tab, a line feed, a NUL and a percent sign. The
+// steps of a test:
 //
 //   arrange EVENT, given GUARD, send EVENT, then ACTION     run their code
 //   expect EVENT                  waits for an observation

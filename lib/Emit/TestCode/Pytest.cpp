@@ -7,7 +7,7 @@ static constexpr StringLiteral PythonPlayer = R"py(
 def _lines(text):
     for line in text.split("\n")[:-1]:
         key, *fields = (
-            field.replace("%t", "\t").replace("%n", "\n").replace("%p", "%")
+            field.replace("%t", "\t").replace("%n", "\n").replace("%z", "\0").replace("%p", "%")
             for field in line.split("\t"))
         yield key, fields
 
