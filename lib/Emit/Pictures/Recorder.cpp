@@ -4,6 +4,7 @@
 
 #include "Emit/Values.h"
 #include "IR/ShownCells.h"
+#include "wright/IR/Datum.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -242,9 +243,47 @@ static std::string titleOf(ArrayRef<Cell> Cells) {
   return llvm::join(Words, ": ");
 }
 
+/// "a=1, b=true" for the object in the cell \p Name.
+static std::string membersIn(ArrayRef<Cell> Cells, StringRef Name,
+                             const SourceManager &Sources) {
+  std::string Text;
+  if (const Cell *Object = findCell(Cells, Name);
+      Object && Object->Content.get<Record>())
+    forEachShown(*Object->Content.get<Record>(), [&](const Cell &C) {
+      Text += fmt::format("{}{}=", Text.empty() ? "" : ", ", C.Name);
+      appendJson(Text, C.Content, Sources);
+    });
+  return Text;
+}
+
+/// What one step of a script does, or "" for a start-up that gives nothing.
+static std::string stimulusOf(ArrayRef<Cell> Step,
+                              const SourceManager &Sources) {
+  std::string Text = textOf(Step, "event").str();
+  if (const Cell *Wait = findCell(Step, "wait");
+      Wait && Wait->Content.get<int64_t>())
+    Text = "wait " + spellDuration(*Wait->Content.get<int64_t>());
+  if (std::string Data = membersIn(Step, "data", Sources); !Data.empty())
+    Text = fmt::format("{}({})", StringRef(Text).split('(').first, Data);
+  if (std::string Given = membersIn(Step, "given", Sources); !Given.empty())
+    Text += (Text.empty() ? "given " : ", given ") + Given;
+  return Text;
+}
+
 void Recorder::addRun(const Value &Events, ArrayRef<Cell> Cells, KeptRow &Row) {
   std::vector<StringRef> Storage;
   ArrayRef<StringRef> Words = wordsOf(Events, Storage);
+  // A page shows a script as a table, and needs the events to find its place.
+  std::vector<std::string> Stimuli;
+  if (const Cell *Script = findCell(Cells, "script");
+      !ForPage && Script && Script->Content.get<Value::List>()) {
+    for (const Value &Step : *Script->Content.get<Value::List>())
+      if (const auto *Own = Step.get<Record>())
+        Stimuli.push_back(stimulusOf(*Own, S.Sources));
+    llvm::erase(Stimuli, "");
+    Storage.assign(Stimuli.begin(), Stimuli.end());
+    Words = Storage;
+  }
   Cast &Who = Parties ? *Parties : Parties.emplace(*Run.Current, CurrentUnit);
   unsigned Limit = Run.Pictures.Limit;
   if (ForPage && Limit)
