@@ -9,6 +9,21 @@
 using namespace wright;
 namespace fs = llvm::sys::fs;
 
+/// Plain text in a file with such a name would pass for a picture or a model.
+static void refuseForeignEnding(StringRef Path, Diagnostics &Diags) {
+  std::string Ending = llvm::sys::path::extension(Path).lower();
+  if (llvm::is_contained({".png", ".jpg", ".jpeg", ".gif", ".pdf"}, Ending))
+    Diags.error({},
+                "wrightc writes no '{}' files; for a picture, end the name in "
+                ".svg, .dot or .mmd",
+                Ending);
+  else if (llvm::is_contained({".puml", ".plantuml", ".xmi", ".uml"}, Ending))
+    Diags.error({},
+                "wrightc reads '{}' files, but writes none; end the name in "
+                ".scxml for a machine, or in .mmd for a diagram",
+                Ending);
+}
+
 std::vector<Output> wright::planOutputs(const Invocation &Job,
                                         const Registry &Known,
                                         Diagnostics &Diags) {
@@ -26,6 +41,8 @@ std::vector<Output> wright::planOutputs(const Invocation &Job,
     // Updating a suite in place keeps it a suite, whatever it is called.
     if (!Job.Suite.empty() && fs::equivalent(Job.Suite, Main))
       Format = Known.findEmitter("suite", Diags);
+    if (!Format)
+      refuseForeignEnding(Main, Diags);
     Outputs.push_back(
         {Format ? Format : Known.findEmitter("text", Diags), Main, nullptr});
   }

@@ -1,6 +1,7 @@
 #include "wright/Pass/PassManager.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace wright;
 
@@ -76,25 +77,50 @@ static std::string listNames(ArrayRef<Unit *> Units) {
   return listed(Names, "and");
 }
 
+/// Names \p Kinds as the manual does, and a plugin's kind as the plugin does.
+static std::string listKinds(ArrayRef<StringRef> Kinds, StringRef Conjunction) {
+  bool HasCharts = llvm::is_contained(Kinds, "statechart");
+  std::vector<std::string> Names;
+  for (StringRef Kind : Kinds) {
+    std::string Name =
+        llvm::StringSwitch<std::string>(Kind)
+            .Cases("architecture", "wright-text", "a Wright architecture")
+            .Case("statechart", "a state machine")
+            .Case("fsm", HasCharts ? "a state machine" : "a flat state machine")
+            .Case("lts", "a transition system")
+            .Case("net", "a Petri net")
+            .Case("bg", "a Behavior Graph")
+            .Case("icg", "an interface connectivity graph")
+            .Case("ord", "classes")
+            .Case("cfg", "control-flow graphs")
+            .Case("scenario", "a scenario")
+            .Case("trace", "a recorded run")
+            .Case("suite", "a suite of tests")
+            .Case("mapping", "a mapping")
+            .Cases("spans", "properties", "coverage", Kind.str())
+            .Default(fmt::format("a unit of kind '{}'", Kind));
+    if (!llvm::is_contained(Names, Name))
+      Names.push_back(std::move(Name));
+  }
+  return listed(Names, Conjunction);
+}
+
 std::vector<Unit *> PassContext::findCandidates(ArrayRef<StringRef> Accepted) {
   std::vector<Unit *> Found = candidates(Accepted);
   if (!Found.empty())
     return Found;
 
-  std::vector<std::string> Wanted(Accepted.begin(), Accepted.end()), Held;
+  std::vector<StringRef> Wanted = Accepted, Held;
   for (const LoweringInfo &L : Manager.Known.lowerings())
-    if (!llvm::is_contained(Wanted, L.From) &&
-        Manager.Known.route(L.From, Accepted))
-      Wanted.push_back(L.From.str());
+    if (Manager.Known.route(L.From, Accepted))
+      Wanted.push_back(L.From);
   for (const Unit *U : candidates())
-    if (!llvm::is_contained(Held, U->root().kind()))
-      Held.push_back(U->root().kind().str());
-  diags().error({}, "'{}' needs a unit of kind {}, but {} {}", Who,
-                listed(Wanted, "or"),
+    Held.push_back(U->root().kind());
+  diags().error({}, "'{}' needs {}, but {} {}", Who, listKinds(Wanted, "or"),
                 &M == Manager.Baseline       ? "the baseline holds"
                 : Manager.UnitFilter.empty() ? "the input holds"
                                              : "-unit selects",
-                Held.empty() ? "none" : "only " + listed(Held, "and"));
+                Held.empty() ? "none" : "only " + listKinds(Held, "and"));
   return Found;
 }
 
