@@ -1,7 +1,11 @@
-"""write.py FILE...: writes each file, in the shape that its name stands for."""
+"""write.py FILE...: writes each file, in the shape that its name stands for.
+
+A name may hold a size, as in far-24.puml.
+"""
 
 import json
 import os
+import re
 import struct
 import sys
 import zipfile
@@ -79,12 +83,12 @@ def chain_pnml():
     )
 
 
-def many_regions():
+def many_regions(count=60):
     region = (
         '<state id="r{i}"><state id="a{i}"><transition event="e{i}" target="b{i}"/>'
         '</state><state id="b{i}"/></state>'
     )
-    return SCXML.format('<parallel id="p">' + each(region, 60) + "</parallel>")
+    return SCXML.format('<parallel id="p">' + each(region, count) + "</parallel>")
 
 
 def laughs():
@@ -110,6 +114,182 @@ def guarded(guard):
     """A machine whose one guard is false, if it is understood."""
     return uml(f"[*] --> a : / n = -1\na --> b : go [{guard}]")
 
+
+def graph(states, arcs):
+    return f"des (0,{arcs.count('(')},{states})\n{arcs}\n"
+
+
+def suite(*events):
+    return json.dumps({"version": 1, "tests": [{"id": "t", "events": events}]})
+
+
+def counting_to(goal):
+    """A machine that counts to GOAL by itself, after one event."""
+    return uml(
+        "[*] --> a : / n = 0\na --> b : go\n"
+        f"b --> b : [n < {goal}] / n++\nb --> c : [n >= {goal}]"
+    )
+
+
+def growing(first, grown):
+    """A machine that sets n to the length of GROWN, where s is FIRST."""
+    return SCXML.format(
+        f'<datamodel><data id="s" expr="{first}"/><data id="n" expr="0"/></datamodel>'
+        '<state id="a"><transition event="grow">'
+        f'<assign location="n" expr="({grown}).length"/></transition></state>'
+    )
+
+
+# Only the solver finds the value that this guard needs.
+PUZZLE = "put(x) [x * 7 + 3 == 7003]"
+
+
+def hidden_branches(count):
+    """A nested configuration of COUNT independent parts, each with its port."""
+    return (
+        f"Component Outer Port P[1..{count}] = a -> b -> P Computation\n"
+        "Configuration Inside Component Inner Port P = a -> b -> P\n"
+        "Computation = P.a -> think -> P.b -> Computation\n"
+        f"Instances e[1..{count}] : Inner End Configuration\n"
+        f"Bindings {each('e[{j}].P = P[{j}]', count)} End Bindings\n"
+        "Instances o : Outer\n"
+    )
+
+
+def unbounded_if_ever():
+    """A place that grows only if a dead transition fires, beside 2^40 markings."""
+    toggle = marked("p{i}", 1) + (
+        '<place id="q{i}"/><transition id="t{i}"/><transition id="u{i}"/>'
+        '<arc source="p{i}" target="t{i}"/><arc source="t{i}" target="q{i}"/>'
+        '<arc source="q{i}" target="u{i}"/><arc source="u{i}" target="p{i}"/>'
+    )
+    return net(
+        each(toggle, 40) + '<place id="key"/><place id="heap"/><transition id="g"/>'
+        '<arc source="key" target="g"/><arc source="g" target="key"/>'
+        '<arc source="g" target="heap"/>'
+    )
+
+
+def overflowing():
+    """Two transitions that each put 600,000 tokens on one place."""
+    filler = marked("p{i}", 1) + (
+        '<transition id="t{i}"/><arc source="p{i}" target="t{i}"/>'
+        '<arc source="t{i}" target="full">'
+        "<inscription><text>600000</text></inscription></arc>"
+    )
+    return net('<place id="full"/>' + each(filler, 2))
+
+
+def span(trace, number, parent, service, name, kind, start, length):
+    return {
+        "traceId": f"{trace + 1:016x}",
+        "id": f"{number:016x}",
+        **({"parentId": f"{parent:016x}"} if parent else {}),
+        "name": name,
+        "kind": kind,
+        "timestamp": 1_700_000_000_000_000 + start * 10_000,
+        "duration": length * 10_000,
+        "localEndpoint": {"serviceName": service},
+    }
+
+
+def call(trace, place, client, name):
+    """Both spans of a call that span 1 makes to `db`."""
+    own = 2 + 2 * place
+    return [
+        span(trace, own, 1, client, name, "CLIENT", 1 + 4 * place, 3),
+        span(trace, own + 1, own, "db", name, "SERVER", 2 + 4 * place, 1),
+    ]
+
+
+def nested_calls():
+    """Trace N opens N pairs of calls, each inside the last."""
+    spans = []
+    for n in range(31):
+        opening, closing = each("in{i}", n).split(), each("out{i}", n).split()
+        spans.append(span(n, 1, 0, "web", "get", "SERVER", 0, 1000))
+        for place, name in enumerate([*opening, f"stop{n}", *reversed(closing)]):
+            spans += call(n, place, "web", name)
+    return json.dumps(spans)
+
+
+def namesakes(count):
+    """COUNT spans with one id, of which the last makes a call."""
+    spans = [span(0, 1, 0, f"s{i + 1}", "get", "SERVER", 0, 100) for i in range(count)]
+    return json.dumps(spans + call(0, 0, f"s{count}", "query"))
+
+
+def write_lineage(path, count):
+    """COUNT classes below C0, of which the last overrides its method."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for i in range(count + 1):
+            texts = [f"C{i}", f"C{i - 1}" if i else "java/lang/Object", "run", "()V"]
+            pool = b"".join(struct.pack(">BH", 1, len(t)) + t.encode() for t in texts)
+            methods = [1, 0x101, 3, 4, 0] if i in (0, count) else [0]
+            rest = [0x21, 5, 6, 0, 0, *methods, 0]
+            archive.writestr(
+                f"C{i}.class",
+                struct.pack(">I3H", 0xCAFEBABE, 0, 52, 7)
+                + pool
+                + b"\7\0\1\7\0\2"
+                + struct.pack(f">{len(rest)}H", *rest),
+            )
+
+
+# These take a size, so that a test can stand on each side of a limit.
+SIZED = {
+    "titles.csv": lambda n: each("title {i}", n) + "\nfrom,to,kind\nA,B,As\n",
+    "counting.puml": counting_to,
+    "far.puml": lambda n: uml(
+        f"[*] --> s0\n{each('s{i} --> s{j} : e', n)}\ns{n} --> t : {PUZZLE}"
+    ),
+    "regions.puml": lambda n: uml(
+        "[*] --> p\nstate p {\n"
+        + each("[*] --> a{i}\na{i} --> b{i} : e{i}\n--", n)
+        + f"\n[*] --> s\ns --> t : {PUZZLE}\n}}"
+    ),
+    "conditions.puml": lambda n: guarded(each("x{i}", n, " && ")),
+    "operand.scn": lambda n: f"scenario S {{ opt [{each('x{i} && ', n, '')} n > 0] "
+    "{ u -> m : go } }\n",
+    "codes.puml": lambda n: uml(
+        "[*] --> s0\n" + each("s{i} --> s{j} : put(x) [x == {j}0]", n)
+    ),
+    "list.scxml": lambda n: growing(str([1] * n), "s" + ".concat(s)" * 15),
+    "string.scxml": lambda n: growing(f"'{'x' * n}'", "s + s + s + s + s + s + s + s"),
+    "timer.puml": lambda n: uml(
+        "[*] --> s\ns --> t : after(5s)\ns --> s : kick\n"
+        + each("z{i} --> z{j} : e", n - 3)
+    ),
+    "chain.puml": lambda n: uml("[*] --> s0\n" + each("s{i} --> s{j} : e{i}", n)),
+    "fan.puml": lambda n: uml("[*] --> a\n" + each("a --> b : e{i}", n)),
+    "ring.aut": lambda n: graph(n + 1, each("({i},e{i},{j})", n) + f"\n({n},e,0)"),
+    "loops.aut": lambda n: graph(2, "(0,b,1)" + "\n(1,a,1)" * (n - 1)),
+    "regions.scxml": many_regions,
+    "toggles.wrt": lambda n: "Component C Computation = on -> off -> Computation\n"
+    f"Instances c[1..{n}] : C\n",
+    "roles.wrt": lambda n: "Component C Port P = a -> P Computation = P.a -> TICK\n"
+    "Connector K Role R = a -> R Glue = R.a -> TICK\n"
+    f"Instances c : C k[1..{n}] : K\n"
+    f"Attachments forall i : 1..{n} @ c.P as k[i].R\n",
+    "inside.wrt": hidden_branches,
+    "events.wrt": lambda n: component(each("e{i} -> ", n) + "TICK"),
+    "alike.spans": namesakes,
+    "heirs.ord": lambda n: each("C{j} C{i} I", n) + f"\nU C{n} Dy\nU C0 As\nC0 U Ag\n",
+    "held.cpp": lambda n: "struct Leaf {};\ntemplate <int> struct Tag {};\n"
+    "template <class T> struct Box { T In; };\n"
+    f"template <class T> struct Wide {{ Box<T> B; {each('Tag<{i}> T{i};', n)} }};\n"
+    "struct Top { Wide<Leaf> W; };\n",
+    "classes.ord": lambda n: each("C{i} C{j} As", n),
+    "events.trace": lambda n: each("e{i}", n),
+    "boxes.puml": lambda n: uml(nest("state s{i} {{\n", "[*] --> a\n", "}\n", n)),
+    "units.puml": lambda n: each("@startuml m{i}\n[*] --> a\n@enduml", n),
+    "label.aut": lambda n: graph(2, f"(0,{'x' * n},1)"),
+    "words.puml": lambda n: uml("[*] --> a\na --> b : " + "word " * n),
+    "line.aut": lambda n: graph(n + 1, each("({i},e,{j})", n)),
+    "tail.aut": lambda n: graph(
+        1001, each("({i},a,{j})", 1000) + "\n" + each("(1000,b{i},1000)", n)
+    ),
+}
 
 SHAPES = {
     # Long, and ordinary.
@@ -229,24 +409,49 @@ SHAPES = {
     + nest("[", "", "]", 1100)
     + "}]",
     "errors.aut": lambda: "des (0,1000,1)\n" + "(0,a,0)\n(0,a,0)\n(0,a,1)\n" * 200,
-    "long-guard.puml": lambda: guarded(each("n == {i}", 1000, " || ")),
+    "long-guard.puml": lambda: guarded("n == 1 && " + "x" * 10_000),
+    "wordy-guard.puml": lambda: guarded(each("n == {i}", 251, " || ")),
     "deep-guard.puml": lambda: guarded(nest("(", "n == 1", ")", 101)),
     "plain-guard.puml": lambda: guarded(nest("(", "n == 1", ")", 90)),
     "counter.puml": lambda: uml(
         "[*] --> a : / n = 0\na --> a : up [n < 99] / n++\na --> b : go [n == 99]"
     ),
+    "unfolding.wrt": lambda: component(
+        "P[0] where P[1001] = TICK P[i] = e[i] -> TICK [] P[i + 1]"
+    ),
+    "pending.wrt": lambda: component("a -> (Computation ; b -> TICK)"),
+    "overflow.pnml": overflowing,
+    "undecided.pnml": unbounded_if_ever,
+    "late.json": lambda: json.dumps({"note": "x" * 2**20, "version": 1, "tests": []}),
+    "warnings.wrt": lambda: "Component C Port P = a -> P\nComputation = "
+    + each("P.b{i} -> ", 101)
+    + "TICK",
+    "nested.spans": nested_calls,
+    "diamonds.ord": lambda: each("D{i} A{i} As\nA{i} D{j} As\nD{i} D{j} As", 13)
+    + "\nD13 C0 As\n"
+    + each("C{i} C{j} As", 2500)
+    + "\nC2500 D0 As\n",
+    "tangle.ord": lambda: "".join(
+        f"C{i} C{j} As\n"
+        for i in range(30)
+        for j in range(30)
+        if i != j and (i * 7 + j * 13) % 5 < 2
+    ),
+    "on.suite": lambda: suite("c[1].on"),
+    "a.suite": lambda: suite("c.P.a"),
+    "puts.suite": lambda: suite(*["f[1].In.get"] * 12),
     # Too large.
     "long-line.puml": lambda: uml("a -> b : " + "x " * N),
     "large.wrt": lambda: "//" + " " * (33 << 20),
 }
 
 
-def write_archive(path):
-    """A small archive whose members claim a size past the limit."""
+def write_archive(path, members, mebibytes):
+    """A small archive whose members claim a large size."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for member in ("A.class", "a.xmi"):
+        for member in members:
             archive.writestr(member, bytes(1 << 20))
-            archive.getinfo(member).file_size = 513 << 20
+            archive.getinfo(member).file_size = mebibytes << 20
 
 
 def write_class(path):
@@ -267,7 +472,14 @@ def write_includes(path):
 
 for name in sys.argv[1:]:
     if os.path.basename(name).startswith("bomb."):
-        write_archive(name)
+        write_archive(name, ["A.class", "a.xmi"], 513)
+    elif name == "bombs.jar":
+        write_archive(name, each("C{i}.class", 5).split(), 500)
+    elif sized := re.fullmatch(r"lineage-(\d+)\.jar", name):
+        write_lineage(name, int(sized[1]))
+    elif sized := re.fullmatch(r"(\w+)-(\d+)(\.\w+)", name):
+        with open(name, "w") as file:
+            file.write(SIZED[sized[1] + sized[3]](int(sized[2])))
     elif name == "Deep.class":
         write_class(name)
     elif name == "includes.puml":
