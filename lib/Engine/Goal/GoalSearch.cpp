@@ -199,7 +199,8 @@ GoalSearch::Answer GoalSearch::dash(const Monitor &Goal,
                         ? Whole->search(Goal, StateLimit, Planner::Dash, Arcs)
                         : Direct->run(Goal, Arcs);
 
-    if (Result.Kind == Answer::Found ||
+    // A run passes one more state than it has steps.
+    if ((Result.Kind == Answer::Found && Result.Run.size() < StateLimit) ||
         (Result.Kind == Answer::Impossible && !IsFocused))
       return Result;
   }
