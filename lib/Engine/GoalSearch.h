@@ -44,8 +44,9 @@ public:
                       const llvm::BitVector *Disliked = nullptr);
   ~GoalSearch();
 
-  /// No one search makes more than \p StateLimit states.
-  Answer find(const Monitor &Goal, uint64_t StateLimit);
+  /// No one search makes more than \p StateLimit states. With \p IsBrief, it
+  /// gives up where it would widen its searches.
+  Answer find(const Monitor &Goal, uint64_t StateLimit, bool IsBrief = false);
   /// A brief search, without proofs, for a run that takes none of the flat arcs
   /// in \p Avoided.
   Answer findAvoiding(const Monitor &Goal, const llvm::BitVector &Avoided,

@@ -28,7 +28,8 @@ public:
 
   /// As GoalSearch::find, but a run has no detour that a brief search can
   /// spare, and goes on to where a trace may end, if it finds such a place.
-  GoalSearch::Answer find(const Monitor &Goal, uint64_t StateLimit);
+  GoalSearch::Answer find(const Monitor &Goal, uint64_t StateLimit,
+                          bool IsBrief = false);
 
   /// In flat arcs.
   struct Replay {

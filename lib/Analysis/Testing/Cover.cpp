@@ -114,27 +114,33 @@ public:
     Runs.push_back(std::move(New));
   }
 
+  /// Hard goals wait, since a run for another often covers them.
   void search(uint64_t StateLimit) {
+    std::vector<uint32_t> Hard;
+    for (uint32_t Index : searchOrder())
+      if (!IsGiven[Index] && !pursue(Index, StateLimit, true))
+        Hard.push_back(Index);
+    for (uint32_t Index : Hard)
+      if (!pursue(Index, StateLimit, false))
+        Result.Entries[Index].Reason =
+            "the search stopped at " +
+            Budget(StateLimit, "states", "cover<limit=N>").explain();
+  }
 
-    for (uint32_t Index : searchOrder()) {
-      if (IsGiven[Index] || Covered[Index].Runs)
-        continue;
-      const Obligation &O = Wanted.All[Index];
-
-      GoalSearch::Answer Found = Plain.find(O.Pattern, StateLimit);
-
-      Entry &E = Result.Entries[Index];
-      if (Found.Kind == GoalSearch::Answer::Found) {
-        addRun(std::move(Found.Run), Index);
-        assert(Covered[Index].Runs && "a run covers its goal");
-      } else if (Found.Kind == GoalSearch::Answer::Impossible) {
-        E.State = CoverReport::Infeasible;
-        E.Reason = explainImpossible(Net, O.Pattern, Found.Parts);
-      } else {
-        E.Reason = "the search stopped at " +
-                   Budget(StateLimit, "states", "cover<limit=N>").explain();
-      }
+  /// Returns whether the obligation is now covered or infeasible.
+  bool pursue(uint32_t Index, uint64_t StateLimit, bool IsBrief) {
+    if (Covered[Index].Runs)
+      return true;
+    const Monitor &Goal = Wanted.All[Index].Pattern;
+    GoalSearch::Answer Found = Plain.find(Goal, StateLimit, IsBrief);
+    if (Found.Kind == GoalSearch::Answer::Found) {
+      addRun(std::move(Found.Run), Index);
+      assert(Covered[Index].Runs && "a run covers its goal");
+    } else if (Found.Kind == GoalSearch::Answer::Impossible) {
+      Result.Entries[Index].State = CoverReport::Infeasible;
+      Result.Entries[Index].Reason = explainImpossible(Net, Goal, Found.Parts);
     }
+    return Found.Kind != GoalSearch::Answer::Unknown;
   }
 
   /// Drops the runs that cover nothing more plainly than all others do, the

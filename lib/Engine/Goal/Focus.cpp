@@ -29,6 +29,7 @@ bool Focus::add(uint32_t Part, Node First) {
     for (const Arc &A : Goal.States[Nodes[Next].At])
       if (llvm::none_of(Flat.parties(A.Label),
                         [&](Network::Party P) { return P.Part == Part; }) &&
+          !Refused.contains(A.Label) &&
           Push({First.Own, A.Target, Next, NoIndex}))
         return true;
   return false;
@@ -67,9 +68,10 @@ bool Focus::hasWay(uint32_t Part, const llvm::BitVector &Avoided) {
         return true;
       for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Index]]) {
         ArrayRef<Arc> Moves = Goal.arcs(N.At, Sync);
-        if (Moves.empty() ? Add(N.At) : llvm::any_of(Moves, [&](Arc M) {
-              return Add(M.Target);
-            }))
+        if (Moves.empty()
+                ? Add(N.At)
+                : !Refused.contains(Sync) &&
+                      llvm::any_of(Moves, [&](Arc M) { return Add(M.Target); }))
           return true;
       }
     }
@@ -80,8 +82,11 @@ bool Focus::hasWay(uint32_t Part, const llvm::BitVector &Avoided) {
 bool Focus::narrow(ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided) {
   SmallVector<uint32_t> Way;
   for (uint32_t Part : Parts) {
-    if (!hasWay(Part, Avoided))
-      return false;
+    while (!hasWay(Part, Avoided)) {
+      if (Refused.empty())
+        return false;
+      Refused.clear();
+    }
     Way.clear();
     for (uint32_t I = Nodes.size() - 1; I != NoIndex; I = Nodes[I].Parent)
       if (Nodes[I].Arc != NoIndex)
@@ -94,6 +99,16 @@ bool Focus::narrow(ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided) {
     }
     for (uint32_t Arc : Way)
       Avoided.reset(Arc);
+    auto IsOffWay = [&](Network::Party P) {
+      return P.Part == Part && llvm::none_of(Way, [&](uint32_t Arc) {
+               return Flat.Label[Arc] == Flat.labelOf(P);
+             });
+    };
+    if (!Goal.Gate)
+      for (StateId At : Watchers[Part].set_bits())
+        for (const Arc &A : Goal.States[At])
+          if (llvm::any_of(Flat.parties(A.Label), IsOffWay))
+            Refused.insert(A.Label);
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include "Engine/Monitor.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 namespace wright {
@@ -20,7 +21,8 @@ public:
   /// \p Avoided has. If not, no run matches without them.
   bool hasWay(uint32_t Part, const llvm::BitVector &Avoided);
   /// Adds to \p Avoided each arc by which one of \p Parts would leave its
-  /// shortest such way. Returns false if one has none.
+  /// shortest such way. Each goes along with the ways of those before it, if it
+  /// can. Returns false if one has no way at all.
   bool narrow(ArrayRef<uint32_t> Parts, llvm::BitVector &Avoided);
 
 private:
@@ -39,6 +41,8 @@ private:
   const Monitor &Goal;
   /// For each part, the monitor's states that watch one of its Syncs.
   llvm::SmallDenseMap<uint32_t, llvm::SmallBitVector> Watchers;
+  /// Syncs that the monitor waits for, and that an earlier part's way lacks.
+  llvm::SmallDenseSet<uint32_t, 16> Refused;
   std::vector<Node> Nodes;
   llvm::BitVector Seen;
 };

@@ -57,10 +57,11 @@ uint64_t GoalSearch::work() const {
   return Whole->work() + (Direct ? Direct->Work : 0);
 }
 
-/// The parties of what the goal waits for, and those within \p Radius of them.
+/// The parties of what the goal waits for, in its order, and then those within
+/// \p Radius of them.
 std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
                                               unsigned Radius) const {
-  llvm::SetVector<uint32_t> Parts;
+  llvm::SmallSetVector<uint32_t, 16> Parts;
   auto AddParties = [&](uint32_t Sync) {
     for (Network::Party P : Net.Syncs[Sync].Parties)
       Parts.insert(P.Part);
@@ -81,9 +82,7 @@ std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
   for (size_t Done = 0; Radius-- > 0 && Done < Parts.size();)
     for (size_t End = Parts.size(); Done < End; ++Done)
       llvm::for_each(SyncsOfPart[Parts[Done]], AddParties);
-  std::vector<uint32_t> Sorted(Parts.begin(), Parts.end());
-  llvm::sort(Sorted);
-  return Sorted;
+  return {Parts.begin(), Parts.end()};
 }
 
 /// Gives the arc of the gate a twin with Syncs of its own, for \p Goal to watch
@@ -173,6 +172,8 @@ GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
   Answer Result =
       Whole->search(Goal, StateLimit * UsualParts / Parts * UsualParts / Parts,
                     Planner::Shortest);
+  if (Result.Kind == Answer::Unknown)
+    Result = dash(Goal, nullptr, StateLimit, false);
   return Result.Kind == Answer::Unknown ? Whole->search(Goal, StateLimit)
                                         : Result;
 }
@@ -242,7 +243,8 @@ bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
   return Kind == Answer::Impossible;
 }
 
-GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
+GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit,
+                                    bool IsBrief) {
   constexpr uint64_t MostForReasons = 500'000;
   Answer Result = dash(Goal, nullptr, StateLimit, false);
   if (Result.Kind == Answer::Found ||
@@ -273,6 +275,7 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
     for (unsigned Radius = 0; Radius <= MaxRadius;
          Radius = std::max(1U, 2 * Radius)) {
       std::vector<uint32_t> Parts = partsAround(Goal, Radius);
+      llvm::sort(Parts);
       if (Parts.size() == std::exchange(Tried, Parts.size()) ||
           Parts.size() == Net.Parts.size())
         break;
@@ -294,7 +297,7 @@ GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit) {
     if (Result.Kind == Answer::Unknown &&
         isRuledOutByReduction(Net, Goal, Allowance))
       return {Answer::Impossible};
-    if (Result.Kind == Answer::Impossible || Allowance == StateLimit)
+    if (Result.Kind == Answer::Impossible || Allowance == StateLimit || IsBrief)
       break;
   }
   if (Result.Kind == Answer::Found)

@@ -233,10 +233,11 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
   }
 }
 
-GoalSearch::Answer PlainRuns::find(const Monitor &Goal, uint64_t StateLimit) {
+GoalSearch::Answer PlainRuns::find(const Monitor &Goal, uint64_t StateLimit,
+                                   bool IsBrief) {
   constexpr uint64_t AtFirst = 3'000'000;
   const uint64_t Before = Search.work();
-  GoalSearch::Answer Found = Search.find(Goal, StateLimit);
+  GoalSearch::Answer Found = Search.find(Goal, StateLimit, IsBrief);
   Allowed = std::max(Allowed, AtFirst) + Search.work() - Before;
   if (Found.Kind != GoalSearch::Answer::Found)
     return Found;

@@ -216,6 +216,10 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
     Space = std::make_unique<NetworkSpace>(Flat.Net);
   StateLimit = std::min(
       StateLimit, memoryLimit() / (Space->bytesPerState() + BytesPerNode));
+  // An estimate of a large network counts as many states.
+  constexpr uint64_t WorkPerState = 300, FreeStates = 20'000;
+  const uint64_t MostWork =
+      work() + WorkPerState * std::max(StateLimit, FreeStates);
   Distance.setGoal(Goal, Avoided);
 
   constexpr double NotEstimated = -1;
@@ -330,7 +334,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       std::reverse(Result.Run.begin(), Result.Run.end());
       return Result;
     }
-    if (Seen.size() > StateLimit)
+    if (Seen.size() > StateLimit || work() > MostWork)
       return {GoalSearch::Answer::Unknown};
     if (How <= Dash && N.Cost < Nearest && LookAhead(Index)) {
       Open.push(First);
