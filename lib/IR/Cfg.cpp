@@ -51,9 +51,7 @@ static std::string word(StringRef Text) {
   };
   if (!Text.empty() && llvm::all_of(Text, IsPlain))
     return Text.str();
-  std::string Quoted;
-  appendJsonString(Quoted, Text);
-  return Quoted;
+  return jsonString(Text);
 }
 
 static void printLines(raw_ostream &OS, StringRef Key,

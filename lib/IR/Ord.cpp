@@ -144,9 +144,7 @@ static std::string spellWord(StringRef Text) {
               });
   if (IsPlain && Depth == 0)
     return Text.str();
-  std::string Quoted;
-  appendJsonString(Quoted, Text);
-  return Quoted;
+  return jsonString(Text);
 }
 
 void Ord::print(raw_ostream &OS) const {

@@ -131,9 +131,7 @@ static std::string spell(StringRef Text) {
   };
   if (!Text.empty() && llvm::all_of(Text, IsLetter))
     return Text.str();
-  std::string Quoted;
-  appendJsonString(Quoted, Text);
-  return Quoted;
+  return jsonString(Text);
 }
 
 static std::string spellGuard(StringRef Guard) {

@@ -7,8 +7,8 @@ StringTable::StringTable(std::initializer_list<StringRef> Initial) {
     intern(Text);
 }
 
-StringTable::StringTable(const StringTable &Other) {
-
+StringTable::StringTable(const StringTable &Other) : Numbers(Other.size()) {
+  Strings.reserve(Other.size());
   for (StringRef Text : Other.Strings)
     !Other.HasUnnamed || Other.find(Text) == size() ? intern(Text)
                                                     : append(Text);

@@ -49,13 +49,17 @@ void wright::appendJsonString(std::string &Out, StringRef Text) {
       llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text));
 }
 
+std::string wright::jsonString(StringRef Text) {
+  std::string Quoted;
+  appendJsonString(Quoted, Text);
+  return Quoted;
+}
+
 std::string wright::quoteIfNeeded(StringRef Text) {
   auto IsWord = [](unsigned char C) { return C > ' ' && C != '"'; };
   if (!Text.empty() && llvm::all_of(Text, IsWord))
     return Text.str();
-  std::string Quoted;
-  appendJsonString(Quoted, Text);
-  return Quoted;
+  return jsonString(Text);
 }
 
 std::string wright::withoutSpareBlanks(StringRef Code) {

@@ -21,12 +21,14 @@ function(add_wright_grammar target name)
   set(folder ${PROJECT_BINARY_DIR}/grammar)
   set(grammar ${PROJECT_SOURCE_DIR}/grammar/${name}.g4)
   set(sources ${folder}/${name}Lexer.cpp ${folder}/${name}Parser.cpp)
+  set(lazy ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LazyGrammar.cmake)
   add_custom_command(
     OUTPUT ${sources} ${folder}/${name}Lexer.h ${folder}/${name}Parser.h
     COMMAND ${ANTLR4_EXECUTABLE} -Dlanguage=Cpp -encoding UTF-8 -no-listener
       -Werror -package wright::grammar -o ${folder} ${name}.g4
+    COMMAND ${CMAKE_COMMAND} -DSTEM=${folder}/${name} -P ${lazy}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/grammar
-    DEPENDS ${grammar})
+    DEPENDS ${grammar} ${lazy})
   # One file for both, since most of their cost is the runtime's headers.
   set(both ${folder}/${name}.cpp)
   file(CONFIGURE OUTPUT ${both} CONTENT

@@ -6,6 +6,7 @@
 #include "wright/Support/LLVM.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Allocator.h"
 
 namespace wright {
 
@@ -29,7 +30,10 @@ public:
   ArrayRef<StringRef> strings() const { return Strings; }
 
 private:
-  llvm::StringMap<uint32_t> Numbers;
+  /// Most tables are small, so the first slabs are.
+  llvm::StringMap<
+      uint32_t, llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 256, 256, 1>>
+      Numbers;
   std::vector<StringRef> Strings;
   bool HasUnnamed = false;
 };

@@ -21,6 +21,7 @@ std::optional<StringRef> closestName(StringRef Name,
 
 /// Appends \p Text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 void appendJsonString(std::string &Out, StringRef Text);
+std::string jsonString(StringRef Text);
 
 /// \p Text as it is if it is one plain word, else as a JSON string: the way
 /// that printed IR spells names.

@@ -69,11 +69,13 @@ bool ProcessCompiler::Semantics::spend(uint64_t Amount) {
   return !Failed;
 }
 
-auto ProcessCompiler::Semantics::failInfinite(Loc Culprit, StringRef Why)
-    -> Node {
+auto ProcessCompiler::Semantics::failInfinite(Loc Culprit, StringRef Why,
+                                              StringRef Limit) -> Node {
   Identifier Name = rootName();
   if (!Failed)
-    Diags.error(Name.Where, "'{}' has no finite state space", Name.Text)
+    Diags
+        .error(Name.Where, "'{}' has no finite state space{}{}", Name.Text,
+               Limit.empty() ? "" : ", or one past the limit of ", Limit)
         .note(Culprit, "{}", Why);
   return fail();
 }

@@ -109,7 +109,8 @@ private:
   void failTooLarge(Node Last);
   void noteProduct(Diagnostic &D) const;
   Identifier rootName() const;
-  Node failInfinite(Loc Culprit, StringRef Why);
+  /// \p Limit is the one that was passed, if the process may be finite.
+  Node failInfinite(Loc Culprit, StringRef Why, StringRef Limit = "");
   Node failUnguarded(StringRef Name, Loc Where, Loc Defined);
 
   Shared &Context;

@@ -55,7 +55,8 @@ auto ProcessCompiler::Semantics::join(Shape Kind, ArrayRef<int64_t> Header,
     Depth = std::max(Depth, Nodes[N].Depth + 1);
   }
   if (Depth > MaxNesting)
-    return failInfinite(Where, "its operators nest ever deeper here");
+    return failInfinite(Where, "its operators nest ever deeper here",
+                        counted(MaxNesting, "nested operator"));
   return make(Words, Where, Depth);
 }
 
@@ -76,9 +77,11 @@ auto ProcessCompiler::Semantics::choice(ArrayRef<Node> Options, Loc Where)
 auto ProcessCompiler::Semantics::push(Node Next, int64_t Rest) -> Node {
   uint32_t Length = Rest < 0 ? 1 : Nodes[Rest].Depth + 1;
   if (Length > MaxPending + Text.Terms.size())
-    return failInfinite(Nodes[Next].Where,
-                        "each round of the recursion before ';' leaves one "
-                        "more copy of this to run afterwards");
+    return failInfinite(
+        Nodes[Next].Where,
+        "each round of the recursion before ';' leaves one "
+        "more copy of this to run afterwards",
+        fmt::format("{} processes that wait after ';'", MaxPending));
   return make({Stack, Next, Rest}, Nodes[Next].Where, Length);
 }
 
@@ -274,8 +277,10 @@ auto ProcessCompiler::Semantics::instantiate(TermId Id, const Environment &Env)
   const Term &T = Text.Terms[Id];
   auto Leave = llvm::make_scope_exit([&] { --Nesting; });
   if (++Nesting > 2 * MaxNesting)
-    return failInfinite(T.Where, "names unfold here without end, or more than "
-                                 "1000 deep, with no event between them");
+    return failInfinite(T.Where,
+                        "names unfold here without end, or more than "
+                        "1000 deep, with no event between them",
+                        counted(MaxNesting, "nested name"));
   if (Failed)
     return fail();
 
