@@ -11,13 +11,6 @@
 using namespace wright;
 using namespace wright::spans;
 
-std::string Namer::take(StringRef Wanted) {
-  std::string Name = Wanted.str();
-  while (!Taken.try_emplace(Name, 1).second)
-    Name = fmt::format("{}_{}", Wanted, ++Taken[Wanted]);
-  return Name;
-}
-
 namespace {
 class Designer {
 public:

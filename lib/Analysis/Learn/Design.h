@@ -5,6 +5,8 @@
 
 #include "Miner.h"
 
+#include "Frontend/Words.h"
+
 namespace wright::spans {
 
 /// All is in order of name, so that it does not depend on that of the traces.
@@ -49,16 +51,6 @@ Design design(const Executions &Seen);
 /// As a configuration called \p Name.
 std::string writeDesign(const Design &D, const Executions &Seen,
                         StringRef Name);
-
-/// Gives out names, each with a number if it is taken.
-class Namer {
-public:
-  std::string take(StringRef Wanted);
-  bool isTaken(StringRef Name) const { return Taken.contains(Name); }
-
-private:
-  llvm::StringMap<unsigned> Taken;
-};
 
 } // namespace wright::spans
 

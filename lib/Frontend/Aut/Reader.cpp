@@ -1,6 +1,7 @@
 // Aldebaran files: `des (initial, transitions, states)`, then one
 // `(from, label, to)` on each line.
 
+#include "Frontend/Words.h"
 #include "wright/IR/Lts.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Blanks.h"
@@ -17,7 +18,6 @@ public:
 
   std::shared_ptr<Automaton> read() {
     size_t ErrorsBefore = S.Diags.numErrors();
-    Rest.consume_front("\xEF\xBB\xBF");
     if (!readHeader())
       return nullptr;
     size_t Expected = std::min<size_t>(Promised, Rest.size() / ShortestLine);
@@ -105,10 +105,6 @@ private:
   bool readHeader() {
     constexpr StringLiteral Wanted =
         "the header 'des (initial, transitions, states)'";
-    if (Rest.starts_with("\xFF\xFE") || Rest.starts_with("\xFE\xFF")) {
-      S.Diags.error(File.wholeFile(), "this file is UTF-16; save it as UTF-8");
-      return false;
-    }
     if (StringRef Start = Rest.take_front(4096);
         !Start.contains('\n') && Start.contains('\r'))
       LineEnd = '\r';
@@ -200,7 +196,8 @@ private:
 
 static void readAut(ArrayRef<Source> Files, Module &M, Session &S) {
   for (const Source &File : Files) {
-    if (std::shared_ptr<Automaton> Graph = AutReader(File, S).read())
+    std::optional<Source> Text = asUtf8(File, S.Diags);
+    if (auto Graph = Text ? AutReader(*Text, S).read() : nullptr)
       M.add(std::make_unique<Lts>(File.stem(), File.wholeFile())).Graph = Graph;
     S.Sources.release(File);
   }

@@ -1,9 +1,7 @@
 #include "CfgReader.h"
 
+#include "Frontend/Words.h"
 #include "wright/Pass/Registry.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 using namespace wright;
 
@@ -80,12 +78,10 @@ bool CfgReader::word(StringRef &Text, StringRef What) {
   while (End < Rest.size() && Rest[End] != '"')
     End += Rest[End] == '\\' ? 2 : 1;
   StringRef Quoted = Rest.take_front(End + 1);
-  llvm::Expected<llvm::json::Value> Parsed = llvm::json::parse(Quoted);
-  if (!Parsed) {
-    llvm::consumeError(Parsed.takeError());
+  std::optional<std::string> Plain = parseJsonString(Quoted);
+  if (!Plain)
     return fail(Quoted, "this is not a JSON string");
-  }
-  Text = Out.keep(Parsed->getAsString().value_or(""));
+  Text = Out.keep(StringRef(*Plain));
   Rest = Rest.drop_front(Quoted.size());
   return true;
 }

@@ -3,9 +3,8 @@
 #include "Members.h"
 #include "Parse.h"
 
+#include "Frontend/Words.h"
 #include "wright/IR/Ord.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 using namespace wright;
 using namespace wright::diagram;
@@ -94,7 +93,7 @@ static StringRef lastPart(StringRef Id) {
 std::string ClassReader::dotted(StringRef Id) const {
   if (D.Separator.empty() || D.Separator == ".")
     return Id.str();
-  return llvm::join(llvm::to_vector(llvm::split(Id, D.Separator)), ".");
+  return replaceAll(Id, D.Separator, ".");
 }
 
 uint32_t ClassReader::define(const Name &N, StringRef Prefix) {
@@ -197,11 +196,9 @@ void ClassReader::addUsesOfTypes() {
       continue;
     std::string Text = plainText(L.Text, D.Written);
     for (StringRef Type : findTypes(Text)) {
-      std::string Id =
-          llvm::join(llvm::to_vector(llvm::split(Type, "::")), ".");
       uint32_t Server = find(Type, Homes[Class]);
       if (Server == NoIndex)
-        Server = find(Id, Homes[Class]);
+        Server = find(replaceAll(Type, "::", "."), Homes[Class]);
       if (Server != NoIndex && !Drawn.contains({Class, Server}))
         Graph->addEdge(Class, Server, Dependency::Association, L.Where);
     }

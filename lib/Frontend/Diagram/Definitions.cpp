@@ -2,14 +2,8 @@
 
 #include "../Uml/Notation.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 using namespace wright;
 using namespace wright::diagram;
-
-bool diagram::isWordCharacter(char C) {
-  return llvm::isAlnum(C) || C == '_' || C == '$' || !llvm::isASCII(C);
-}
 
 /// Takes a word, or else one character. A `$` starts a word.
 static StringRef takeWord(StringRef &Rest) {

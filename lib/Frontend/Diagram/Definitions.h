@@ -5,9 +5,9 @@
 
 #include "Diagram.h"
 
-namespace wright::diagram {
+#include "Frontend/Words.h"
 
-bool isWordCharacter(char C);
+namespace wright::diagram {
 
 struct Definition {
   enum class Kind : uint8_t {

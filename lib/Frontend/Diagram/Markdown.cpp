@@ -1,6 +1,6 @@
 #include "Markdown.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Frontend/Words.h"
 
 using namespace wright;
 using namespace wright::diagram;
@@ -111,8 +111,7 @@ static Line unescape(Line L, llvm::StringSaver &Memory) {
   for (auto [Entity, Mark] : {std::pair("&gt;", ">"), std::pair("&lt;", "<"),
                               std::pair("&quot;", "\"")})
     if (L.Text.contains(Entity))
-      L.Text = Memory.save(
-          llvm::join(llvm::to_vector(llvm::split(L.Text, Entity)), Mark));
+      L.Text = Memory.save(replaceAll(L.Text, Entity, Mark));
   return L;
 }
 

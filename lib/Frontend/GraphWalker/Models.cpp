@@ -1,10 +1,10 @@
 #include "Models.h"
 
 #include "Frontend/Data/Parser.h"
+#include "Frontend/Words.h"
 #include "Support/LooseJson.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <simdjson.h>
@@ -162,10 +162,6 @@ static void forEachScript(Model &M, function_ref<void(std::string &)> Visit) {
   }
 }
 
-static bool isInName(char C) {
-  return llvm::isAlnum(C) || C == '_' || C == '$' || !llvm::isASCII(C);
-}
-
 /// \p Script without `global.`, and with \p Prefix before each name that
 /// \p IsOne holds for.
 static std::string qualifyNames(StringRef Script, StringRef Prefix,
@@ -175,7 +171,7 @@ static std::string qualifyNames(StringRef Script, StringRef Prefix,
     bool IsMember = StringRef(Out).ends_with(".");
     if (!IsMember && Script.consume_front(GlobalMark))
       continue;
-    size_t Size = Script.take_while(isInName).size();
+    size_t Size = Script.take_while(isWordCharacter).size();
     if (Size && !IsMember && IsOne(Script.take_front(Size)))
       Out += Prefix;
     if (Script[0] == '"' || Script[0] == '\'') {
@@ -204,7 +200,7 @@ void graphwalker::mergeScopes(ArrayRef<Model *> Models) {
   for (Model *M : Models) {
     std::string Prefix = llvm::isDigit(M->Name.front()) ? "_" : "";
     for (char C : M->Name + "_")
-      Prefix += isInName(C) ? C : '_';
+      Prefix += isWordCharacter(C) ? C : '_';
     if (!Prefixes.insert(Prefix).second)
       Prefix += fmt::format("{}_", llvm::find(Models, M) - Models.begin() + 1);
     forEachScript(*M, [&](std::string &Script) {

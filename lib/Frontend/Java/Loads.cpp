@@ -1,9 +1,8 @@
 #include "Loads.h"
 #include "References.h"
 
-#include "wright/Support/Text.h"
+#include "Frontend/Words.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace wright;
@@ -17,10 +16,7 @@ static StringRef fileNameOf(StringRef Path) {
 
 void LoadFinder::forEachNamed(StringRef Text,
                               function_ref<void(uint32_t)> Visit) const {
-  auto IsPart = [](char C) {
-    return llvm::isAlnum(C) || !llvm::isASCII(C) || C == '.' || C == '_' ||
-           C == '$';
-  };
+  auto IsPart = [](char C) { return isWordCharacter(C) || C == '.'; };
   while (!(Text = Text.drop_until(IsPart)).empty()) {
     StringRef Word = Text.take_while(IsPart);
     Text = Text.drop_front(Word.size());

@@ -1,9 +1,7 @@
 #include "Scanner.h"
 
+#include "Frontend/Words.h"
 #include "wright/Support/Blanks.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 #include <array>
 
@@ -88,11 +86,8 @@ std::optional<StringRef> Scanner::readQuoted(bool IsCell) {
   Rest = Rest.drop_front();
   if (IsCell || !StringRef(Text).contains('\\'))
     return Saved.save(Text);
-  llvm::Expected<llvm::json::Value> Parsed =
-      llvm::json::parse('"' + Text + '"');
-  if (Parsed)
-    return Saved.save(Parsed->getAsString().value_or(""));
-  llvm::consumeError(Parsed.takeError());
+  if (std::optional<std::string> Plain = parseJsonString('"' + Text + '"'))
+    return Saved.save(*Plain);
   fail(Start, "this string has an unknown escape; write \\\\ for a backslash");
   return std::nullopt;
 }

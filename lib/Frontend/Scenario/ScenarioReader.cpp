@@ -1,15 +1,14 @@
 // Reads the scenario language.
 
 #include "../Antlr/Antlr.h"
+#include "../Uml/Notation.h"
 #include "../Wright/Reader.h"
 #include "ScenarioLexer.h"
 #include "ScenarioParser.h"
 
-#include "wright/IR/Scenario.h"
+#include "Frontend/Words.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/StringTable.h"
-
-#include "llvm/Support/JSON.h"
 
 using namespace wright;
 using Syntax = grammar::ScenarioParser;
@@ -43,10 +42,8 @@ private:
 std::string ScenarioBuilder::unquote(StringRef Text) {
   if (!Text.starts_with("\""))
     return Text.str();
-  llvm::Expected<llvm::json::Value> Parsed = llvm::json::parse(Text);
-  if (Parsed)
-    return Parsed->getAsString().value_or("").str();
-  llvm::consumeError(Parsed.takeError());
+  if (std::optional<std::string> Plain = parseJsonString(Text))
+    return *Plain;
   Diags.error(
       Input.source().loc(Text),
       "this quoted text is malformed; write a backslash as '\\\\' and a "
@@ -105,28 +102,6 @@ void ScenarioBuilder::setBounds(Scenario::Item &Loop,
                 "a loop's least number of rounds comes before its greatest");
 }
 
-static Scenario::Operator operatorOf(size_t Keyword) {
-  using Operator = Scenario::Operator;
-  switch (Keyword) {
-  case Syntax::ALT:
-    return Operator::Alt;
-  case Syntax::PAR:
-    return Operator::Par;
-  case Syntax::LOOP:
-    return Operator::Loop;
-  case Syntax::OPT:
-    return Operator::Opt;
-  case Syntax::BREAK:
-    return Operator::Break;
-  case Syntax::CRITICAL:
-    return Operator::Critical;
-  case Syntax::NEG:
-    return Operator::Neg;
-  default:
-    return Operator::Seq;
-  }
-}
-
 void ScenarioBuilder::addFragment(Syntax::Fragment_Context *Fragment) {
   bool IsFirst = true;
   for (Syntax::OperandContext *Operand : Fragment->operand()) {
@@ -139,8 +114,10 @@ void ScenarioBuilder::addFragment(Syntax::Fragment_Context *Fragment) {
       Guard = IsQuoted ? unquote(Text) : Text.str();
     }
     if (std::exchange(IsFirst, false)) {
-      Scenario::Item &Begin = Result->begin(operatorOf(Fragment->op->getType()),
-                                            Input.loc(Fragment->op), Guard);
+      Scenario::Item &Begin =
+          Result->begin(uml::parseOperator(Input.text(Fragment->op))
+                            .value_or(Scenario::Operator::Seq),
+                        Input.loc(Fragment->op), Guard);
       if (Syntax::BoundsContext *Bounds = Fragment->bounds())
         setBounds(Begin, Bounds);
     } else {

@@ -1,8 +1,9 @@
 #include "Content.h"
 #include "FlatMachine.h"
 
+#include "Frontend/Words.h"
+
 #include "llvm/ADT/SmallString.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -117,18 +118,17 @@ std::shared_ptr<Statement> ContentReader::finish(std::string &Shown) {
   auto Inline = [&] {
     if (HasMarkup)
       return leaf(Op::Opaque, Datum::string(Shown));
-    SmallVector<StringRef> Words;
-    llvm::SplitString(Characters, Words);
+    std::string Words = withSingleBlanks(Characters);
     if (Words.empty())
       return leaf(Op::Literal, {});
     // JSON is its value, and any other text a string.
     ExprRef Parsed = Text.expression(Characters);
-    if (llvm::isDigit(Words[0][0]) ? Words.size() == 1
-                                   : StringRef("[{\"-").contains(Words[0][0]) ||
-                                         Parsed->Kind == Op::Literal)
+    if (llvm::isDigit(Words[0]) ? !StringRef(Words).contains(' ')
+                                : StringRef("[{\"-").contains(Words[0]) ||
+                                      Parsed->Kind == Op::Literal)
       return Parsed->Kind == Op::Invalid ? leaf(Op::Opaque, Parsed->Value)
                                          : Parsed;
-    return leaf(Op::Literal, Datum::string(llvm::join(Words, " ")));
+    return leaf(Op::Literal, Datum::string(Words));
   };
   if (Element == "script") {
     // A script that only assigns one value is that assignment.

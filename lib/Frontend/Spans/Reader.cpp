@@ -5,6 +5,7 @@
 #include "JsonPieces.h"
 #include "SpanBuilder.h"
 
+#include "Frontend/Words.h"
 #include "Support/LooseJson.h"
 #include "wright/Pass/Registry.h"
 #include "wright/Support/Blanks.h"
@@ -409,12 +410,6 @@ private:
 } // namespace
 
 static void readSpanFile(Source File, SpanBuilder &Builder, Session &S) {
-  if (File.Text.starts_with("\xFF\xFE") || File.Text.starts_with("\xFE\xFF")) {
-    S.Diags.error(File.wholeFile(), "this file is UTF-16; save it as UTF-8");
-    return;
-  }
-  if (File.Text.starts_with("\xEF\xBB\xBF"))
-    File = File.slice(File.Text.drop_front(3));
   size_t Before = Builder.Out.All.size();
   auto Read = [&](size_t FineFrom) -> std::optional<JsonPieces::Fault> {
     Builder.Out.All.resize(Before);
@@ -449,7 +444,8 @@ static void readSpans(ArrayRef<Source> Files, Module &M, Session &S) {
   SpanBuilder Builder(
       M.add(std::make_unique<Spans>(Files.front().wholeFile())));
   for (const Source &File : Files)
-    readSpanFile(File, Builder, S);
+    if (std::optional<Source> Text = asUtf8(File, S.Diags))
+      readSpanFile(*Text, Builder, S);
 }
 
 static bool claimsSpans(const llvm::StringSet<> &Members) {

@@ -1,6 +1,7 @@
 // Traces and logs. `conform` reads their lines as it goes, so that a file of
 // any length takes the same memory.
 
+#include "Frontend/Words.h"
 #include "Support/LooseJson.h"
 #include "wright/IR/Trace.h"
 #include "wright/Pass/Registry.h"
@@ -23,7 +24,6 @@ static bool isLaidOut(StringRef Text) {
 /// another is there. What is no JSON stays, for `conform` to refuse.
 static std::string toJsonLines(StringRef Text) {
   std::string Out;
-  Text.consume_front("\uFEFF");
   size_t Depth = 0, Breaks = 0, Lists = 0;
   for (size_t I = 0; I < Text.size(); ++I) {
     char C = Text[I];
@@ -51,16 +51,14 @@ static std::string toJsonLines(StringRef Text) {
 template <Trace::Format Layout>
 static void readTraces(ArrayRef<Source> Files, Module &M, Session &S) {
   for (const Source &File : Files) {
-    if (File.Text.starts_with("\xFF\xFE") || File.Text.starts_with("\xFE\xFF"))
-      S.Diags.error(File.wholeFile(), "this file is UTF-16; save it as UTF-8");
-    else if (Layout == Trace::Format::JsonLines && isLaidOut(File.Text))
-      M.add(std::make_unique<Trace>(
-          S.Sources.add(File.Path,
-                        toJsonLines(withoutJsonExtras(File.Text).value_or(
-                            File.Text.str()))),
-          Layout));
-    else
-      M.add(std::make_unique<Trace>(File, Layout));
+    std::optional<Source> Log = asUtf8(File, S.Diags);
+    if (!Log)
+      continue;
+    if (StringRef Text = Log->Text;
+        Layout == Trace::Format::JsonLines && isLaidOut(Text))
+      Log = S.Sources.add(
+          File.Path, toJsonLines(withoutJsonExtras(Text).value_or(Text.str())));
+    M.add(std::make_unique<Trace>(*Log, Layout));
     S.Sources.release(File);
   }
 }

@@ -1,6 +1,6 @@
 #include "Notation.h"
 
-#include "wright/Support/Text.h"
+#include "Frontend/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -289,18 +289,15 @@ void uml::renameNamesakes(Scenario &Story,
   llvm::StringMap<unsigned> Uses;
   for (const Scenario::Lifeline &Line : Story.Lifelines)
     ++Uses[Line.label()];
-  // For each name that is taken, the last number that was tried after it.
-  llvm::StringMap<unsigned> Taken;
+  Namer Names;
   for (const auto &Use : Uses)
     if (Use.getValue() == 1)
-      Taken[Use.getKey()] = 1;
+      Names.take(Use.getKey());
   for (Scenario::LifelineId L : Story.Lifelines.ids()) {
     Scenario::Lifeline &Line = Story.Lifelines[L];
     if (Uses.lookup(Line.label()) < 2)
       continue;
-    std::string Base = Id(L), Name = Base;
-    while (!Taken.try_emplace(Name, 1).second)
-      Name = fmt::format("{}_{}", Base, ++Taken[Base]);
+    std::string Name = Names.take(Id(L));
     if (Name == Line.label())
       continue;
     if (Line.Class.empty())

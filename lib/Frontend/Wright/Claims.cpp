@@ -3,7 +3,7 @@
 #include "Elaborator.h"
 #include "Nester.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Frontend/Words.h"
 
 using namespace wright;
 
@@ -42,13 +42,9 @@ void Nester::add(Grammar::PropertyContext *Tree) {
   P.Name = Build.name(Tree->name());
   P.ForEach = forEach(Tree->forEach());
   P.Where = Input.loc(Form);
-  SmallVector<StringRef> Words;
-  llvm::SplitString(
-      Input.text(P.ForEach.empty()
-                     ? P.Where
-                     : Input.loc(Tree->forEach(0)).through(P.Where)),
-      Words);
-  P.Text = llvm::join(Words, " ");
+  P.Text = withSingleBlanks(Input.text(
+      P.ForEach.empty() ? P.Where
+                        : Input.loc(Tree->forEach(0)).through(P.Where)));
   P.Kind = Form->AFTER()      ? Claim::NeverAfter
            : Form->WITH()     ? Claim::NeverWith
            : Form->NEVER()    ? Claim::Never

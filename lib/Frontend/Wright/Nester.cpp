@@ -1,6 +1,6 @@
 #include "Nester.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Frontend/Words.h"
 
 using namespace wright;
 using antlr4::ParserRuleContext;
@@ -420,10 +420,8 @@ void Nester::add(ParserRuleContext *Clause) {
   } else if (auto *C = dynamic_cast<Grammar::ConstantContext *>(Clause)) {
     Frame->Constants.push_back({Build.name(C->name()), Build.expr(C->expr())});
   } else if (auto *P = dynamic_cast<Grammar::ConstraintContext *>(Clause)) {
-    SmallVector<StringRef> Words;
-    llvm::SplitString(Input.text(P->expr()), Words);
     Frame->Constraints.push_back(
-        {Build.expr(P->expr()), llvm::join(Words, " ")});
+        {Build.expr(P->expr()), withSingleBlanks(Input.text(P->expr()))});
   } else if (size_t Mark = Clause->start->getType(); Mark == Grammar::WHERE) {
     if (!Process && !Frame->IsDamaged)
       Diags.error(Input.loc(Clause->start), "'where' must follow a process");

@@ -3,7 +3,7 @@
 
 #include "Parse.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Frontend/Words.h"
 
 using namespace wright;
 
@@ -132,9 +132,7 @@ std::string Printer::expr(const Expr &E) const {
     From = It->Offset + It->Length;
   }
   Text += Sources.spelling({E.Where.File, From, End - From});
-  SmallVector<StringRef> Words;
-  llvm::SplitString(Text, Words);
-  return llvm::join(Words, " ");
+  return withSingleBlanks(Text);
 }
 
 std::string Printer::parameters(ArrayRef<ast::Parameter> List) const {

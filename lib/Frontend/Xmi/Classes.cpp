@@ -2,6 +2,7 @@
 
 #include "Import.h"
 
+#include "Frontend/Words.h"
 #include "wright/IR/Ord.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -64,7 +65,7 @@ private:
   llvm::DenseMap<const Element *, uint32_t> Numbers;
   /// The attributes that are ends of associations.
   llvm::DenseSet<const Element *> Ends;
-  llvm::StringMap<unsigned> Namesakes;
+  Namer Names;
   /// For each child and parent, the relationship that makes them so.
   llvm::MapVector<std::pair<const Element *, const Element *>, const Element *>
       Parents;
@@ -77,9 +78,7 @@ void ClassImporter::addClass(const Element &E) {
                          : From.Found.AssociationClasses);
   if (E.flag(Dummy) || E.Role == "ownedParameteredElement")
     return;
-  std::string Base = qualifiedName(E), Name = Base;
-  while (Graph->findClass(Name) != NoIndex)
-    Name = fmt::format("{}_{}", Base, ++Namesakes[Base] + 1);
+  std::string Base = qualifiedName(E), Name = Names.take(Base);
   if (Name != Base || E.name().empty())
     From.Diags.warning(
         E.Where, "this class {}, so it is called '{}'",
