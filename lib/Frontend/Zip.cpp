@@ -71,13 +71,13 @@ static std::string unpack(zip_t *Zip, const zip_stat_t &Member,
   return Size == Member.size ? "" : "its size is not the one stated";
 }
 
-bool wright::forEachZipMember(
+void wright::forEachZipMember(
     const Source &Archive, Diagnostics &Diags,
     function_ref<bool(StringRef Name)> Wanted,
     function_ref<void(StringRef Name, StringRef Bytes)> Visit) {
   ZipHandle Zip = openZip(Archive, Diags);
   if (!Zip)
-    return false;
+    return;
 
   std::vector<zip_stat_t> Members;
   uint64_t Total = 0;
@@ -87,7 +87,7 @@ bool wright::forEachZipMember(
     if (DEFERRED(ZIP, zip_stat_index)(Zip.get(), I, 0, &Member) != 0) {
       Diags.error(Archive.wholeFile(), "cannot list this archive: {}",
                   DEFERRED(ZIP, zip_strerror)(Zip.get()));
-      return false;
+      return;
     }
     if (StringRef(Member.name).ends_with("/") || !Wanted(Member.name))
       continue;
@@ -98,7 +98,7 @@ bool wright::forEachZipMember(
                   "MiB for an archive",
                   quoteIfNeeded(Member.name), MaxZipMemberBytes >> 20,
                   MaxZipTotalBytes >> 20);
-      return false;
+      return;
     }
     Members.push_back(Member);
   }
@@ -109,9 +109,8 @@ bool wright::forEachZipMember(
     if (!Problem.empty()) {
       Diags.error(Archive.wholeFile(), "cannot unpack {}: {}",
                   quoteIfNeeded(Member.name), Problem);
-      return false;
+      return;
     }
     Visit(Member.name, Bytes);
   }
-  return true;
 }

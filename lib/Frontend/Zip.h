@@ -23,9 +23,9 @@ std::optional<StringRef> findZip(StringRef Bytes);
 
 /// Calls \p Visit on each file in \p Archive whose name is \p Wanted, in the
 /// archive's order. The bytes last only for that call; SourceManager::add keeps
-/// them. Returns false after reporting a damaged, encrypted or oversized
-/// archive. Sizes are checked before anything is unpacked.
-bool forEachZipMember(
+/// them. It stops after reporting a damaged, encrypted or oversized archive.
+/// Sizes are checked before anything is unpacked.
+void forEachZipMember(
     const Source &Archive, Diagnostics &Diags,
     function_ref<bool(StringRef Name)> Wanted,
     function_ref<void(StringRef Name, StringRef Bytes)> Visit);

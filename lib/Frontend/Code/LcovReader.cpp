@@ -3,6 +3,7 @@
 
 #include "wright/IR/Coverage.h"
 #include "wright/Pass/Registry.h"
+#include "wright/Support/Blanks.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
@@ -135,7 +136,6 @@ void LcovReader::endRecord() {
     for (Seen Item : Items) {
       if (!Kept || Items[Kept - 1].Key != Item.Key)
         Items[Kept++] = Item;
-
       if (Item.Ran)
         Ran.set(Kept - 1);
     }
@@ -208,9 +208,7 @@ bool LcovReader::read(const Source &File, StringRef Untitled) {
   for (StringRef Rest = File.Text; !Rest.empty();) {
     StringRef Line;
     std::tie(Line, Rest) = Rest.split('\n');
-    while (!Line.empty() && llvm::isSpace(Line.back()))
-      Line = Line.drop_back();
-    Line = Line.drop_while(llvm::isSpace);
+    Line = trimBlanks(Line);
     if (Line.empty() || Line.front() == '#')
       continue;
     if (const char *Problem = readLine(Line)) {
@@ -230,16 +228,15 @@ bool LcovReader::read(const Source &File, StringRef Untitled) {
 static void readTracefiles(ArrayRef<Source> Files, Module &M, Session &S) {
   namespace path = llvm::sys::path;
   // As in a/coverage.info and b/coverage.info.
-  auto Stem = [](const Source &File) { return File.stem(); };
   bool ByFolder = Files.size() > 1 && llvm::all_of(Files, [&](const Source &F) {
-                    return Stem(F) == Stem(Files.front());
+                    return F.stem() == Files.front().stem();
                   });
   auto History = std::make_unique<Coverage>("history", Files[0].wholeFile());
   LcovReader Reader(*History, S.Diags);
   for (const Source &File : Files) {
     StringRef Folder = path::filename(path::parent_path(File.Path));
     if (!Reader.read(File,
-                     ByFolder && !Folder.empty() ? Folder.str() : Stem(File)))
+                     ByFolder && !Folder.empty() ? Folder.str() : File.stem()))
       return;
     S.Sources.release(File);
   }

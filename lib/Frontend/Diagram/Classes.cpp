@@ -73,7 +73,7 @@ private:
   /// Classes by their id with its packages, and by the id's last part alone.
   llvm::StringMap<uint32_t> Qualified;
   llvm::StringMap<SmallVector<uint32_t, 1>> Simple;
-  llvm::StringSet<> Prefixes, Packages;
+  llvm::StringSet<> Packages;
   /// The text that Mermaid draws for an id.
   llvm::StringMap<StringRef> Labels;
 };
@@ -253,9 +253,7 @@ std::optional<Line> ClassReader::openPackage(const Line &L) {
     StringRef Shown = S->Left.Shown.empty() ? S->Left.Id : S->Left.Shown;
     Packages.insert(S->Left.Id);
     Pending.Prefix =
-        Prefixes
-            .insert(Pending.Prefix.str() + plainText(Shown, D.Written) + ".")
-            .first->getKey();
+        Saved.save(Pending.Prefix + plainText(Shown, D.Written) + ".");
   }
   if (S ? S->Body.has_value() : L.Text.ends_with("{"))
     Open.push_back(Pending);

@@ -30,30 +30,18 @@ private:
 } // namespace
 
 void DecorationFilter::skipThrough(const Line &Opener, StringRef Closer) {
-  Rest = Rest.drop_until(
-      [&](const Line &L) { return L.Text.contains_insensitive(Closer); });
-  // All that follows would be lost.
-  if (Rest.empty())
-    Diags.error(Opener.Where, "the diagram ends without the '{}' of this",
-                Closer);
-  else
-    Rest = Rest.drop_front();
+  takeBlock(Rest, Opener.Where, Closer, Diags,
+            [&](const Line &L) { return L.Text.contains_insensitive(Closer); });
 }
 
 void DecorationFilter::skipUntilEnd(const Line &Opener, StringRef What) {
   // A diagram of its own may stand between double braces.
   size_t Depth = 0;
-  Rest = Rest.drop_until([&](const Line &L) {
+  takeBlock(Rest, Opener.Where, "end " + What.str(), Diags, [&](const Line &L) {
     Depth += L.Text == "{{";
     Depth -= Depth && L.Text == "}}";
     return !Depth && L.ends(What);
   });
-  // All that follows would be lost.
-  if (Rest.empty())
-    Diags.error(Opener.Where, "the diagram ends without the 'end {}' of this",
-                What);
-  else
-    Rest = Rest.drop_front();
 }
 
 void DecorationFilter::skipBraces(const Line &Opener) {

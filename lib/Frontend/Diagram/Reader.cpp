@@ -31,8 +31,6 @@ private:
   llvm::BumpPtrAllocator Arena;
   llvm::StringSaver Memory{Arena};
   size_t NumAdded = 0;
-  /// Where the diagrams of other kinds in the file in hand start.
-  std::vector<Loc> Foreign;
 };
 } // namespace
 
@@ -83,7 +81,9 @@ static DiagramKind guessKind(ArrayRef<Line> Lines) {
 
 void Reader::add(Diagram &D, DiagramKind Kind) {
   if (Kind == DiagramKind::Other) {
-    Foreign.push_back(D.Where);
+    S.Diags.warning(
+        D.Where,
+        "this is no state, sequence or class diagram, and is left out");
     return;
   }
   size_t Errors = S.Diags.numErrors();
@@ -149,9 +149,9 @@ void Reader::addPlantUml(ArrayRef<Line> Lines, StringRef Fallback) {
     DiagramKind Kind = guessKind(D.Lines);
     // Bare arrows, or nothing at all, leave the kind to what was not read.
     if (Kind == DiagramKind::Sequence && !D.LeftOut.empty()) {
-      D.Unread.insert(D.Unread.begin(), D.Lines.begin(), D.Lines.end());
-      DiagramKind WithUnread = guessKind(D.Unread);
-      D.Unread.erase(D.Unread.begin(), D.Unread.begin() + D.Lines.size());
+      std::vector<Line> All = D.Lines;
+      llvm::append_range(All, D.Unread);
+      DiagramKind WithUnread = guessKind(All);
       if (WithUnread != DiagramKind::Other || D.Lines.empty())
         Kind = WithUnread;
     }
@@ -208,9 +208,6 @@ void Reader::run(ArrayRef<Source> Files, void (Reader::*Read)(const Source &)) {
   for (const Source &File : Files) {
     size_t Units = NumAdded, Errors = S.Diags.numErrors();
     (this->*Read)(File);
-    for (Loc Where : std::exchange(Foreign, {}))
-      S.Diags.warning(Where, "this is no state, sequence or class diagram, and "
-                             "is left out");
     if (NumAdded == Units && S.Diags.numErrors() == Errors)
       S.Diags.error(File.wholeFile(),
                     "this file holds no state, sequence or class diagram");

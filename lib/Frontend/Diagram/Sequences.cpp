@@ -92,13 +92,9 @@ bool SequenceReader::isParticipantWord(StringRef Word) const {
 
 LifelineId SequenceReader::declare(const Line &L) {
   std::optional<Statement> S = Parser.parse(L, Form::Participant);
-  if (S && S->OpensText) {
-    Rest = Rest.drop_until([](const Line &Inner) { return Inner.Text == "]"; });
-    if (Rest.empty())
-      Diags.error(L.Where, "the diagram ends without the ']' of this");
-    else
-      Rest = Rest.drop_front();
-  }
+  if (S && S->OpensText)
+    takeBlock(Rest, L.Where, "]", Diags,
+              [](const Line &Inner) { return Inner.Text == "]"; });
   return S ? lifeline(S->Left) : LifelineId();
 }
 
@@ -242,16 +238,12 @@ bool SequenceReader::readActivation(const Line &L, StringRef Word,
 void SequenceReader::readReference(const Line &L) {
   size_t Colon = uml::findOutside(L.Text, ":");
   std::string Name = L.Text.substr(Colon).substr(1).str();
-  if (Colon == StringRef::npos) {
-    for (; !Rest.empty() && Rest.front().Text != "end" &&
-           !Rest.front().ends("ref");
-         Rest = Rest.drop_front())
-      Name += " " + Rest.front().Text.str();
-    if (Rest.empty())
-      Diags.error(L.Where, "the diagram ends without the 'end ref' of this");
-    else
-      Rest = Rest.drop_front();
-  }
+  auto Closes = [](const Line &End) {
+    return End.Text == "end" || End.ends("ref");
+  };
+  if (Colon == StringRef::npos)
+    for (const Line &Inner : takeBlock(Rest, L.Where, "end ref", Diags, Closes))
+      Name += " " + Inner.Text.str();
   Out->addRef(plainText(Name, D.Written), L.Where).MayBeProse = true;
 }
 

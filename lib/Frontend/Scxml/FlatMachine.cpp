@@ -12,17 +12,7 @@ std::optional<StringRef> scxml::findOurs(const xml::Tag &Tag, StringRef Name) {
   return std::nullopt;
 }
 
-bool FlatMachine::isDeclaredBy(const xml::Tag &Root) {
-  return findOurs(Root, "version").has_value();
-}
-
-FlatMachine::FlatMachine(const xml::Tag &Root, Diagnostics &Diags) {
-  StringRef Version = findOurs(Root, "version").value_or("");
-  if (Version != Fsm::FormatVersion)
-    Diags.error(Root.locOf("version", "wright"),
-                "this machine is in version {} of the format, and this wrightc "
-                "reads version {}",
-                Version, Fsm::FormatVersion);
+FlatMachine::FlatMachine(const xml::Tag &Root) {
   Result = std::make_unique<Fsm>(
       findOurs(Root, "name").value_or(Root.get("name")).str(), Root.loc());
   Result->Owner = findOurs(Root, "owner").value_or("");

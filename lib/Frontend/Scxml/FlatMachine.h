@@ -16,11 +16,7 @@ std::optional<StringRef> findOurs(const xml::Tag &Tag, StringRef Name);
 /// told of each state and transition in turn.
 class FlatMachine {
 public:
-  /// Reports an error if the file is in a version that is not known.
-  FlatMachine(const xml::Tag &Root, Diagnostics &Diags);
-
-  /// Whether \p Root says that we wrote the file.
-  static bool isDeclaredBy(const xml::Tag &Root);
+  explicit FlatMachine(const xml::Tag &Root);
 
   void addState(const xml::Tag &State, bool IsFinal);
   void addTransition(const xml::Tag &Transition);

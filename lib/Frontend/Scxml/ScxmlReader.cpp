@@ -79,6 +79,10 @@ private:
     /// none moves, while this is in use.
     Statechart::Actions *Out = nullptr;
   };
+  bool isForeign(const xml::Tag &Tag) const {
+    return Tag.Namespace != Namespace && !Tag.Namespace.empty();
+  }
+  void checkVersion(const xml::Tag &Root, StringRef Name, StringRef Known);
   bool startRoot(const xml::Tag &Tag);
   Frame startInState(const xml::Tag &Tag, VertexId Parent);
   Frame startState(const xml::Tag &Tag, VertexKind What, VertexId Parent);
@@ -108,6 +112,16 @@ private:
 };
 } // namespace
 
+void ScxmlReader::checkVersion(const xml::Tag &Root, StringRef Name,
+                               StringRef Known) {
+  if (StringRef Version = findOurs(Root, Name).value_or(Known);
+      Version != Known)
+    Diags.error(Root.locOf(Name, "wright"),
+                "this machine is in version {} of the format, and this wrightc "
+                "reads version {}",
+                Version, Known);
+}
+
 bool ScxmlReader::startRoot(const xml::Tag &Tag) {
   if (Tag.Name != "scxml") {
     Diags.error(Tag.loc(), "this is not SCXML: its root is <{}>, not <scxml>",
@@ -132,14 +146,10 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
                                 data::Statement{data::Statement::Result})});
   Chart->BindsLate = trimmed(Tag.get("binding")) == "late";
   Content.emplace(File, S, Chart->IsScript);
-  if (StringRef Version = findOurs(Tag, "chart").value_or(Fsm::ChartVersion);
-      Version != Fsm::ChartVersion)
-    Diags.error(Tag.locOf("chart", "wright"),
-                "this machine is in version {} of the format, and this wrightc "
-                "reads version {}",
-                Version, Fsm::ChartVersion);
-  if (scxml::FlatMachine::isDeclaredBy(Tag))
-    Flat.emplace(Tag, Diags);
+  checkVersion(Tag, "chart", Fsm::ChartVersion);
+  checkVersion(Tag, "version", Fsm::FormatVersion);
+  if (findOurs(Tag, "version"))
+    Flat.emplace(Tag);
   Open.push_back({Scope::State, Statechart::Root});
   return true;
 }
@@ -234,7 +244,7 @@ ScxmlReader::Frame ScxmlReader::startTransition(const xml::Tag &Tag,
 
 ScxmlReader::Frame ScxmlReader::startInState(const xml::Tag &Tag,
                                              VertexId Parent) {
-  if (Tag.Namespace != Namespace && !Tag.Namespace.empty()) {
+  if (isForeign(Tag)) {
     if (Tag.Name == "include")
       Chart->omit(Diags.warning(Tag.loc(),
                                 "the file that this includes is not read; "
@@ -336,8 +346,8 @@ ScxmlReader::Frame ScxmlReader::startAction(const xml::Tag &Tag,
   Statechart::Actions &Out = *Outer.Out;
   if (isLayout(Tag))
     return {Scope::Skipped};
-  Content->start(Tag, Tag.Namespace == Namespace || Tag.Namespace.empty());
-  if (Tag.Namespace != Namespace && !Tag.Namespace.empty()) {
+  Content->start(Tag, !isForeign(Tag));
+  if (isForeign(Tag)) {
     Shown = describeAction(Tag);
     return {Scope::Action, Outer.State, &Out};
   }

@@ -2,8 +2,6 @@
 
 #include "Elaborator.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace wright;
 
 /// The ports that \p P names: several, if an index is a range.
@@ -89,28 +87,15 @@ void Elaborator::connect(Level &L, const ast::Link &Link,
 }
 
 void Elaborator::addExposed(Level &L) {
-  std::map<Endpoint, Loc> Taken;
   for (const ast::Link &Link : L.Frame.Attachments) {
     if (!Link.isExposure())
       continue;
-    if (Taken.empty()) {
-      for (const Attachment &A : L.Config.Attachments)
-        Taken.insert({{A.Port, A.Where}, {A.Role, A.Where}});
-      for (const Binding &B : L.Config.Bindings)
-        Taken.emplace(B.Inner, B.Where);
-    }
     auto Add = [&](ArrayRef<int64_t>, ArrayRef<int64_t> Env) {
       std::vector<Endpoint> Sides;
       findPorts(L, Link.Left, Env, Sides);
-      for (Endpoint E : Sides) {
-        if (auto [Earlier, IsNew] = Taken.emplace(E, Link.Where); IsNew)
+      for (Endpoint E : Sides)
+        if (claim(L, E, Link.Where, Link.Where))
           L.Config.Exposed.push_back(E);
-        else
-          Diags
-              .error(Link.Where, "'{}' is attached or bound already",
-                     L.Config.nameOf(E))
-              .note(Earlier->second, "that is here");
-      }
     };
     expand(Link.ForEach, Environment(L.Env), Add);
   }

@@ -42,6 +42,8 @@ private:
     llvm::StringMap<InstanceId> Instances = {};
     /// Whether an error cut an array of instances short.
     bool IsPartial = false;
+    /// The link that has each port or role; see claim().
+    std::map<Endpoint, Loc> Taken = {};
   };
 
   // Types.cpp
@@ -72,6 +74,7 @@ private:
 
   // Links.cpp
   void addAttachments(Level &L);
+  bool claim(Level &L, Endpoint Side, Loc Link, Loc Mention);
   void addBindings(Level &L);
   std::optional<std::string> spell(const ast::Path &P, ArrayRef<int64_t> Env);
   std::optional<Endpoint> findEndpoint(const Level &L, const ast::Path &P,

@@ -181,16 +181,26 @@ void Elaborator::addAttachments(Level &L) {
   }
 }
 
+/// Gives \p Side to the binding or exposure at \p Link, or else reports at
+/// \p Mention that it is not free. All attachments must have been made.
+bool Elaborator::claim(Level &L, Endpoint Side, Loc Link, Loc Mention) {
+  if (L.Taken.empty())
+    for (const Attachment &A : L.Config.Attachments)
+      L.Taken.insert({{A.Port, A.Where}, {A.Role, A.Where}});
+  auto [Earlier, IsNew] = L.Taken.emplace(Side, Link);
+  if (!IsNew)
+    Diags
+        .error(Mention, "'{}' is attached or bound already",
+               L.Config.nameOf(Side))
+        .note(Earlier->second, "that is here");
+  return IsNew;
+}
+
 void Elaborator::addBindings(Level &L) {
   if (L.Frame.Bindings.empty())
     return;
   Configuration &Config = L.Config;
   const ElementType &Type = *Config.Instances[L.Parent].Type;
-  std::map<Endpoint, Loc> Taken;
-  for (const Attachment &A : Config.Attachments) {
-    Taken.emplace(A.Port, A.Where);
-    Taken.emplace(A.Role, A.Where);
-  }
   for (const ast::Link &Link : L.Frame.Bindings) {
     auto Add = [&](ArrayRef<int64_t>, ArrayRef<int64_t> Env) {
       const ast::Path *Inner = &Link.Left, *Outer = &Link.Right;
@@ -205,14 +215,7 @@ void Elaborator::addBindings(Level &L) {
       std::optional<Endpoint> Side = findEndpoint(L, *Inner, Env);
       if (Name && !Type.InterfaceByName.contains(*Name))
         reportUnknownInterface(Type, *Name, Outer->Where);
-      else if (!Name || !Side)
-        return;
-      else if (auto [Earlier, IsNew] = Taken.emplace(*Side, Link.Where); !IsNew)
-        Diags
-            .error(Inner->Where, "'{}' is attached or bound already",
-                   Config.nameOf(*Side))
-            .note(Earlier->second, "that is here");
-      else
+      else if (Name && Side && claim(L, *Side, Link.Where, Inner->Where))
         Config.Bindings.push_back(
             {{L.Parent, Type.InterfaceByName.lookup(*Name)},
              *Side,

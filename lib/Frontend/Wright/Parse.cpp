@@ -1,6 +1,7 @@
 // Parses clause after clause, and resumes at the next one after an error.
 
 #include "Nester.h"
+#include "TokenView.h"
 
 #include "WrightLexer.h"
 
@@ -18,9 +19,7 @@ struct StrayText {
   Nester &Nest;
   Diagnostics &Diags;
 
-  bool startsLine(size_t I) const {
-    return I == 0 || Tokens[I - 1]->getLine() != Tokens[I]->getLine();
-  }
+  bool startsLine(size_t I) const { return TokenView(Tokens).startsLine(I); }
 
   /// For a token of this type after a whole process.
   StringRef adviceFor(size_t Type) const {
