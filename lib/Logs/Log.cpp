@@ -37,7 +37,9 @@ static long double takeFraction(StringRef &Text) {
   return static_cast<long double>(Digits) / Scale;
 }
 
-std::optional<long double> wright::parseTimestamp(StringRef Text) {
+/// Seconds since 1970 for "2027-01-31T12:00:00.25+01:00", where the zone is
+/// optional and a blank may stand for the T.
+static std::optional<long double> parseTimestamp(StringRef Text) {
   int Year = 0, Month = 0, Day = 0, Hour = 0, Minute = 0, Second = 0;
   auto Take = [&](StringRef Separators, int &Number) {
     if (Text.empty() || !Separators.contains(Text.front()))

@@ -1,7 +1,7 @@
 // Reads the entries of traces and logs, as a stream.
 
-#ifndef WRIGHT_LIB_ANALYSIS_CONFORM_LOG_H
-#define WRIGHT_LIB_ANALYSIS_CONFORM_LOG_H
+#ifndef WRIGHT_LIB_LOGS_LOG_H
+#define WRIGHT_LIB_LOGS_LOG_H
 
 #include "wright/IR/Datum.h"
 #include "wright/IR/Trace.h"
@@ -59,10 +59,6 @@ private:
   std::optional<bool> UsesDates;
   bool Failed = false;
 };
-
-/// Seconds since 1970 for "2027-01-31T12:00:00.25+01:00", where the zone is
-/// optional and a blank may stand for the T.
-std::optional<long double> parseTimestamp(StringRef Text);
 
 } // namespace wright
 

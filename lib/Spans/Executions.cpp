@@ -4,10 +4,9 @@
 #include "Spans/Executions.h"
 
 #include "Spans/Naming.h"
+#include "wright/Support/Graph.h"
 
 #include "llvm/ADT/DenseMap.h"
-
-#include <numeric>
 
 using namespace wright;
 using namespace wright::spans;
@@ -130,22 +129,18 @@ public:
   }
 
   void run() {
-    std::vector<uint32_t> First(Input.TraceIds.size() + 1),
-        Order(Input.All.size());
+    std::vector<Digraph::Edge> Members;
+    Members.reserve(Input.All.size());
     for (const Span &S : Input.All)
-      ++First[S.Trace + 1];
-    std::partial_sum(First.begin(), First.end(), First.begin());
-    uint32_t Index = 0;
-    for (const Span &S : Input.All)
-      Order[First[S.Trace]++] = Index++;
+      Members.emplace_back(S.Trace, Members.size());
+    Digraph SpansOf(Input.TraceIds.size(), std::exchange(Members, {}));
     // Memory that is reserved costs nothing until it is used.
-    Out.Actions.reserve(Order.size());
-    Out.All.reserve(Order.size());
-    Index = 0;
-    for (uint32_t End : ArrayRef(First).drop_back()) {
+    Out.Actions.reserve(Input.All.size());
+    Out.All.reserve(Input.All.size());
+    for (uint32_t Trace = 0; Trace < SpansOf.size(); ++Trace) {
       Nodes.clear();
-      for (; Index < End; ++Index) {
-        const Span &S = Input.All[Order[Index]];
+      for (uint32_t Index : SpansOf[Trace]) {
+        const Span &S = Input.All[Index];
         Nodes.push_back({S, Input.ServiceOf[S.Process]});
       }
       addTrace();

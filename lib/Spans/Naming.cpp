@@ -50,9 +50,6 @@ static bool isVerb(StringRef Word) {
   return isOneOf(Word, "get post put delete patch head options");
 }
 
-static bool isUpper(char C) { return 'A' <= C && C <= 'Z'; }
-static bool isLower(char C) { return 'a' <= C && C <= 'z'; }
-
 static bool isVague(StringRef Name) {
   return llvm::all_of(wordsOf(Name), [](StringRef Word) {
     return isVerb(Word) ||
@@ -69,8 +66,8 @@ static bool isValue(StringRef Word) {
   if (Digits == Word.size() || Digits >= 4 || (IsHex && Word.size() >= 12))
     return true;
   return Digits && Word.size() >= 6 &&
-         (IsHex ||
-          (Word.size() >= 8 && (Digits >= 3 || llvm::none_of(Word, isLower))));
+         (IsHex || (Word.size() >= 8 &&
+                    (Digits >= 3 || llvm::none_of(Word, llvm::isLower))));
 }
 
 /// Whether all of a path's segment is a value, or stands for one.
@@ -138,9 +135,9 @@ static std::optional<OperationName> splitRpc(StringRef Name, bool IsHttp) {
   if (!IsName(Interface, '.') || !IsName(Method, '_') || isValue(Method))
     return std::nullopt;
   bool HasPackage = Interface.contains('.'),
-       IsCapital = isUpper(Method.front());
+       IsCapital = llvm::isUpper(Method.front());
   if (IsHttp ? !HasPackage || !IsCapital
-             : !HasPackage && !(IsCapital && isUpper(Interface.front())))
+             : !HasPackage && !(IsCapital && llvm::isUpper(Interface.front())))
     return std::nullopt;
   return OperationName{
       identifier(wordsOf(Method), "op"),

@@ -90,9 +90,8 @@ uint32_t Shapes::numberOf(const Executions::Execution &E, uint32_t Handler,
     Key.insert(Key.end(), {B.Port, B.Clock, Rank(B.Clock, B.Start),
                            Rank(B.Clock, B.End), B.Count, B.Failures});
 
-  if (auto Known = Numbers.find(Key); Known != Numbers.end())
-    return Known->second;
-  Numbers[ArrayRef(Key).copy(Memory)] = All.size();
+  if (uint32_t Known = Numbers.intern(Key); Known < All.size())
+    return Known;
   All.push_back({Handler, Key[1], E.Failed, HasGaps, {}});
   for (ArrayRef<uint32_t> Rest = ArrayRef(Key).drop_front(4); !Rest.empty();
        Rest = Rest.drop_front(6))

@@ -6,9 +6,7 @@
 #define WRIGHT_LIB_SPANS_SHAPES_H
 
 #include "Spans/Executions.h"
-
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/Support/Allocator.h"
+#include "wright/Support/Numbering.h"
 
 namespace wright::spans {
 
@@ -66,8 +64,7 @@ private:
   const Executions &Seen;
   ArrayRef<uint32_t> PortOf;
   std::deque<RunShape> All;
-  llvm::BumpPtrAllocator Memory;
-  llvm::DenseMap<ArrayRef<uint32_t>, uint32_t> Numbers;
+  TupleTable<uint32_t> Numbers;
 
   std::vector<const Executions::Action *> Actions;
   std::vector<TimedBurst> Timed;

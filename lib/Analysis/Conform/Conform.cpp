@@ -31,7 +31,6 @@ static Record describe(const Follower::Objection &Party,
                        const Alphabet &Names) {
   std::vector<std::string> Offers;
   for (LabelId E : Party.Offers)
-
     Offers.push_back(Names.events()[E].str());
   return {{"name", abridge(Party.Parts, "and")},
           {"at", Party.Where},

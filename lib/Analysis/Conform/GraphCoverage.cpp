@@ -24,7 +24,7 @@ class MachineCoverage final : public TraceCoverage {
 public:
   MachineCoverage(const Lts &Model, MachineSpace &Space, const Alphabet &Names)
       : Model(Model), Space(Space), Names(Names), Walk(Space) {
-    clear();
+    reset();
   }
 
   void step(Position &At, LabelId Event) override {
@@ -59,7 +59,13 @@ public:
     countCommon(Last);
   }
 
-  void reset() override { clear(); }
+  void reset() override {
+    constexpr uint64_t MostWork = 50'000'000;
+    Counted = llvm::BitVector(Space.numItems());
+    Nodes = {};
+    Steps.clear();
+    Work = Budget(MostWork + 16 * Space.numTransitions(), "steps", "");
+  }
 
   void report(Report &Out, bool ListsMissed) const override {
     static constexpr StringRef Kinds[] = {"transitions", "states"};
@@ -97,14 +103,6 @@ public:
   }
 
 private:
-  void clear() {
-    constexpr uint64_t MostWork = 50'000'000;
-    Counted = llvm::BitVector(Space.numItems());
-    Nodes = {};
-    Steps.clear();
-    Work = Budget(MostWork + 16 * Space.numTransitions(), "steps", "");
-  }
-
   static void intersect(Items &Own, const Items &Other) {
     llvm::erase_if(Own,
                    [&](uint32_t I) { return !llvm::binary_search(Other, I); });

@@ -122,7 +122,6 @@ void Judge::take(const Entry &E) {
     if (Result == Follower::Taken) {
       Run.Recent[Run.Events++ % Run.Recent.size()] = E.Event;
       Run.HasEnded = E.Event == Tick && Player.rest() != NoIndex;
-
     } else {
       Deviation &F = object(Run, Result, E.Event);
       F.Event =
