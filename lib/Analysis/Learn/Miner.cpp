@@ -14,19 +14,9 @@
 #include "llvm/ADT/IntEqClasses.h"
 
 #include <numeric>
-#include <set>
 
 using namespace wright;
 using namespace wright::spans;
-
-using Sample = std::vector<Observation>;
-
-static uint64_t timesOf(const Sample &Log) {
-  uint64_t Times = 0;
-  for (const Observation &O : Log)
-    Times += O.Count;
-  return Times;
-}
 
 /// The bursts from \p Begin up to \p End. Only the last part of it can fail.
 static Observation partOf(const Observation &O, size_t Begin, size_t End) {
@@ -80,7 +70,7 @@ private:
 
   ProcessTree cut(bool MayPeel) {
     if (Ports.size() == 1)
-      return mineOnePort();
+      return mineOnePort(Log);
     relate();
     Found Tree;
     bool IsCut = Depth < MaxDepth &&
@@ -404,24 +394,7 @@ private:
     }
     if (*Whole.rbegin() == 1)
       return std::nullopt;
-    return loopOf(run(std::move(Rounds), Depth + 1), Whole, Partial);
-  }
-
-  /// A number of rounds that enough observations share is taken to be fixed.
-  ProcessTree loopOf(ProcessTree Body, const std::set<size_t> &Whole,
-                     const std::set<size_t> &Partial) const {
-    constexpr size_t FewestWitnesses = 10, MostRounds = 20;
-    ProcessTree Loop{ProcessTree::Loop, Times};
-    if (Whole.size() == 1 && *Whole.begin() <= MostRounds &&
-        Times >= FewestWitnesses && !Body.mayBeEmpty() && !Body.mayFail() &&
-        (Partial.empty() || *Partial.rbegin() <= *Whole.begin())) {
-      Loop.Is = ProcessTree::Repeat;
-      Loop.Rounds = *Whole.begin();
-    }
-    // Wright refuses a loop whose round may have no event.
-    Loop.Children.push_back(
-        withoutEmptyRun(std::move(Body), /*IsRepeated=*/true));
-    return Loop;
+    return loopOf(run(std::move(Rounds), Depth + 1), Times, Whole, Partial);
   }
 
   /// Sets the port that overlaps the most others beside the rest. Without
@@ -439,44 +412,7 @@ private:
     for (const Observation &O : Log)
       for (size_t At = 0; At < O.Bursts.size(); ++At)
         Rounds.push_back(partOf(O, At, At + 1));
-    return loopOf(run(std::move(Rounds), Depth + 1), {}, {});
-  }
-
-  ProcessTree mineOnePort() const {
-    bool IsRetry = true, Succeeds = false;
-    std::set<size_t> Whole, Partial;
-    for (const Observation &O : Log) {
-      size_t Uses = 0;
-      for (const Burst &B : O.Bursts) {
-        IsRetry &= B.Count == 1 && (B.Failures || &B == &O.Bursts.back());
-        Succeeds |= !B.Failures && !O.Fails;
-        Uses += B.Count;
-      }
-      (O.HasGaps ? Partial : Whole).insert(Uses);
-    }
-    bool Repeats = (!Whole.empty() && *Whole.rbegin() > 1) ||
-                   (!Partial.empty() && *Partial.rbegin() > 1);
-    ProcessTree Use{ProcessTree::Use, 0, {}, Ports.front()};
-    for (const Observation &O : Log) {
-      for (const Burst &B : O.Bursts) {
-        bool IsLast = &B == &O.Bursts.back();
-        Use.Times += B.Count * O.Count;
-        Use.Late += B.Clock == Executions::OwnClock && B.End > O.Reply
-                        ? B.Count * O.Count
-                        : 0;
-        Use.Ok.GoesOn += (B.Count - B.Failures) * O.Count;
-        bool Retries =
-            IsRetry &&
-            (!IsLast || (Repeats && Succeeds && O.HasGaps && !O.Fails));
-        (Retries ? Use.Err.Retries : Use.Err.GoesOn) += B.Failures * O.Count;
-        if (IsLast && O.Fails) {
-          ProcessTree::Sequels &Outcome = B.Failures ? Use.Err : Use.Ok;
-          Outcome.GoesOn -= O.Count;
-          Outcome.Fails += O.Count;
-        }
-      }
-    }
-    return IsRetry ? Use : loopOf(std::move(Use), Whole, Partial);
+    return loopOf(run(std::move(Rounds), Depth + 1), Times, {}, {});
   }
 
   Sample Log;
@@ -513,6 +449,4 @@ ProcessTree Miner::run(Sample Log, unsigned Depth, bool MayPeel) {
   return combine(ProcessTree::Choice, Times, std::move(Options));
 }
 
-ProcessTree spans::mine(std::vector<Observation> Log) {
-  return Miner::run(std::move(Log), 0);
-}
+ProcessTree spans::mine(Sample Log) { return Miner::run(std::move(Log), 0); }

@@ -1,98 +1,11 @@
-#include "Parser.h"
+#include "Lexed.h"
 
-#include "ExpressionLexer.h"
-#include "ExpressionParser.h"
-
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/ConvertUTF.h"
 
 using namespace wright;
 using namespace wright::data;
 
 namespace {
-using Grammar = grammar::ExpressionParser;
-
-/// One text, as tokens.
-class Lexed {
-public:
-  Lexed(StringRef Text, bool IsScript)
-      : Input(Text.str()), Lexer(&Input), Stream(&Lexer) {
-    Lexer.IsScript = IsScript;
-    Lexer.removeErrorListeners();
-    Stream.fill();
-    Tokens = Stream.getTokens();
-    Tokens.pop_back();
-  }
-
-  static bool accepts(StringRef Text) {
-    const llvm::UTF8 *At = Text.bytes_begin();
-    return llvm::isLegalUTF8String(&At, Text.bytes_end());
-  }
-  static bool isName(StringRef Text) {
-    if (llvm::all_of(Text, [](char C) { return llvm::isAlpha(C) || C == '_'; }))
-      return true;
-    Lexed Word(Text, false);
-    return Word.Tokens.size() == 1 &&
-           Word.Tokens[0]->getType() == Grammar::NAME &&
-           Word.Tokens[0]->getText() == Text;
-  }
-  std::string text(size_t First, size_t End) {
-    return Input.getText(antlr4::misc::Interval(
-        Tokens[First]->getStartIndex(), Tokens[End - 1]->getStopIndex()));
-  }
-  /// One spelling for all ways of placing blanks.
-  std::string normal(size_t First, size_t End) const {
-    std::string Text;
-    auto IsWord = [](char C) {
-      return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C);
-    };
-    for (size_t I = First; I < End; ++I) {
-      std::string Next = Tokens[I]->getText();
-      bool IsApart = I > First && Tokens[I]->getStartIndex() >
-                                      Tokens[I - 1]->getStopIndex() + 1;
-      Text +=
-          (IsApart && IsWord(Text.back()) && IsWord(Next.front()) ? " " : "") +
-          Next;
-    }
-    return Text;
-  }
-  /// How token \p I changes the depth of brackets.
-  int opens(size_t I) const {
-    std::string Sign = Tokens[I]->getText();
-    return Sign.size() != 1 ? 0
-                            : StringRef("([{").contains(Sign[0]) -
-                                  StringRef(")]}").contains(Sign[0]);
-  }
-  /// Null if the text is no \p Rule. Each operator may cost a level of stack.
-  template <typename Context> Context *parse(Context *(Grammar::*Rule)()) {
-    int Depth = 0;
-    for (size_t I = 0; I < Tokens.size(); ++I) {
-      Depth += opens(I);
-      if (Depth > int(MaxExpressionDepth) || I > 10 * MaxExpressionDepth)
-        return nullptr;
-    }
-    Reader.emplace(&Stream);
-    Reader->removeErrorListeners();
-    Reader->setErrorHandler(std::make_shared<antlr4::BailErrorStrategy>());
-    Reader->getInterpreter<antlr4::atn::ParserATNSimulator>()
-        ->setPredictionMode(antlr4::atn::PredictionMode::SLL);
-    try {
-      return (*Reader.*Rule)();
-    } catch (const antlr4::ParseCancellationException &) {
-      return nullptr;
-    }
-  }
-
-  std::vector<antlr4::Token *> Tokens;
-
-private:
-  antlr4::ANTLRInputStream Input;
-  grammar::ExpressionLexer Lexer;
-  antlr4::CommonTokenStream Stream;
-  std::optional<Grammar> Reader;
-};
-
 class ExpressionBuilder {
 public:
   ExpressionBuilder(Lexed &Text, bool IsScript)
@@ -337,45 +250,6 @@ ExprRef Parser::expression(StringRef Text) {
                  : opaqueFor(Tokens, IsScript, *this);
   }
   return Expressions[Text] = Built;
-}
-
-std::vector<std::string> Parser::findWrites(StringRef Code) {
-  std::vector<std::string> Names;
-  if (Code.find_first_of("=+-&.") == StringRef::npos && !Code.contains("var"))
-    return Names;
-  Lexed Text(Lexed::accepts(Code) ? Code : "", false);
-  auto At = [&](size_t I) {
-    return I < Text.Tokens.size() ? Text.Tokens[I]->getText() : "";
-  };
-  auto IsOneOf = [](StringRef Word, ArrayRef<StringRef> Signs) {
-    return llvm::is_contained(Signs, Word);
-  };
-  for (size_t I = 0; I < Text.Tokens.size(); ++I) {
-    if (Text.Tokens[I]->getType() != Grammar::NAME || At(I - 1) == ".")
-      continue;
-    std::string Name = At(I), Before = At(I - 1);
-    for (; At(I + 1) == "." && I + 2 < Text.Tokens.size(); I += 2)
-      Name += "." + At(I + 2);
-    size_t Next = I + 1;
-    for (int Depth = 0; Next < Text.Tokens.size() && (Depth || At(Next) == "[");
-         ++Next)
-      Depth += Text.opens(Next);
-    bool Mutates = At(Next) == "(" &&
-                   IsOneOf(StringRef(Name).rsplit('.').second,
-                           {"push", "pop", "shift", "unshift", "splice", "add",
-                            "append", "remove", "clear", "insert", "sort"});
-    if (Mutates)
-      Name = StringRef(Name).rsplit('.').first.str();
-    if (Mutates ||
-        IsOneOf(At(Next), {"=", ":=", "+=", "-=", "*=", "++", "--"}) ||
-        (IsOneOf(At(Next), {"/", "%", "|", "&", "^"}) && At(Next + 1) == "=") ||
-        IsOneOf(Before, {"++", "--", "&", "ref", "out", "var", "let", "const"}))
-      Names.push_back(StringRef(Name).starts_with("this.") ||
-                              StringRef(Name).starts_with("self.")
-                          ? Name.substr(5)
-                          : Name);
-  }
-  return Names;
 }
 
 /// Appends the assignments that \p Piece is, or else \p Piece as an output.

@@ -100,6 +100,23 @@ Statechart::Actions initialValuesOf(ArrayRef<const Element *> Owners);
 void addTriggers(const Element &E, StringRef Key, Statechart::Transition &Into,
                  Model &From);
 
+/// A chart, with its transitions that have no trigger but may have their label
+/// for a name.
+struct Machine {
+  struct Named {
+    Id<Statechart::Transition> Transition;
+    StringRef Name;
+  };
+
+  std::unique_ptr<Statechart> Chart;
+  /// Those that leave a state, and those that leave a pseudostate, whose name
+  /// may be a guard or an effect.
+  std::vector<Named> Candidates = {}, Branches = {};
+};
+
+/// Reads those names as labels, as far as `-transition-names` says.
+void useNames(Machine &M, const Model &From);
+
 /// Whether \p E has no name, or one that a tool made up, such as `Transition3`.
 bool hasDefaultName(const Element &E);
 /// What a constraint, value, behaviour or action says; "" for null.

@@ -75,17 +75,6 @@ private:
     Statechart *Chart = nullptr;
     VertexId Vertex = {};
   };
-  /// A transition that has no trigger but may have its event for a name.
-  struct Named {
-    Id<Statechart::Transition> Transition;
-    StringRef Name;
-  };
-  struct Machine {
-    std::unique_ptr<Statechart> Chart;
-    std::vector<Named> Candidates = {};
-    /// Those that leave a pseudostate, whose name may be a guard or an effect.
-    std::vector<Named> Branches = {};
-  };
 
   void addContents(const Element &Holder, Statechart &Chart, VertexId State);
   void addVertex(const Element &E, Statechart &Chart, VertexId Parent);
@@ -94,9 +83,6 @@ private:
   Place bringInto(const Element *End, Statechart *Chart);
   void addTransition(const Element &E);
   void addDeferred(const Element &E, Statechart &Chart, VertexId State);
-  void warnOfUnusedNames(const Machine &M);
-  void useNames(Machine &M);
-  void useNamesOfBranches(Machine &M, bool NamesAreLabels);
 
   Model &From;
   Diagnostics &Diags;
@@ -359,83 +345,6 @@ void MachineImporter::addTransition(const Element &E) {
     (IsBranch ? M.Branches : M.Candidates).push_back({Added, E.name()});
 }
 
-/// Brackets and a leading slash show that a name is a label. Where all names
-/// are, any text on a branch of a choice is its guard.
-void MachineImporter::useNamesOfBranches(Machine &M, bool NamesAreLabels) {
-  for (auto [Transition, Name] : M.Branches) {
-    Statechart::Transition Label, &T = M.Chart->Transitions[Transition];
-    uml::parseTransitionLabel(Name, Label);
-    if (!NamesAreLabels && !Label.Triggers.empty())
-      continue;
-    VertexKind Source = M.Chart->Vertices[T.Source].What;
-    if (T.Guard.empty() &&
-        (Source == VertexKind::Choice || Source == VertexKind::Junction))
-      T.Guard = Label.Guard.empty()
-                    ? Name.take_front(uml::findEffect(Name)).trim().str()
-                    : Label.Guard;
-    if (T.Effect.empty())
-      T.Effect = std::move(Label.Effect);
-  }
-}
-
-/// Warns, once for a machine, of transitions that have nothing but a name and
-/// leave a state that has nothing to complete.
-void MachineImporter::warnOfUnusedNames(const Machine &M) {
-  const Statechart &Chart = *M.Chart;
-  std::vector<bool> HasContent(Chart.Vertices.size());
-  for (const Statechart::Vertex &V : Chart.Vertices)
-    if (V.Parent)
-      HasContent[V.Parent.Index] = true;
-  std::vector<Named> Bare;
-  llvm::copy_if(M.Candidates, std::back_inserter(Bare), [&](const Named &N) {
-    const Statechart::Transition &T = Chart.Transitions[N.Transition];
-    const Statechart::Vertex &Source = Chart.Vertices[T.Source];
-    return T.Guard.empty() && T.Effect.empty() && !HasContent[T.Source.Index] &&
-           !Source.Submachine && Source.Activity.empty();
-  });
-  if (Bare.empty())
-    return;
-  Diags.warning(
-      Chart.Transitions[Bare.front().Transition].Where,
-      "transition '{}' has a name but no trigger, so it is automatic{}; "
-      "-transition-names=always reads such names as events",
-      Bare.front().Name,
-      Bare.size() > 1 ? fmt::format(", like {} more", Bare.size() - 1) : "");
-}
-
-void MachineImporter::useNames(Machine &M) {
-  using Names = ReadingChoices::Names;
-  Statechart &Chart = *M.Chart;
-  if (From.Choices.TransitionNames == Names::Never)
-    return;
-  bool HasTriggers = llvm::any_of(
-      Chart.Transitions, [](const auto &T) { return !T.Triggers.empty(); });
-  useNamesOfBranches(M, From.Choices.TransitionNames == Names::Always ||
-                            (!HasTriggers && !M.Candidates.empty()));
-  if (M.Candidates.empty())
-    return;
-  if (From.Choices.TransitionNames == Names::Auto) {
-    if (HasTriggers) {
-      warnOfUnusedNames(M);
-      return;
-    }
-    Diags.warning(Chart.Transitions[M.Candidates.front().Transition].Where,
-                  "state machine '{}' has no triggers, so the names of its "
-                  "transitions, such as '{}', serve as events; "
-                  "-transition-names=never turns this off",
-                  Chart.name(), M.Candidates.front().Name);
-  }
-  for (auto [Transition, Name] : M.Candidates) {
-    Statechart::Transition Label, &T = Chart.Transitions[Transition];
-    uml::parseTransitionLabel(Name, Label);
-    T.Triggers = std::move(Label.Triggers);
-    if (T.Guard.empty())
-      T.Guard = std::move(Label.Guard);
-    if (T.Effect.empty())
-      T.Effect = std::move(Label.Effect);
-  }
-}
-
 void MachineImporter::run(Module &Into) {
   for (const Element *E :
        From.ofType({"StateMachine", "ProtocolStateMachine"})) {
@@ -466,7 +375,7 @@ void MachineImporter::run(Module &Into) {
       addTransition(*E);
 
   for (auto &[E, M] : Machines) {
-    useNames(M);
+    useNames(M, From);
     if (M.Chart->Vertices.size() > 1)
       Into.add(std::move(M.Chart));
     else
