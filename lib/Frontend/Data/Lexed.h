@@ -15,6 +15,8 @@ namespace wright::data {
 
 using Grammar = grammar::ExpressionParser;
 
+inline constexpr size_t MaxExpressionTokens = 10 * MaxExpressionDepth;
+
 class Lexed {
 public:
   Lexed(StringRef Text, bool IsScript)
@@ -65,12 +67,21 @@ public:
                             : StringRef("([{").contains(Sign[0]) -
                                   StringRef(")]}").contains(Sign[0]);
   }
+  /// Whether a token of this range is outside brackets, and is one of \p Words
+  /// in any case.
+  bool hasOutside(size_t First, size_t End, ArrayRef<StringRef> Words) const {
+    for (int Depth = 0; First < End; Depth += opens(First++))
+      if (!Depth && llvm::is_contained(
+                        Words, StringRef(Tokens[First]->getText()).lower()))
+        return true;
+    return false;
+  }
   /// Null if the text is no \p Rule. Each operator may cost a level of stack.
   template <typename Context> Context *parse(Context *(Grammar::*Rule)()) {
     int Depth = 0;
     for (size_t I = 0; I < Tokens.size(); ++I) {
       Depth += opens(I);
-      if (Depth > int(MaxExpressionDepth) || I > 10 * MaxExpressionDepth)
+      if (Depth > int(MaxExpressionDepth) || I > MaxExpressionTokens)
         return nullptr;
     }
     Reader.emplace(&Stream);

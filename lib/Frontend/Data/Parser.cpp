@@ -218,7 +218,12 @@ private:
 /// sure: its brackets do not match, or it ends in an operator.
 static ExprRef opaqueFor(Lexed &Text, bool IsScript, Parser &Again) {
   size_t Count = Text.Tokens.size();
-  if (!IsScript && Count > 1 && Text.Tokens[0]->getType() == Grammar::NOT)
+  // In `not ready and the door is open`, only the first part is negated.
+  if (!IsScript && Count > 1 && Count <= MaxExpressionTokens &&
+      Text.Tokens[0]->getType() == Grammar::NOT &&
+      !Text.hasOutside(1, Count,
+                       {"and", "or", "xor", "but", "implies", "&&", "||", "&",
+                        "|", ",", "\u2227", "\u2228"}))
     return make(Op::Not, Again.expression(Text.text(1, Count)));
   int Depth = 0;
   bool IsPlain = true;
@@ -252,6 +257,13 @@ ExprRef Parser::expression(StringRef Text) {
   return Expressions[Text] = Built;
 }
 
+/// Whether \p S is like `a = b = 0`, whose second `=` compares nothing.
+static bool isChained(const Lexed &Text, Grammar::StatementContext *S) {
+  return S->sign->getText() != ":=" &&
+         Text.hasOutside(S->sign->getTokenIndex() + 1,
+                         S->getStop()->getTokenIndex() + 1, {"="});
+}
+
 /// Appends the assignments that \p Piece is, or else \p Piece as an output.
 static void addStatements(StringRef Piece, bool IsScript,
                           Statechart::Actions &Out) {
@@ -280,6 +292,7 @@ static void addStatements(StringRef Piece, bool IsScript,
         Sign != StringRef::npos)
       Value = make(Op(unsigned(Op::Add) + Sign), {Target, Value});
     if ((IsScript && Path.size() > 1) || !isUnderstood(Value) ||
+        (S->value && isChained(Text, S)) ||
         Builder.isLiteral(S->path()->getStop())) {
       Own.clear();
       break;
@@ -309,12 +322,11 @@ static bool governsRest(const Lexed &Text, size_t First, size_t End) {
   if (!Is(First,
           {"if", "elif", "else", "for", "foreach", "while", "switch", "try"}))
     return false;
-  int Depth = 0;
-  for (size_t I = First; I < End; Depth += Text.opens(I++))
-    if (Is(I, {"return", "throw", "goto"}) ||
-        (!Depth && Is(I, {":", "then", "do"})))
+  for (size_t I = First; I < End; ++I)
+    if (Is(I, {"return", "throw", "goto"}))
       return true;
-  return !Is(End - 1, {"}"}) && !Is(End, {";"});
+  return Text.hasOutside(First, End, {":", "then", "do"}) ||
+         (!Is(End - 1, {"}"}) && !Is(End, {";"}));
 }
 
 const Statechart::Actions &Parser::actions(StringRef Code) {
@@ -322,7 +334,7 @@ const Statechart::Actions &Parser::actions(StringRef Code) {
   Statechart::Actions &Out = Entry->second;
   if (!IsNew)
     return Out;
-  if (Code.find_first_of(";\n\\=+-&.") == StringRef::npos ||
+  if ((Code.find_first_of(";\n\\") == StringRef::npos && !mayWrite(Code)) ||
       !Lexed::accepts(Code))
     return Out = {{Code.str(), Statechart::Action::Kind::Opaque,
                    std::make_shared<Statement>()}};

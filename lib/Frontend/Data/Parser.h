@@ -26,6 +26,9 @@ public:
   static std::vector<std::string> findWrites(StringRef Code);
 
 private:
+  /// A quick test, without which findWrites() finds nothing.
+  static bool mayWrite(StringRef Code);
+
   bool IsScript;
   llvm::StringMap<ExprRef> Expressions;
   llvm::StringMap<Statechart::Actions> Statements;
