@@ -18,7 +18,8 @@ ArrayRef<StringRef> wright::constraintBuiltins() {
 }
 
 namespace {
-/// Instances, ports, roles and types are all symbols: their full names.
+/// Instances, ports, roles, types and literals are all symbols: their full
+/// names.
 struct Datum {
   enum Form : uint8_t { Truth, Number, Symbol, Tuple, Set };
   using List = std::vector<Datum>;
@@ -45,7 +46,8 @@ struct Datum {
 class Evaluator {
 public:
   Evaluator(const Configuration &Config, InstanceId Level,
-            ArrayRef<int64_t> Env, Diagnostics &Diags);
+            ArrayRef<int64_t> Env, const ValueTable &Values,
+            Diagnostics &Diags);
 
   bool holds(const Expr &E) { return expect(E, Datum::Truth).Value; }
   /// Appends the values of the quantifiers for which \p E is false.
@@ -65,6 +67,7 @@ private:
   Datum symbol(StringRef Name) { return {Datum::Symbol, Symbols.intern(Name)}; }
   static Datum truth(bool Flag) { return {Datum::Truth, Flag}; }
   static Datum list(Datum::Form Kind, Datum::List Items);
+  Datum unpack(int64_t Value, unsigned Depth = 0);
   std::string show(const Datum &D) const;
   bool isStopped() const { return Failed || Work.exhausted(); }
 
@@ -78,6 +81,7 @@ private:
   Datum combineSets(const Expr &E, const Datum &Left);
   bool equal(const Datum &A, const Datum &B) const;
 
+  const ValueTable &Values;
   Diagnostics &Diags;
   bool Failed = false;
   StringTable Symbols;
@@ -97,11 +101,28 @@ Datum Evaluator::list(Datum::Form Kind, Datum::List Items) {
   return {Kind, 0, std::make_shared<Datum::List>(std::move(Items))};
 }
 
+/// The value of a constant or a parameter.
+Datum Evaluator::unpack(int64_t Value, unsigned Depth) {
+  constexpr unsigned MaxDepth = 20;
+  ValueTable::Form Kind = Values.formOf(Value);
+  if (Kind == ValueTable::Number || Depth == MaxDepth || !Work.spend())
+    return {Datum::Number, Value};
+  if (Kind == ValueTable::Literal)
+    return symbol(Values.spell(Value));
+  Datum::List Items;
+  for (int64_t Item : Values.items(Value))
+    Items.push_back(unpack(Item, Depth + 1));
+  Work.spend(Items.size());
+  return list(Kind == ValueTable::Set ? Datum::Set : Datum::Tuple,
+              std::move(Items));
+}
+
 Evaluator::Evaluator(const Configuration &Config, InstanceId Level,
-                     ArrayRef<int64_t> Env, Diagnostics &Diags)
-    : Diags(Diags) {
+                     ArrayRef<int64_t> Env, const ValueTable &Values,
+                     Diagnostics &Diags)
+    : Values(Values), Diags(Diags) {
   for (auto [Slot, Value] : llvm::zip(Slots, Env))
-    Slot = {Datum::Number, Value};
+    Slot = unpack(Value);
   Datum::List Groups[2], AllSides[2], Pairs;
   for (const Instance &I : Config.Instances) {
     if (I.Parent != Level || I.Name.empty())
@@ -165,6 +186,11 @@ Datum Evaluator::expect(const Expr &E, Datum::Form Kind) {
   Datum D = value(E);
   if (D.Kind == Kind)
     return D;
+  // A constant or parameter holds a truth value as 0 or 1.
+  if (Kind == Datum::Truth && D.Kind == Datum::Number &&
+      (D.Value == 0 || D.Value == 1) &&
+      (E.Kind == Expr::Variable || E.Kind == Expr::Number))
+    return truth(D.Value);
   complain(E, Wanted[Kind], D);
   return Kind < Datum::Tuple ? Datum{Kind, 0} : list(Kind, {});
 }
@@ -182,10 +208,15 @@ Datum Evaluator::name(const Expr &E) {
     return AllRoles;
   if (E.Text == "Attachments")
     return Attachments;
-  Environment Indices;
-  for (const Expr &Index : E.Operands)
-    Indices.push_back(expect(Index, Datum::Number).Value);
-  return symbol(ValueTable().withIndices(E.Text, Indices));
+  std::string Name = E.Text.str();
+  for (const Expr &Index : E.Operands) {
+    Datum D = value(Index);
+    if (D.Kind > Datum::Symbol)
+      return complain(Index, "a number or a literal", D);
+    Name += &Index == E.Operands.data() ? '[' : ',';
+    Name += D.Kind == Datum::Symbol ? show(D) : std::to_string(D.Value);
+  }
+  return symbol(E.Operands.empty() ? Name : Name + ']');
 }
 
 Datum Evaluator::apply(const Expr &E) {
@@ -273,7 +304,7 @@ Datum Evaluator::combineSets(const Expr &E, const Datum &Left) {
   return list(Datum::Set, std::move(Items));
 }
 
-/// A port also equals its name without the instance.
+/// A port also equals its name without the instance, and `true` equals 1.
 bool Evaluator::equal(const Datum &A, const Datum &B) const {
   auto IsCalled = [&](const Datum &Side, const Datum &Name) {
     if (Side.Kind != Datum::Symbol || Name.Kind != Datum::Symbol)
@@ -281,16 +312,17 @@ bool Evaluator::equal(const Datum &A, const Datum &B) const {
     const Interface *Found = Entities.lookup(Side.Value).Side;
     return Found && Found->Name == Symbols[Name.Value];
   };
+  if (A.Kind <= Datum::Number && B.Kind <= Datum::Number)
+    return A.Value == B.Value;
   return A == B || IsCalled(A, B) || IsCalled(B, A);
 }
 
 Datum Evaluator::value(const Expr &E) {
   if (!Work.spend() || Failed)
     return {};
-  auto Operand = [&](size_t I) { return E.Operands.begin() + ptrdiff_t(I); };
   switch (E.Kind) {
   case Expr::Number:
-    return {Datum::Number, E.Value};
+    return unpack(E.Value);
   case Expr::Variable:
     return Slots[E.Value];
   case Expr::Name:
@@ -306,42 +338,42 @@ Datum Evaluator::value(const Expr &E) {
   case Expr::Select:
     return quantify(E);
   case Expr::Not:
-    return truth(!holds(*Operand(0)));
+    return truth(!holds(E.Operands[0]));
   case Expr::And:
-    return truth(holds(*Operand(0)) && holds(*Operand(1)));
+    return truth(holds(E.Operands[0]) && holds(E.Operands[1]));
   case Expr::Or:
-    return truth(holds(*Operand(0)) || holds(*Operand(1)));
+    return truth(holds(E.Operands[0]) || holds(E.Operands[1]));
   case Expr::Implies:
-    return truth(!holds(*Operand(0)) || holds(*Operand(1)));
+    return truth(!holds(E.Operands[0]) || holds(E.Operands[1]));
   case Expr::Count:
     return {Datum::Number,
-            int64_t(expect(*Operand(0), Datum::Set).Items->size())};
+            int64_t(expect(E.Operands[0], Datum::Set).Items->size())};
   case Expr::Subset:
   case Expr::Union:
   case Expr::Intersection:
-    return combineSets(E, expect(*Operand(0), Datum::Set));
+    return combineSets(E, expect(E.Operands[0], Datum::Set));
   default:
     break;
   }
 
   bool IsUnary = E.Kind == Expr::Negate;
-  Datum Left = IsUnary ? Datum{Datum::Number, 0} : value(*Operand(0));
+  Datum Left = IsUnary ? Datum{Datum::Number, 0} : value(E.Operands[0]);
   if (E.Kind == Expr::Member)
-    return truth(expect(*Operand(1), Datum::Set).contains(Left));
+    return truth(expect(E.Operands[1], Datum::Set).contains(Left));
   if (E.Kind == Expr::Equal || E.Kind == Expr::Unequal)
-    return truth(equal(Left, value(*Operand(1))) == (E.Kind == Expr::Equal));
+    return truth(equal(Left, value(E.Operands[1])) == (E.Kind == Expr::Equal));
   if (E.Kind == Expr::Subtract && Left.Kind == Datum::Set)
     return combineSets(E, Left);
   if (Left.Kind != Datum::Number)
-    return complain(*Operand(0), "a number", Left);
+    return complain(E.Operands[0], "a number", Left);
   int64_t Right = expect(E.Operands.back(), Datum::Number).Value;
   if (isStopped())
     return {};
   if (E.Kind == Expr::Range) {
-    auto Values = expandRange(Left.Value, Right, E.Where, Diags);
-    Failed = !Values;
+    auto Range = expandRange(Left.Value, Right, E.Where, Diags);
+    Failed = !Range;
     Datum::List Items;
-    for (int64_t Value : Values.value_or(std::vector<int64_t>()))
+    for (int64_t Value : Range.value_or(std::vector<int64_t>()))
       Items.push_back({Datum::Number, Value});
     Work.spend(Items.size());
     return list(Datum::Set, std::move(Items));
@@ -362,9 +394,10 @@ void Evaluator::explain(const Expr &E, std::vector<std::string> &Witness) {
 }
 
 void wright::evaluateConstraint(const Expr &Predicate, ArrayRef<int64_t> Env,
+                                const ValueTable &Values,
                                 const Configuration &Config, InstanceId Level,
                                 ConstraintResult &Result, Diagnostics &Diags) {
-  Evaluator E(Config, Level, Env, Diags);
+  Evaluator E(Config, Level, Env, Values, Diags);
   bool Holds = E.holds(Predicate);
   if (E.Work.exhausted()) {
     Result.Outcome = Verdict::Unknown;

@@ -99,7 +99,8 @@ std::vector<ConstraintResult> Elaborator::fill(Level &L) {
       Results.push_back({F->Name.Text.str(), L.Frame.Name.Text.str(), C.Text,
                          C.Predicate.Where, Verdict::Pass, ""});
       evaluateConstraint(C.Predicate, F == &L.Frame ? L.Env : std::nullopt,
-                         L.Config, L.Parent, Results.back(), Diags);
+                         Program.Values, L.Config, L.Parent, Results.back(),
+                         Diags);
     }
   }
   return Results;

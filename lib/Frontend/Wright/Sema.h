@@ -25,8 +25,9 @@ std::vector<Property> elaborateProperties(ast::Program &Program,
 /// Evaluates a constraint on the instances of \p Config whose parent is
 /// \p Level. Fills in the outcome and its reason.
 void evaluateConstraint(const Expr &Predicate, ArrayRef<int64_t> Env,
-                        const Configuration &Config, InstanceId Level,
-                        ConstraintResult &Result, Diagnostics &Diags);
+                        const ValueTable &Values, const Configuration &Config,
+                        InstanceId Level, ConstraintResult &Result,
+                        Diagnostics &Diags);
 
 /// The names that constraints have built in.
 ArrayRef<StringRef> constraintBuiltins();
