@@ -26,6 +26,36 @@ static bool startsWithAny(StringRef Text, ArrayRef<StringRef> Options) {
 
 static bool startsWithBlank(StringRef Text) { return consumeBlank(Text); }
 
+/// \p Cell without what a terminal, a web page or Markdown puts around a text.
+static StringRef withoutMarkup(StringRef Cell) {
+  auto Unwrap = [&](StringRef Mark) {
+    if (Cell.size() > 2 * Mark.size() && Cell.starts_with(Mark) &&
+        Cell.consume_back(Mark))
+      Cell = Cell.drop_front(Mark.size());
+  };
+  for (size_t Size = 0; (Cell = trimBlanks(Cell)).size() != Size;) {
+    Size = Cell.size();
+    Cell.consume_front("&nbsp;");
+    Cell.consume_back("&nbsp;");
+    Unwrap("**");
+    Unwrap("`");
+    if (StringRef Rest = Cell;
+        Rest.consume_front("\033[") &&
+        (Rest = Rest.ltrim("0123456789;")).consume_front("m"))
+      Cell = Rest;
+    if (StringRef Rest = Cell;
+        Rest.consume_back("m") &&
+        (Rest = Rest.rtrim("0123456789;")).consume_back("\033["))
+      Cell = Rest;
+    if (StringRef Rest = Cell;
+        Rest.consume_front("<") && Rest.consume_back(">") &&
+        Rest.consume_back(Rest.take_while(llvm::isAlnum)) &&
+        Rest.consume_back("</"))
+      Cell = Rest.split('>').second;
+  }
+  return Cell;
+}
+
 bool Scanner::fail(const char *At, StringRef Message) {
   if (Diags)
     Diags->error(File.loc({At, 1}), "{}", Message);
@@ -196,7 +226,7 @@ void Scanner::readCells(char Delimiter, Row &Cells) {
     if (Cells.empty() && Text->starts_with("#") && !Text->ends_with("#"))
       break;
     Cells.push_back(
-        {"", trimBlanks(Text->take_front(Comment)),
+        {"", withoutMarkup(Text->take_front(Comment)),
          File.loc({Start, static_cast<size_t>(Rest.begin() - Start)})});
     if (Comment != StringRef::npos)
       break;
