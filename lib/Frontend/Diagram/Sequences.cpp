@@ -35,6 +35,7 @@ private:
   bool isParticipantWord(StringRef Word) const;
   LifelineId declare(const Line &L);
   bool readFrame(const Line &L, StringRef Word, const Line &Tail);
+  bool open(uint32_t Begin, const Line &L);
   void begin(Operator Op, const Line &L, StringRef Guard);
   void beginGroup(const Line &L, StringRef Title);
   bool readActivation(const Line &L, StringRef Word, const Line &Tail);
@@ -123,14 +124,21 @@ static void readLoopBounds(StringRef Text, Scenario::Item &Loop) {
   Loop.Text.clear();
 }
 
-void SequenceReader::begin(Operator Op, const Line &L, StringRef Guard) {
-  if (Open.size() == Scenario::MaxDepth) {
-    Diags.error(L.Where, "fragments nest more than {} deep, which is the limit",
-                Scenario::MaxDepth);
-    Rest = {};
-    return;
+/// Returns false after reporting the limit, which ends the reading.
+bool SequenceReader::open(uint32_t Begin, const Line &L) {
+  if (Open.size() < Scenario::MaxDepth) {
+    Open.push_back({Begin, L.Where});
+    return true;
   }
-  Open.push_back({static_cast<uint32_t>(Out->Items.size()), L.Where});
+  Diags.error(L.Where, "fragments nest more than {} deep, which is the limit",
+              Scenario::MaxDepth);
+  Rest = {};
+  return false;
+}
+
+void SequenceReader::begin(Operator Op, const Line &L, StringRef Guard) {
+  if (!open(Out->Items.size(), L))
+    return;
   // A group's title is no condition.
   bool HasGuard = Op != Operator::Seq && Op != Operator::Par;
   Scenario::Item &Begin = Out->begin(Op, L.Where, HasGuard ? Guard : "");
@@ -153,7 +161,7 @@ void SequenceReader::beginGroup(const Line &L, StringRef Title) {
 bool SequenceReader::readFrame(const Line &L, StringRef Word,
                                const Line &Tail) {
   if (Word == "box" || Word == "rect") {
-    Open.push_back({NoIndex, L.Where});
+    open(NoIndex, L);
   } else if (Word == "group" || Word == "partition") {
     beginGroup(L, guardOf(Tail, D.Written));
   } else if (Word == "par_over" || Word == "par2") {
