@@ -35,6 +35,8 @@ void ContentReader::load(const xml::Tag &Tag) {
               llvm::sys::fs::is_regular_file(Real);
   std::optional<Source> Loaded =
       IsBeside ? S.Sources.load(Path, Content::Bytes, S.Diags) : std::nullopt;
+  if (Loaded)
+    Loaded = asUtf8(*Loaded, S.Diags);
   HasMarkup = !Loaded;
   if (!Loaded)
     return;
