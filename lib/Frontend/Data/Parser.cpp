@@ -1,5 +1,7 @@
 #include "Lexed.h"
 
+#include "Frontend/Words.h"
+
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace wright;
@@ -157,14 +159,23 @@ private:
                                                  : Op::Unequal);
     SmallVector<ExprRef, 3> Parts = operandsOf(Tree);
     bool IsLogic = Kind == Op::And || Kind == Op::Or;
-    // "logged in user" is prose, and `0 < x < 9` is not what C makes of it.
-    if ((IsScript && Sign == "=") || (!IsScript && Kind == Op::Has) ||
+    // "logged in user" and `x == 1 or 2` are prose.
+    bool IsProse =
+        Kind == Op::Has || (IsLogic && Parts[1]->Kind == Op::Literal &&
+                            Parts[1]->Value.kind() != Datum::Boolean);
+    if ((IsScript ? Sign == "=" : IsProse) ||
         (!IsLogic && !llvm::all_of(Parts, isUnderstood)))
       return nullptr;
-    if (!IsScript && Kind >= Op::Less && Kind <= Op::GreaterEqual &&
-        Parts[0]->isComparison())
+    // `0 < x < y < 9` and `x == y == 0` are not what C makes of them.
+    const ExprRef &Last =
+        Parts[0]->Kind == Op::And ? Parts[0]->Operands[1] : Parts[0];
+    if (!IsScript &&
+        dynamic_cast<Grammar::BinaryContext *>(Tree->expression(0)) &&
+        (Kind == Op::Equal ? Last->Kind == Op::Equal
+                           : Kind >= Op::Less && Kind <= Op::GreaterEqual &&
+                                 Last->isComparison()))
       return make(Op::And,
-                  {Parts[0], make(Kind, {Parts[0]->Operands[1], Parts[1]})});
+                  {Parts[0], make(Kind, {Last->Operands[1], Parts[1]})});
     return make(Kind, Parts);
   }
 
@@ -241,15 +252,24 @@ static ExprRef opaqueFor(Lexed &Text, bool IsScript, Parser &Again) {
               Datum::string(Text.normal(0, Count)));
 }
 
+/// A comment at the end of a line must not take in the next.
+static std::string onOneLine(StringRef Text, bool IsScript) {
+  if (!Text.contains('\n') || !Text.contains("//"))
+    return replaceAll(Text, "\n", " ");
+  std::string Joined;
+  for (StringRef Line : llvm::split(Text, '\n'))
+    if (Lexed Code(Line, IsScript); !Code.Tokens.empty())
+      Joined += Code.text(0, Code.Tokens.size()) + " ";
+  return Joined;
+}
+
 ExprRef Parser::expression(StringRef Text) {
   Text = Text.trim().rtrim("; ");
   if (ExprRef Known = Expressions.lookup(Text))
     return Known;
   ExprRef Built = leaf(Op::Opaque, Datum::string(Text));
   if (Text.size() <= MaxExpressionBytes && Lexed::accepts(Text)) {
-    std::string Line = Text.str();
-    std::replace(Line.begin(), Line.end(), '\n', ' ');
-    Lexed Tokens(Line, IsScript);
+    Lexed Tokens(onOneLine(Text, IsScript), IsScript);
     Grammar::WholeContext *Tree = Tokens.parse(&Grammar::whole);
     Built = Tree ? ExpressionBuilder(Tokens, IsScript).build(Tree->expression())
                  : opaqueFor(Tokens, IsScript, *this);
@@ -329,6 +349,16 @@ static bool governsRest(const Lexed &Text, size_t First, size_t End) {
          (!Is(End - 1, {"}"}) && !Is(End, {";"}));
 }
 
+/// Whether the line after the break at \p End goes on with the assignment that
+/// starts at \p First, as `+ tax` does after `total = net`.
+static bool continuesValue(const Lexed &Text, size_t First, size_t End) {
+  return End + 1 < Text.Tokens.size() && Text.Tokens[End]->getText() != ";" &&
+         Text.hasOutside(End + 1, End + 2,
+                         {"+", "-", "*", "/", "%", "?", ":", ".", "&&", "||",
+                          "and", "or", "==", "!=", "<", "<=", ">", ">="}) &&
+         Text.hasOutside(First, End, {"=", ":=", "+=", "-=", "*="});
+}
+
 const Statechart::Actions &Parser::actions(StringRef Code) {
   auto [Entry, IsNew] = Statements.try_emplace(Code);
   Statechart::Actions &Out = Entry->second;
@@ -343,7 +373,8 @@ const Statechart::Actions &Parser::actions(StringRef Code) {
   for (size_t First = 0, I = 0; I <= Text.Tokens.size(); ++I) {
     Depth += I < Text.Tokens.size() ? Text.opens(I) : 0;
     if (I < Text.Tokens.size() &&
-        (Depth > 0 || Text.Tokens[I]->getType() != Grammar::END))
+        (Depth > 0 || Text.Tokens[I]->getType() != Grammar::END ||
+         continuesValue(Text, First, I)))
       continue;
     if (First < I && governsRest(Text, First, I))
       for (I = Text.Tokens.size();
