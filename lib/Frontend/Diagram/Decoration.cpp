@@ -30,14 +30,14 @@ private:
 } // namespace
 
 void DecorationFilter::skipThrough(const Line &Opener, StringRef Closer) {
-  takeBlock(Rest, Opener.Where, Closer, Diags,
+  skipBlock(Rest, Opener.Where, Closer, Diags,
             [&](const Line &L) { return L.Text.contains_insensitive(Closer); });
 }
 
 void DecorationFilter::skipUntilEnd(const Line &Opener, StringRef What) {
   // A diagram of its own may stand between double braces.
   size_t Depth = 0;
-  takeBlock(Rest, Opener.Where, "end " + What.str(), Diags, [&](const Line &L) {
+  skipBlock(Rest, Opener.Where, "end " + What.str(), Diags, [&](const Line &L) {
     Depth += L.Text == "{{";
     Depth -= Depth && L.Text == "}}";
     return !Depth && L.ends(What);

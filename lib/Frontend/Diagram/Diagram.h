@@ -85,11 +85,10 @@ struct Diagram {
 /// Any line ending will do. Blank lines are left out. \p Memory keeps the lines
 /// in which tabs and non-breaking blanks became plain ones.
 std::vector<Line> splitLines(const Source &File, llvm::StringSaver &Memory);
-/// Takes from \p Rest the lines before the first that \p Closes, and that one.
+/// Drops the lines of \p Rest up to and including the first that \p Closes.
 /// Without one, all that follows \p Opener would be lost, which is an error.
-ArrayRef<Line> takeBlock(ArrayRef<Line> &Rest, Loc Opener, StringRef Closer,
-                         Diagnostics &Diags,
-                         function_ref<bool(const Line &)> Closes);
+void skipBlock(ArrayRef<Line> &Rest, Loc Opener, StringRef Closer,
+               Diagnostics &Diags, function_ref<bool(const Line &)> Closes);
 /// The lines of \p Text as they are shown: without markup, with entities
 /// replaced. Empty ones are left out.
 SmallVector<std::string, 1> shownLines(StringRef Text, Language Written);

@@ -68,16 +68,14 @@ std::vector<Line> diagram::splitLines(const Source &File,
   return Lines;
 }
 
-ArrayRef<Line> diagram::takeBlock(ArrayRef<Line> &Rest, Loc Opener,
-                                  StringRef Closer, Diagnostics &Diags,
-                                  function_ref<bool(const Line &)> Closes) {
-  ArrayRef<Line> Inside = Rest.take_until(Closes);
-  Rest = Rest.drop_front(Inside.size());
+void diagram::skipBlock(ArrayRef<Line> &Rest, Loc Opener, StringRef Closer,
+                        Diagnostics &Diags,
+                        function_ref<bool(const Line &)> Closes) {
+  Rest = Rest.drop_until(Closes);
   if (Rest.empty())
     Diags.error(Opener, "the diagram ends without the '{}' of this", Closer);
   else
     Rest = Rest.drop_front();
-  return Inside;
 }
 
 bool Line::ends(StringRef What) const {

@@ -94,7 +94,7 @@ bool SequenceReader::isParticipantWord(StringRef Word) const {
 LifelineId SequenceReader::declare(const Line &L) {
   std::optional<Statement> S = Parser.parse(L, Form::Participant);
   if (S && S->OpensText)
-    takeBlock(Rest, L.Where, "]", Diags,
+    skipBlock(Rest, L.Where, "]", Diags,
               [](const Line &Inner) { return Inner.Text == "]"; });
   return S ? lifeline(S->Left) : LifelineId();
 }
@@ -249,9 +249,11 @@ void SequenceReader::readReference(const Line &L) {
   auto Closes = [](const Line &End) {
     return End.Text == "end" || End.ends("ref");
   };
-  if (Colon == StringRef::npos)
-    for (const Line &Inner : takeBlock(Rest, L.Where, "end ref", Diags, Closes))
+  if (Colon == StringRef::npos) {
+    for (const Line &Inner : Rest.take_until(Closes))
       Name += " " + Inner.Text.str();
+    skipBlock(Rest, L.Where, "end ref", Diags, Closes);
+  }
   Out->addRef(plainText(Name, D.Written), L.Where).MayBeProse = true;
 }
 
