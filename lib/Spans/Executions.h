@@ -89,8 +89,8 @@ struct Executions {
   }
   /// "service/operation".
   std::string nameOf(uint32_t Op) const {
-    return (Words[Operations[Op].Service] + "/" + Words[Operations[Op].Name])
-        .str();
+    return fmt::format("{}/{}", Words[Operations[Op].Service],
+                       Words[Operations[Op].Name]);
   }
 };
 

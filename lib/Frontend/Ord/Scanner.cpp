@@ -33,20 +33,21 @@ static StringRef withoutMarkup(StringRef Cell) {
         Cell.consume_back(Mark))
       Cell = Cell.drop_front(Mark.size());
   };
+  // Whether a text is a colour code but for its last `m`.
+  auto StartsColour = [](StringRef Code) {
+    return Code.rtrim("0123456789;") == "\033[";
+  };
   for (size_t Size = 0; (Cell = trimBlanks(Cell)).size() != Size;) {
     Size = Cell.size();
     Cell.consume_front("&nbsp;");
     Cell.consume_back("&nbsp;");
     Unwrap("**");
     Unwrap("`");
-    if (StringRef Rest = Cell;
-        Rest.consume_front("\033[") &&
-        (Rest = Rest.ltrim("0123456789;")).consume_front("m"))
+    if (auto [Code, Rest] = Cell.split('m'); StartsColour(Code))
       Cell = Rest;
-    if (StringRef Rest = Cell;
-        Rest.consume_back("m") &&
-        (Rest = Rest.rtrim("0123456789;")).consume_back("\033["))
-      Cell = Rest;
+    if (StringRef Code = Cell.substr(Cell.rfind('\033'));
+        Code.consume_back("m") && StartsColour(Code))
+      Cell = Cell.drop_back(Code.size() + 1);
     if (StringRef Rest = Cell;
         Rest.consume_front("<") && Rest.consume_back(">") &&
         Rest.consume_back(Rest.take_while(llvm::isAlnum)) &&
