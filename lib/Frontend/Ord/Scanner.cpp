@@ -37,7 +37,9 @@ static StringRef withoutMarkup(StringRef Cell) {
   auto StartsColour = [](StringRef Code) {
     return Code.rtrim("0123456789;") == "\033[";
   };
-  for (size_t Size = 0; (Cell = trimBlanks(Cell)).size() != Size;) {
+  constexpr size_t MaxLayers = 20;
+  for (size_t Layer = 0, Size = 0;
+       (Cell = trimBlanks(Cell)).size() != Size && Layer < MaxLayers; ++Layer) {
     Size = Cell.size();
     Cell.consume_front("&nbsp;");
     Cell.consume_back("&nbsp;");
