@@ -225,8 +225,7 @@ void ChartSpace::listEvents(StateId S) {
     for (const Offer &O : Tree.offers(N))
       if (O.Event != Tau && O.Event < Tree.NumInputs)
         Events.push_back(O.Event);
-  llvm::sort(Events);
-  Events.erase(llvm::unique(Events), Events.end());
+  sortUnique(Events);
   if (hasData())
     llvm::erase_if(Events, [&](LabelId Event) { return Tree.IsOwn[Event]; });
   for (const Timer &T : From.Timers)

@@ -1,7 +1,7 @@
 // A statechart laid out for execution, with all that can be known beforehand.
 
-#ifndef WRIGHT_LIB_LOWERING_STATECHART_HIERARCHY_H
-#define WRIGHT_LIB_LOWERING_STATECHART_HIERARCHY_H
+#ifndef WRIGHT_LIB_CHART_HIERARCHY_H
+#define WRIGHT_LIB_CHART_HIERARCHY_H
 
 #include "Guards.h"
 

@@ -72,7 +72,7 @@ void ChartSpace::appendItems(const Step *Taken,
 
 /// For each node, the fewest moves from its being active to \p Goal's, if no
 /// move needed more than its source. O(chart).
-static std::vector<uint32_t> findDistances(const Hierarchy &Tree, NodeId Goal) {
+static std::vector<uint32_t> countMovesTo(const Hierarchy &Tree, NodeId Goal) {
   // Node N stands for "N is active", and Count + N for "N is being entered".
   const uint32_t Count = Tree.Nodes.size();
   std::vector<Digraph::Edge> Backward;
@@ -151,7 +151,7 @@ std::function<uint64_t(StateId)> ChartSpace::estimateTo(uint32_t Item) {
   }
   std::vector<std::vector<uint32_t>> Distances;
   for (NodeId N : Needed)
-    Distances.push_back(findDistances(Tree, N));
+    Distances.push_back(countMovesTo(Tree, N));
   return [this, Item, Guard, Distances = std::move(Distances)](StateId S) {
     uint64_t Sum = 0;
     if (hasData() && Tree.HasMemory && S != initial()) {

@@ -1,7 +1,7 @@
 // Replaces each submachine state by a copy of its machine.
 
-#ifndef WRIGHT_LIB_LOWERING_STATECHART_SUBMACHINES_H
-#define WRIGHT_LIB_LOWERING_STATECHART_SUBMACHINES_H
+#ifndef WRIGHT_LIB_CHART_SUBMACHINES_H
+#define WRIGHT_LIB_CHART_SUBMACHINES_H
 
 #include "wright/IR/Statechart.h"
 #include "wright/Support/Budget.h"

@@ -3,6 +3,8 @@
 
 #include "JsonKind.h"
 
+#include "Support/LooseJson.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -27,9 +29,8 @@ static llvm::StringSet<> findMembers(StringRef Text) {
   for (size_t I = 0; I < Text.size(); ++I) {
     char C = Text[I];
     if (C == '"') {
-      size_t Begin = ++I;
-      while (I < Text.size() && Text[I] != '"')
-        I += Text[I] == '\\' ? 2 : 1;
+      const size_t Begin = I + 1;
+      I = jsonStringEnd(Text, I);
       Last = Text.slice(Begin, I);
     } else if (C == ':' && Objects == 1) {
       Members.insert(Outer = Last);

@@ -175,7 +175,6 @@ Automaton wright::viewOf(const Network::Part &P) {
   for (StateId S = 0; S < Table.numStates(); ++S) {
     for (const Arc &A : Table.arcs(S)) {
       ArcInfo Info = Table.info(Table.indexOf(A));
-
       View.Arcs.push_back({Info.Link == Branching::None
                                ? View.Labels.intern(Table.Labels[A.Label])
                                : Tau,

@@ -1,7 +1,7 @@
 // Follows traces through a model, one event at a time.
 
-#ifndef WRIGHT_LIB_ENGINE_REPLAY_H
-#define WRIGHT_LIB_ENGINE_REPLAY_H
+#ifndef WRIGHT_LIB_ENGINE_FOLLOWER_H
+#define WRIGHT_LIB_ENGINE_FOLLOWER_H
 
 #include "Engine/Follow/HiddenSearch.h"
 #include "wright/IR/Alphabet.h"
@@ -67,8 +67,7 @@ public:
   /// What step() would say, but it is sooner Unsure.
   Outcome probe(const Position &At, LabelId Event);
   /// The position of the first of \p Events that the model cannot make after
-  /// the
-  /// others, with the reason. Hidden ones are passed over.
+  /// the others, with the reason. Hidden ones are passed over.
   std::pair<size_t, Outcome> follow(ArrayRef<LabelId> Events);
   /// Whether the order of two events can matter.
   bool mayInterfere(LabelId First, LabelId Second) const;

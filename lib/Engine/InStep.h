@@ -1,7 +1,7 @@
 // Follows a test through two versions at once.
 
-#ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_INSTEP_H
-#define WRIGHT_LIB_ANALYSIS_REGRESSION_INSTEP_H
+#ifndef WRIGHT_LIB_ENGINE_INSTEP_H
+#define WRIGHT_LIB_ENGINE_INSTEP_H
 
 #include "Engine/Version.h"
 

@@ -44,8 +44,7 @@ void Monitor::finish() {
       A.Target = A.Target == Start ? Copy : A.Target;
   }
   for (auto &Arcs : States) {
-    std::sort(Arcs.begin(), Arcs.end());
-    Arcs.erase(llvm::unique(Arcs), Arcs.end());
+    sortUnique(Arcs);
   }
 }
 

@@ -4,14 +4,9 @@
 
 using namespace wright;
 
-static void sortSet(Offers::Set &Set) {
-  std::sort(Set.begin(), Set.end());
-  Set.erase(llvm::unique(Set), Set.end());
-}
-
 void Offers::normalize() {
-  sortSet(Possible);
-  llvm::for_each(Acceptances, sortSet);
+  sortUnique(Possible);
+  llvm::for_each(Acceptances, sortUnique<Set>);
   if (Acceptances.size() < 2)
     return;
   std::sort(Acceptances.begin(), Acceptances.end(),
@@ -65,10 +60,7 @@ Offers OfferedSubsets::offers(uint32_t Node) {
     std::vector<Digraph::Edge> Edges;
     for (const Ways::Link &L : Walk.links())
       Edges.emplace_back(L.From, L.To);
-    Components Cycles = findComponents({Walk.nodes().size(), Edges});
-    Result.MayDiverge = llvm::any_of(Edges, [&](Digraph::Edge E) {
-      return Cycles.Of[E.first] == Cycles.Of[E.second];
-    });
+    Result.MayDiverge = hasCycle(Walk.nodes().size(), Edges);
   }
   Result.normalize();
   return Result;

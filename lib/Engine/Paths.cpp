@@ -29,11 +29,11 @@ PathEnumerator::PathEnumerator(uint32_t NumNodes, ArrayRef<Digraph::Edge> Edges,
                                                     Final.set_bits_end()));
 
   // A loop that ends a path is always there to take, unless loops are bounded.
-  llvm::BitVector Exits(NumNodes);
+  std::vector<uint32_t> Exits;
   for (uint32_t Node = 0; Node < NumNodes; ++Node)
-    Exits[Node] =
-        Leaving[Node].empty() || (!boundsLoops() && !ReachesFinal[Node]);
-  findDistances(Exits, Backward);
+    if (Leaving[Node].empty() || (!boundsLoops() && !ReachesFinal[Node]))
+      Exits.push_back(Node);
+  Distance = findDistances(Backward, Exits);
   assignKeyBits(Backward);
   findLastEdges(Edges);
 }
@@ -64,22 +64,6 @@ ArrayRef<uint32_t> PathEnumerator::edgesFrom(uint32_t Node) const {
     if (auto Found = LastEdges.find(Node); Found != LastEdges.end())
       return Found->second;
   return Leaving[Node];
-}
-
-void PathEnumerator::findDistances(const llvm::BitVector &Exits,
-                                   const Digraph &Backward) {
-  Distance.assign(Exits.size(), NoIndex);
-  std::vector<uint32_t> Queue(Exits.set_bits_begin(), Exits.set_bits_end());
-  for (uint32_t Exit : Queue)
-    Distance[Exit] = 0;
-  for (size_t I = 0; I < Queue.size(); ++I) {
-    for (uint32_t Before : Backward[Queue[I]]) {
-      if (Distance[Before] == NoIndex) {
-        Distance[Before] = Distance[Queue[I]] + 1;
-        Queue.push_back(Before);
-      }
-    }
-  }
 }
 
 /// A node with one way in is never visited more than the node before it, so

@@ -49,8 +49,7 @@ public:
       for (const Arc &A : Impl.arcs(S))
         if (!IsHidden(A.Label) && isStable(S))
           Offers.emplace_back(Groups.Of[S], Meaning[A.Label]);
-    std::sort(Offers.begin(), Offers.end());
-    Offers.erase(llvm::unique(Offers), Offers.end());
+    sortUnique(Offers);
     Offered = Digraph(Groups.Count, Offers);
   }
 

@@ -1,7 +1,7 @@
 // One version of a model, as parts that can be followed one by one.
 
-#ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_VERSION_H
-#define WRIGHT_LIB_ANALYSIS_REGRESSION_VERSION_H
+#ifndef WRIGHT_LIB_ENGINE_VERSION_H
+#define WRIGHT_LIB_ENGINE_VERSION_H
 
 #include "Engine/Offers.h"
 

@@ -280,8 +280,7 @@ Alphabet::matchLoosely(StringRef Text, StringRef To) const {
   SmallVector<LabelId, 1> Found = Loose->lookup(looseKey(triggerName(Text)));
   if (Found.empty())
     Found = Loose->lookup(looseKey(messageName(Text)));
-  llvm::sort(Found);
-  Found.erase(llvm::unique(Found), Found.end());
+  sortUnique(Found);
   llvm::MapVector<StringRef, SmallVector<LabelId, 1>> ByName;
   for (LabelId E : Found)
     if (!Text.empty() &&

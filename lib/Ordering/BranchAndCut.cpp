@@ -147,8 +147,7 @@ std::vector<Row> Search::findBrokenRows() {
   llvm::append_range(Rows, findCycleRows(G, Raised, Work));
   if (Rows.size() < TooFew)
     llvm::append_range(Rows, findCycleRows(G, Lp.point(), Work));
-  llvm::sort(Rows);
-  Rows.erase(llvm::unique(Rows), Rows.end());
+  sortUnique(Rows);
   return Rows;
 }
 

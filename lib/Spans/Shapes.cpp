@@ -79,8 +79,7 @@ uint32_t Shapes::numberOf(const Executions::Execution &E, uint32_t Handler,
     Times.emplace_back(B.Clock, B.Start);
     Times.emplace_back(B.Clock, B.End);
   }
-  std::sort(Times.begin(), Times.end());
-  Times.erase(llvm::unique(Times), Times.end());
+  sortUnique(Times);
   auto Rank = [&](uint32_t Clock, uint64_t Time) {
     return uint32_t(llvm::lower_bound(Times, std::pair(Clock, Time)) -
                     Times.begin());

@@ -78,6 +78,25 @@ Components wright::findComponents(const Digraph &G) {
   return Result;
 }
 
+bool wright::hasCycle(size_t NumNodes, ArrayRef<Digraph::Edge> Edges) {
+  Components Cycles = findComponents({NumNodes, Edges});
+  return llvm::any_of(Edges, [&](Digraph::Edge E) {
+    return Cycles.Of[E.first] == Cycles.Of[E.second];
+  });
+}
+
+std::vector<uint32_t> wright::findDistances(const Digraph &G,
+                                            ArrayRef<uint32_t> Roots) {
+  std::vector<uint32_t> Distance(G.size(), NoIndex), Queue = Roots;
+  for (uint32_t Root : Roots)
+    Distance[Root] = 0;
+  for (size_t I = 0; I < Queue.size(); ++I)
+    for (uint32_t Next : G[Queue[I]])
+      if (Distance[Next] == NoIndex)
+        Distance[Queue.emplace_back(Next)] = Distance[Queue[I]] + 1;
+  return Distance;
+}
+
 llvm::BitVector wright::findReachable(const Digraph &G,
                                       ArrayRef<uint32_t> Roots) {
   llvm::BitVector Seen(G.size());

@@ -62,7 +62,6 @@ private:
     uint64_t Low, High, CountBefore;
   };
 
-  void findDistances(const llvm::BitVector &Exits, const Digraph &Backward);
   void assignKeyBits(const Digraph &Backward);
   void findLastEdges(ArrayRef<Digraph::Edge> Edges);
   ArrayRef<uint32_t> edgesFrom(uint32_t Node) const;

@@ -44,6 +44,11 @@ struct Components {
 /// Tarjan's algorithm. O(nodes + edges).
 Components findComponents(const Digraph &G);
 
+bool hasCycle(size_t NumNodes, ArrayRef<Digraph::Edge> Edges);
+
+/// For each node, the fewest edges from one of \p Roots to it, or NoIndex.
+std::vector<uint32_t> findDistances(const Digraph &G, ArrayRef<uint32_t> Roots);
+
 /// The nodes that some path from \p Roots reaches, the roots included.
 llvm::BitVector findReachable(const Digraph &G, ArrayRef<uint32_t> Roots);
 

@@ -40,6 +40,12 @@ using llvm::StringRef;
 /// The index that refers to nothing.
 inline constexpr uint32_t NoIndex = UINT32_MAX;
 
+/// Sorts \p Items, and keeps one of each.
+template <typename List> void sortUnique(List &Items) {
+  std::sort(Items.begin(), Items.end());
+  Items.erase(llvm::unique(Items), Items.end());
+}
+
 } // namespace wright
 
 #endif

@@ -112,8 +112,7 @@ private:
   Items itemsOf(const Step *Taken, Items Passed) {
     Space.appendItems(Taken, Passed);
     llvm::erase_if(Passed, [&](uint32_t Item) { return Counted[Item]; });
-    llvm::sort(Passed);
-    Passed.erase(llvm::unique(Passed), Passed.end());
+    sortUnique(Passed);
     Work.spend(4 + Passed.size());
     return Passed;
   }

@@ -60,8 +60,7 @@ private:
     for (const Observation &O : Log)
       for (const Burst &B : O.Bursts)
         Ports.push_back(B.Port);
-    llvm::sort(Ports);
-    Ports.erase(llvm::unique(Ports), Ports.end());
+    sortUnique(Ports);
   }
 
   uint32_t indexOf(const Burst &B) const {

@@ -1,7 +1,7 @@
 // A scenario bound to a machine: what each of its messages means there.
 
-#ifndef WRIGHT_LIB_ANALYSIS_SCRIPT_H
-#define WRIGHT_LIB_ANALYSIS_SCRIPT_H
+#ifndef WRIGHT_LIB_ANALYSIS_MACHINES_BOUNDSCENARIO_H
+#define WRIGHT_LIB_ANALYSIS_MACHINES_BOUNDSCENARIO_H
 
 #include "wright/IR/Alphabet.h"
 #include "wright/IR/Statechart.h"

@@ -1,8 +1,8 @@
 // Projects a state space onto scenarios, after Huang, Miao, Wang and Guo. They
 // intersect the transitions with the messages; walk() also follows their order.
 
-#ifndef WRIGHT_LIB_ANALYSIS_PROJECTION_H
-#define WRIGHT_LIB_ANALYSIS_PROJECTION_H
+#ifndef WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTION_H
+#define WRIGHT_LIB_ANALYSIS_MACHINES_PROJECTION_H
 
 #include "Analysis/Machines/BoundScenario.h"
 #include "wright/IR/StateSpace.h"

@@ -46,8 +46,7 @@ KeptGraph::KeptGraph(const Planned &P) : Seen(P.Steps.Order.size()) {
           .emplace_back(Place[E.From], Place[E.To]);
   for (Cut C : P.Steps.Cuts)
     Faked.emplace_back(Place[P.Links->Links[C.Link].From], Place[C.Stub]);
-  llvm::sort(Faked);
-  Faked.erase(llvm::unique(Faked), Faked.end());
+  sortUnique(Faked);
   Static = Digraph(Order.size(), Statics);
   Dynamic = Digraph(Order.size(), Dynamics);
   Stubs = Digraph(Order.size(), Faked);

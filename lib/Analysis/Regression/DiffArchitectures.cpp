@@ -20,9 +20,8 @@ public:
   explicit System(const Architecture &A) : A(A) {}
 
   /// A shortest run in which one part of an instance's body, or with NoIndex
-  /// all
-  /// of it, takes just \p Events, as far as its own events go. Nothing if there
-  /// is none, or none is found soon.
+  /// all of it, takes just \p Events, as far as its own events go. Nothing if
+  /// there is none, or none is found soon.
   std::optional<std::vector<std::string>> play(InstanceId Id, uint32_t Branch,
                                                const LabelTable &Labels,
                                                ArrayRef<LabelId> Events) {
@@ -120,8 +119,7 @@ static std::vector<std::string> describeLinks(const Network &Body,
     if (Parts.size() > 1)
       Links.push_back(fmt::format("{}", fmt::join(Parts, " ")));
   }
-  llvm::sort(Links);
-  Links.erase(llvm::unique(Links), Links.end());
+  sortUnique(Links);
   return Links;
 }
 

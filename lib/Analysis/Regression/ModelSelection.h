@@ -1,7 +1,7 @@
 // Which architectural tests a change to the model affects.
 
-#ifndef WRIGHT_LIB_ANALYSIS_MODELSELECTION_H
-#define WRIGHT_LIB_ANALYSIS_MODELSELECTION_H
+#ifndef WRIGHT_LIB_ANALYSIS_REGRESSION_MODELSELECTION_H
+#define WRIGHT_LIB_ANALYSIS_REGRESSION_MODELSELECTION_H
 
 #include "wright/IR/Lts.h"
 #include "wright/IR/Suite.h"

@@ -143,7 +143,6 @@ struct AtcPass {
   }
 
   PassResult run(Lts &L, PassContext &Ctx) const {
-
     auto Tests = std::make_unique<Suite>(L.name().str(), L.loc());
     Tests->DerivedBy = Name;
     Tests->Criteria = {tourGoalNames()[size_t(Settings.Goal)].str()};

@@ -1,7 +1,7 @@
 // Derives test suites, for `cover`, `atc` and whoever needs more tests.
 
-#ifndef WRIGHT_LIB_ANALYSIS_DERIVE_H
-#define WRIGHT_LIB_ANALYSIS_DERIVE_H
+#ifndef WRIGHT_LIB_ANALYSIS_TESTING_DERIVE_H
+#define WRIGHT_LIB_ANALYSIS_TESTING_DERIVE_H
 
 #include "Analysis/Testing/Obligations.h"
 #include "wright/IR/Lts.h"

@@ -1,7 +1,7 @@
 // What the coverage criteria ask of a test suite.
 
-#ifndef WRIGHT_LIB_ANALYSIS_OBLIGATIONS_H
-#define WRIGHT_LIB_ANALYSIS_OBLIGATIONS_H
+#ifndef WRIGHT_LIB_ANALYSIS_TESTING_OBLIGATIONS_H
+#define WRIGHT_LIB_ANALYSIS_TESTING_OBLIGATIONS_H
 
 #include "Engine/FlatNetwork.h"
 #include "Engine/Monitor.h"

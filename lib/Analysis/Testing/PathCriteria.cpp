@@ -69,8 +69,7 @@ public:
     SyncSet Watched(Interruptions);
     for (const Side &S : Sides)
       llvm::append_range(Watched, Index.at(S.Port));
-    llvm::sort(Watched);
-    Watched.erase(llvm::unique(Watched), Watched.end());
+    sortUnique(Watched);
     Numbers[{PlaceId(0), PlaceId(0)}] = Monitor::Start;
     Work.emplace_back(PlaceId(0), PlaceId(0));
     while (!Work.empty()) {

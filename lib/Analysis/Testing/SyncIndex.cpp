@@ -12,11 +12,6 @@ SyncSet wright::intersect(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
   return Both;
 }
 
-static void normalize(SyncSet &Set) {
-  llvm::sort(Set);
-  Set.erase(llvm::unique(Set), Set.end());
-}
-
 SyncIndex::SyncIndex(const Architecture &A, const Network &Net, Causes &Known)
     : NumSyncs(Net.Syncs.size()), Wiring(A.System),
       ByEvent(Wiring.endpoints().size()), AtEndpoint(ByEvent.size()),
@@ -55,8 +50,8 @@ SyncIndex::SyncIndex(const Architecture &A, const Network &Net, Causes &Known)
       auto [Side, Event] = Type.splitLabel(Body.Events[Label]);
       llvm::append_range(Incoming[I.Index], event({I, Side}, Event));
     }
-    normalize(Incoming[I.Index]);
-    normalize(Around[I.Index]);
+    sortUnique(Incoming[I.Index]);
+    sortUnique(Around[I.Index]);
   }
 }
 

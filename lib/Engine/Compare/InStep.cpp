@@ -75,8 +75,7 @@ std::string InStep::compareTogether(const Thread &T) {
     for (Version *V : Versions)
       if (uint32_t Part = V->partNamed(Name); Part != NoIndex)
         V->addNeighbours(Part, Names);
-  llvm::sort(Names);
-  Names.erase(llvm::unique(Names), Names.end());
+  sortUnique(Names);
   bool IsWhole = Names.size() == Words.Parts.size();
   std::string Near = compareRegion(T, Names, IsWhole);
   if (!Near.empty() && Near != "?" && !IsWhole) {

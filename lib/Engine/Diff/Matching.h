@@ -8,9 +8,8 @@
 namespace wright {
 
 /// \p Both holds the old version's states, and from \p FirstNew on the new
-/// one's.
-/// \p Class says which are equivalent; those need no pairing. Returns each
-/// state's partner, or NoIndex.
+/// one's. \p Class says which are equivalent; those need no pairing. Returns
+/// each state's partner, or NoIndex.
 std::vector<StateId>
 matchStates(const Automaton &Both, StateId FirstNew, StateId OldInitial,
             StateId NewInitial, ArrayRef<uint32_t> Class,

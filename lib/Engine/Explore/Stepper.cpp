@@ -148,7 +148,7 @@ Stepper::Stepper(const Network &Net) {
 
 void Stepper::tabulate() {
   constexpr size_t MaxFirings = 1024;
-  if (width() > 2)
+  if (width() > 2 || Rules.size() > 2 * MaxFirings)
     return;
   struct Pattern {
     Firing Effect;

@@ -142,8 +142,7 @@ void StubbornSets::findFewest(NetworkSpace &In, StateId S,
   for (auto [Part, Cause] : Possible)
     if (Groups.Of[Part] == Best)
       Causes.push_back(Cause);
-  llvm::sort(Causes);
-  Causes.erase(llvm::unique(Causes), Causes.end());
+  sortUnique(Causes);
   for (uint32_t Cause : Causes)
     In.appendSteps(S, Cause, Out);
 }

@@ -19,7 +19,6 @@ void HiddenSearch::expand(StateId S, LabelId Event) {
     return;
   Needed.begin(Space, S);
   for (uint32_t Sync : SyncsOf[Event])
-
     Needed.await(Sync);
   auto IsHidden = [&](uint32_t Sync) {
     if (TakesSources && Sources[Net.eventOf(Sync)])

@@ -4,20 +4,20 @@
 
 #include "Engine/FlatNetwork.h"
 #include "Engine/Minimize.h"
-#include "Engine/Subsets.h"
+#include "Engine/Offers.h"
 
 using namespace wright;
 
 /// The minimal sets of observations that the stable ones among \p States offer,
 /// or none if one of them offers nothing.
-static std::vector<std::vector<LabelId>>
+static SmallVector<Offers::Set, 1>
 findOffers(const Automaton &Source, ArrayRef<StateId> States,
            const llvm::BitVector &IsObserved) {
-  std::vector<std::vector<LabelId>> All, Least;
+  Offers All;
   for (StateId S : States) {
     if (Source.isFinal(S))
       return {};
-    std::vector<LabelId> Offer;
+    Offers::Set Offer;
     bool IsStable = true;
     for (const Arc &A : Source.arcs(S)) {
       // A guard may keep an arc from ever being taken.
@@ -31,18 +31,10 @@ findOffers(const Automaton &Source, ArrayRef<StateId> States,
       continue;
     if (Offer.empty())
       return {};
-    llvm::sort(Offer);
-    Offer.erase(llvm::unique(Offer), Offer.end());
-    All.push_back(std::move(Offer));
+    All.Acceptances.push_back(std::move(Offer));
   }
-  llvm::stable_sort(All, [](auto &A, auto &B) { return A.size() < B.size(); });
-  for (std::vector<LabelId> &Offer : All)
-    if (llvm::none_of(Least, [&](const std::vector<LabelId> &Less) {
-          return std::includes(Offer.begin(), Offer.end(), Less.begin(),
-                               Less.end());
-        }))
-      Least.push_back(std::move(Offer));
-  return Least;
+  All.normalize();
+  return std::move(All.Acceptances);
 }
 
 /// \p EventOf has the model's event for each label of \p Source, if that is
@@ -61,7 +53,9 @@ determinise(const Automaton *Source, ArrayRef<LabelId> EventOf,
   Oracle::Part New{Nodes.graph(), {}, KnowsOffers};
   New.Offers.resize(Nodes.size());
   for (uint32_t Node = 0; KnowsOffers && Node < Nodes.size(); ++Node)
-    New.Offers[Node] = findOffers(*Source, Nodes.states(Node), IsObserved);
+    for (ArrayRef<LabelId> Offer :
+         findOffers(*Source, Nodes.states(Node), IsObserved))
+      New.Offers[Node].push_back(Offer);
   return New;
 }
 

@@ -59,8 +59,7 @@ ArrayRef<Arc> Subsets::arcs(uint32_t Node) {
         if (Next.Label != Tau)
           Leaving.push_back({Next.Label, Next.Target});
     }
-    std::sort(Leaving.begin(), Leaving.end());
-    Leaving.erase(llvm::unique(Leaving), Leaving.end());
+    sortUnique(Leaving);
     uint32_t Begin = Arcs.size();
     for (size_t I = 0; I < Leaving.size(); ++I) {
       Targets.push_back(Leaving[I].Target);

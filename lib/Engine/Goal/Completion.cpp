@@ -154,14 +154,7 @@ void PlainRuns::measureToEnd() {
   for (auto [Part, P] : llvm::enumerate(Flat.Net.Parts))
     if (P.Parent == NoIndex)
       Open.push_back(Flat.FirstState[Part] + P.Table->Initial);
-  ToEnd.assign(Flat.FirstState.back(), NoIndex);
-  for (uint32_t State : Open)
-    ToEnd[State] = 0;
-  Digraph Before(ToEnd.size(), Backward);
-  for (size_t I = 0; I < Open.size(); ++I)
-    for (uint32_t State : Before[Open[I]])
-      if (ToEnd[State] == NoIndex)
-        ToEnd[Open.emplace_back(State)] = ToEnd[Open[I]] + 1;
+  ToEnd = findDistances({Flat.FirstState.back(), Backward}, Open);
 }
 
 void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {

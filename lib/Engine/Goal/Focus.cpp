@@ -67,7 +67,8 @@ bool Focus::hasWay(uint32_t Part, const llvm::BitVector &Avoided) {
           (A.Label == Tau && Add(N.At)))
         return true;
       for (uint32_t Sync : Flat.SyncsOf[Flat.Label[Index]]) {
-        ArrayRef<Arc> Moves = Goal.arcs(N.At, Sync);
+        ArrayRef<Arc> Moves =
+            Watched[N.At] ? Goal.arcs(N.At, Sync) : std::nullopt;
         if (Moves.empty()
                 ? Add(N.At)
                 : !Refused.contains(Sync) &&

@@ -39,8 +39,7 @@ public:
     for (const Ways::Link &L : Walk.links())
       if (Useful[L.To])
         Every.push_back(L.Taken.Cause);
-    llvm::sort(Every);
-    Every.erase(llvm::unique(Every), Every.end());
+    sortUnique(Every);
     for (const Step &Taken : Walk.wayTo(Walk.lastLayer()))
       One.push_back(Taken.Cause);
     return Trails[Labels.copy(Memory)] = {ArrayRef(Every).copy(Memory),

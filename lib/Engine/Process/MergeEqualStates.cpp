@@ -76,8 +76,7 @@ private:
     Arcs.clear();
     for (const Arc &A : Table.arcs(S))
       Arcs.push_back({A.Label, A.Label == Tick ? 0 : Class[A.Target]});
-    llvm::sort(Arcs);
-    Arcs.erase(llvm::unique(Arcs), Arcs.end());
+    sortUnique(Arcs);
     if (IsDone.empty()) {
       IsDone.resize(Table.numStates());
       for (const Arc &A : Table.Arcs)

@@ -18,8 +18,7 @@ int64_t ValueTable::literal(StringRef Name) {
 }
 
 int64_t ValueTable::set(std::vector<int64_t> Items) {
-  llvm::sort(Items);
-  Items.erase(llvm::unique(Items), Items.end());
+  sortUnique(Items);
   return add(Set, Items);
 }
 

@@ -8,23 +8,6 @@
 
 using namespace wright;
 
-/// For each state of \p Table, the fewest arcs that lead to \p Goal.
-static std::vector<uint32_t> distancesTo(const Automaton &Table, StateId Goal) {
-  Digraph Before = Table.shape().reversed();
-  std::vector<uint32_t> Distance(Table.numStates(), 2 * Table.numStates()),
-      Queue{Goal};
-  Distance[Goal] = 0;
-  for (size_t I = 0; I < Queue.size(); ++I) {
-    for (StateId S : Before[Queue[I]]) {
-      if (Distance[S] > Distance[Queue[I]] + 1) {
-        Distance[S] = Distance[Queue[I]] + 1;
-        Queue.push_back(S);
-      }
-    }
-  }
-  return Distance;
-}
-
 uint64_t wright::statesToGuess(const FlatNetwork &Flat, uint64_t Work) {
   uint64_t Share = Work / std::max<size_t>(Flat.Net.Parts.size(), 1);
   return std::clamp<uint64_t>(2 * Flat.Source.size(), Share, 64 * Share);
@@ -33,7 +16,9 @@ uint64_t wright::statesToGuess(const FlatNetwork &Flat, uint64_t Work) {
 DistanceTo::DistanceTo(const NetworkSpace &Space, ArrayRef<StateId> Goal)
     : Space(Space) {
   for (auto [P, S] : llvm::zip(Space.network().Parts, Goal))
-    Distances.push_back(distancesTo(*P.Table, S));
+    for (uint32_t &Distance :
+         Distances.emplace_back(findDistances(P.Table->shape().reversed(), S)))
+      Distance = std::min(Distance, 2 * P.Table->numStates());
 }
 
 uint64_t DistanceTo::operator()(StateId S) const {

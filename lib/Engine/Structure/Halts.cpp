@@ -18,10 +18,7 @@ bool Halts::hasCycle(uint32_t Part, const llvm::BitVector &Barred) const {
            llvm::any_of(Flat.SyncsOf[Flat.labelOf({Part, A.Label})],
                         [&](uint32_t Sync) { return !Barred[Sync]; })))
         Edges.emplace_back(S, A.Target);
-  Components Cycles = findComponents({Table.numStates(), Edges});
-  return llvm::any_of(Edges, [&](Digraph::Edge E) {
-    return Cycles.Of[E.first] == Cycles.Of[E.second];
-  });
+  return wright::hasCycle(Table.numStates(), Edges);
 }
 
 llvm::BitVector Halts::spread(ArrayRef<uint32_t> Resting, Budget &Work) {

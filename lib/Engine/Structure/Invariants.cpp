@@ -83,8 +83,7 @@ std::vector<Eliminator::Sum> Eliminator::run(Budget &Work) && {
     Cheapest.pop();
     std::vector<uint32_t> &Holders = RowsOf[Count];
     Work.spend(8 * (1 + Holders.size()));
-    llvm::sort(Holders);
-    Holders.erase(llvm::unique(Holders), Holders.end());
+    sortUnique(Holders);
     std::erase_if(Holders,
                   [&](uint32_t Row) { return !factorOf(Rows[Row], Count); });
     if (Holders.empty())

@@ -48,8 +48,7 @@ Views::Views(const Network &Net, uint64_t StateLimit, Budget &Work)
       for (Network::Party P : Deciders[I])
         Meet(Hub.Part, P.Part);
   }
-  llvm::sort(Edges);
-  Edges.erase(llvm::unique(Edges), Edges.end());
+  sortUnique(Edges);
   Neighbours = Digraph(Net.Parts.size(), Edges);
 }
 

@@ -95,8 +95,7 @@ private:
 
 Datum Evaluator::list(Datum::Form Kind, Datum::List Items) {
   if (Kind == Datum::Set) {
-    std::sort(Items.begin(), Items.end());
-    Items.erase(llvm::unique(Items), Items.end());
+    sortUnique(Items);
   }
   return {Kind, 0, std::make_shared<Datum::List>(std::move(Items))};
 }

@@ -91,8 +91,7 @@ std::optional<Network> nets::toNetwork(const PetriNet &Net,
   Network Out;
   std::map<Counter, std::shared_ptr<const Automaton>> Tables;
   for (auto [I, C] : llvm::enumerate(Counters)) {
-    llvm::sort(C.Effects);
-    C.Effects.erase(llvm::unique(C.Effects), C.Effects.end());
+    sortUnique(C.Effects);
     PetriNet::Place P = I < Net.Places.size()
                             ? Net.Places[I]
                             : PetriNet::Place{Net.name().str()};

@@ -130,8 +130,7 @@ ArrayRef<CodeLine> Translator::keepLines(const Witnesses::Lines &Locations,
   for (const llvm::DILocation *At : Locations)
     Lines.push_back(lineOf(At->getFile(), At->getLine()));
   llvm::erase(Lines, CodeLine());
-  llvm::sort(Lines);
-  Lines.erase(llvm::unique(Lines), Lines.end());
+  sortUnique(Lines);
   return Out.keep(Lines);
 }
 
