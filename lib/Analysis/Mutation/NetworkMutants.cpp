@@ -3,8 +3,8 @@
 // A slip changes one cluster, so only that is reduced and determinised again.
 // To find a test, it tries the plain run through the slip. It then searches the
 // pairs of where model and mutant stand, from the end of that run backwards,
-// for a place where the mutant may fail. If
-// there is none, the mutant conforms to the model.
+// for a place where the mutant may fail. If there is none, the mutant conforms
+// to the model. The clusters around the slip can often show that alone.
 
 #include "Slips.h"
 #include "Trial.h"
@@ -98,7 +98,8 @@ public:
   }
 
   Finding findTest(size_t Fault, Suite &In) override {
-    const Trial *Both = trialOf(Fault);
+    constexpr size_t MostNearby = 1000;
+    Trial *Both = trialOf(Fault);
     if (Both && Both->isAlike())
       return {Finding::Equivalent, {}, "nothing that is observed changes"};
     const uint32_t Arc =
@@ -116,10 +117,15 @@ public:
         (Slips[Fault].Kind == Slip::Repeated ||
          Slips[Fault].Kind == Slip::Misdirected))
       return {Finding::Equivalent, {}, "no run gets there"};
+    if (Both->conformsNearby(std::min<uint64_t>(MostNearby, StateLimit)))
+      return {Finding::Equivalent, {}, Conforms.str()};
     return search(*Both, Events, In);
   }
 
 private:
+  static constexpr StringLiteral Conforms =
+      "the model allows all that it then does";
+
   /// The inputs and outputs of a test. None if the model lacks one of its
   /// events, since such a test fails on any system.
   std::vector<LabelId> scriptOf(const TestCase &Test, const Suite &In) const {
@@ -145,7 +151,7 @@ private:
   }
 
   /// Null if the mutant is past the limit.
-  const Trial *trialOf(size_t Fault) {
+  Trial *trialOf(size_t Fault) {
     if (std::exchange(Tried, Fault) != Fault) {
       auto [Index, Place] = PlaceOf[Slips[Fault].Part];
       Cluster Wrong = Clusters[Index];
@@ -249,9 +255,7 @@ private:
     if (Elusive)
       return {Finding::Elusive};
     return Open.empty()
-               ? Finding{Finding::Equivalent,
-                         {},
-                         "the model allows all that it then does"}
+               ? Finding{Finding::Equivalent, {}, Conforms.str()}
                : Finding{.Kind = Finding::Unknown, .Spent = Allowance.spend()};
   }
 

@@ -1,10 +1,13 @@
 // A test steers the system, so the mutant takes the test's way for as long as
 // it can. Until then it fails only where it has no other choice. Once it has
 // left that way nothing steers it, and whatever it may do wrong counts.
+//
+// The two can differ only around the pieces in which they stand apart, so a
+// step costs nothing for the others.
 
 #include "Trial.h"
 
-#include "llvm/ADT/SetVector.h"
+#include <set>
 
 using namespace wright;
 
@@ -43,10 +46,8 @@ bool Trial::looksAlike(StateId Own, StateId Mutated) const {
 }
 
 bool Trial::looksAlike(const Position &At) const {
-  for (uint32_t Index = 0; Index < Model.Pieces.size(); ++Index)
-    if (Index != Changed && At[slot(Right, Index)] != At[slot(Wrong, Index)])
-      return false;
-  return looksAlike(At[slot(Right, Changed)], At[slot(Wrong, Changed)]);
+  return At.size() == Model.Pieces.size() + 2 &&
+         looksAlike(At[Changed], At.back());
 }
 
 bool Trial::isAlike() const {
@@ -63,91 +64,211 @@ bool Trial::isAlike() const {
   return true;
 }
 
+Trial::Position Trial::start() const {
+  Position At(Model.Pieces.size());
+  At.insert(At.end(), {Changed, 0});
+  return At;
+}
+
+StateId Trial::node(const Position &At, Side In, uint32_t Index) const {
+  for (size_t I = Model.Pieces.size(); In == Wrong && I < At.size(); I += 2)
+    if (At[I] == Index)
+      return At[I + 1];
+  return At[Index];
+}
+
+void Trial::setWrong(Position &At, uint32_t Index, StateId Node) const {
+  auto Pair = At.begin() + ptrdiff_t(Model.Pieces.size());
+  while (Pair != At.end() && *Pair < Index)
+    Pair += 2;
+  if (Pair != At.end() && *Pair == Index)
+    Pair = At.erase(Pair, Pair + 2);
+  if (Index == Changed || Node != At[Index])
+    At.insert(Pair, {Index, Node});
+}
+
+bool Trial::hasAllParties(LabelId Event) const {
+  return llvm::all_of(Model.Parties[Event],
+                      [&](uint32_t Index) { return isHeeded(Index); });
+}
+
 bool Trial::can(const Position &At, Side In, LabelId Event) const {
   return !Model.Parties[Event].empty() &&
          llvm::all_of(Model.Parties[Event], [&](uint32_t Index) {
-           return piece(In, Index).after(At[slot(In, Index)], Event) != NoIndex;
+           return !isHeeded(Index) ||
+                  piece(In, Index).after(node(At, In, Index), Event) != NoIndex;
          });
 }
 
-bool Trial::anyPossible(const Position &At, Side In,
-                        function_ref<bool(LabelId)> Accepts) const {
-  for (uint32_t Index = 0; Index < Model.Pieces.size(); ++Index)
-    for (const Arc &A : piece(In, Index).Is.Table.arcs(At[slot(In, Index)]))
-      if (Model.Flow[A.Label] != Direction::None &&
-          Model.Parties[A.Label].front() == Index && can(At, In, A.Label) &&
-          Accepts(A.Label))
-        return true;
+bool Trial::anyPiece(function_ref<bool(uint32_t)> Accepts) const {
+  if (!Near.empty())
+    return llvm::any_of(Near, Accepts);
+  for (size_t Left = Model.Pieces.size(); Left; --Left) {
+    if (Accepts(LastAccepted))
+      return true;
+    LastAccepted = (LastAccepted + 1) % Model.Pieces.size();
+  }
+  return false;
+}
+
+bool Trial::anyAstray(const Position &At,
+                      function_ref<bool(uint32_t)> Accepts) const {
+  for (size_t I = Model.Pieces.size(); I < At.size(); I += 2)
+    if (Accepts(At[I]))
+      return true;
   return false;
 }
 
 std::vector<LabelId> Trial::allowed(const Position &At) const {
   std::vector<LabelId> Events;
-  anyPossible(At, Right, [&](LabelId Event) {
-    Events.push_back(Event);
-    return false;
-  });
+  auto AddOwn = [&](uint32_t Index) {
+    for (const Arc &A : Model.Pieces[Index].Is.Table.arcs(At[Index]))
+      if (Model.Flow[A.Label] != Direction::None &&
+          *llvm::find_if(Model.Parties[A.Label],
+                         [&](uint32_t P) { return isHeeded(P); }) == Index &&
+          can(At, Right, A.Label))
+        Events.push_back(A.Label);
+  };
+  if (Near.empty())
+    llvm::for_each(llvm::seq<uint32_t>(Model.Pieces.size()), AddOwn);
+  llvm::for_each(Near, AddOwn);
   return Events;
 }
 
 bool Trial::step(Position &At, LabelId Event) const {
-  const bool Follows = can(At, Wrong, Event);
+  ArrayRef<uint32_t> Parties = Model.Parties[Event];
+  const bool IsAway = !anyAstray(
+      At, [&](uint32_t Index) { return llvm::is_contained(Parties, Index); });
+  const bool Follows = IsAway || can(At, Wrong, Event);
   if (!can(At, Right, Event) ||
       (!Follows && Model.Flow[Event] == Direction::Output))
     return false;
-  for (Side In : {Right, Wrong})
-    if (In == Right || Follows)
-      for (uint32_t Index : Model.Parties[Event])
-        At[slot(In, Index)] =
-            piece(In, Index).after(At[slot(In, Index)], Event);
+  for (uint32_t Index : Parties) {
+    if (!isHeeded(Index))
+      continue;
+    StateId Was = node(At, Wrong, Index);
+    At[Index] = Model.Pieces[Index].after(At[Index], Event);
+    if (!IsAway)
+      setWrong(At, Index,
+               Follows ? piece(Wrong, Index).after(Was, Event) : Was);
+  }
   return true;
 }
 
-/// As the generated players have it: some piece offers, whatever it chooses, an
+/// As the generated players have it: the piece offers, whatever it chooses, an
 /// output that the other parties offer whatever they choose.
-bool Trial::mustSpeak(const Position &At, Side In,
+bool Trial::mustSpeak(const Position &At, Side In, uint32_t Index,
                       function_ref<bool(LabelId)> Counts) const {
-  auto Always = [&](uint32_t Index, auto Holds) {
-    const auto &Offers = piece(In, Index).Is.Offers[At[slot(In, Index)]];
+  auto Always = [&](uint32_t Own, auto Holds) {
+    const auto &Offers = piece(In, Own).Is.Offers[node(At, In, Own)];
     return !Offers.empty() &&
            llvm::all_of(Offers, [&](ArrayRef<LabelId> Offer) {
              return llvm::any_of(Offer, Holds);
            });
   };
-  return llvm::any_of(
-      llvm::seq<uint32_t>(Model.Pieces.size()), [&](uint32_t Index) {
-        return Always(Index, [&](LabelId Event) {
-          return Counts(Event) &&
-                 llvm::all_of(Model.Parties[Event], [&](uint32_t Other) {
-                   return Other == Index || Always(Other, [&](LabelId Own) {
-                            return Own == Event;
-                          });
-                 });
+  return Always(Index, [&](LabelId Event) {
+    return Counts(Event) &&
+           llvm::all_of(Model.Parties[Event], [&](uint32_t Other) {
+             return Other == Index || !isHeeded(Other) ||
+                    Always(Other, [&](LabelId Own) { return Own == Event; });
+           });
+  });
+}
+
+bool Trial::anyForbidden(const Position &At,
+                         function_ref<bool(LabelId)> Accepts) const {
+  return anyAstray(At, [&](uint32_t Index) {
+    return llvm::any_of(
+        piece(Wrong, Index).Is.Table.arcs(node(At, Wrong, Index)), [&](Arc A) {
+          return Model.Flow[A.Label] == Direction::Output &&
+                 can(At, Wrong, A.Label) && !can(At, Right, A.Label) &&
+                 Accepts(A.Label);
         });
-      });
+  });
 }
 
 static bool anyEvent(LabelId /*Event*/) { return true; }
 
+bool Trial::owesOutput(const Position &At) const {
+  return anyAstray(At, [&](uint32_t Index) {
+    for (ArrayRef<LabelId> Offer : Model.Pieces[Index].Is.Offers[At[Index]])
+      for (LabelId Event : Offer)
+        for (uint32_t Party : Model.Parties[Event])
+          if (isHeeded(Party) && mustSpeak(At, Right, Party, anyEvent))
+            return true;
+    return false;
+  });
+}
+
 bool Trial::mayFail(const Position &At) const {
+  auto Speaks = [&](uint32_t Index) {
+    return mustSpeak(At, Wrong, Index,
+                     [&](LabelId Event) { return hasAllParties(Event); });
+  };
   return !looksAlike(At) &&
-         (anyPossible(At, Wrong,
-                      [&](LabelId Event) {
-                        return Model.Flow[Event] == Direction::Output &&
-                               !can(At, Right, Event);
-                      }) ||
-          (mustSpeak(At, Right, anyEvent) && !mustSpeak(At, Wrong, anyEvent)));
+         (anyForbidden(At, anyEvent) || (owesOutput(At) && !anyPiece(Speaks)));
 }
 
 bool Trial::mustFail(const Position &At) const {
-  return !looksAlike(At) &&
-         (mustSpeak(At, Wrong,
-                    [&](LabelId Event) { return !can(At, Right, Event); }) ||
-          (mustSpeak(At, Right, anyEvent) &&
-           !anyPossible(At, Wrong, [&](LabelId Event) {
-             return Model.Flow[Event] == Direction::Output &&
-                    can(At, Right, Event);
-           })));
+  auto IsForced = [&](LabelId Forbidden) {
+    return llvm::any_of(Model.Parties[Forbidden], [&](uint32_t Index) {
+      return mustSpeak(At, Wrong, Index,
+                       [&](LabelId Event) { return !can(At, Right, Event); });
+    });
+  };
+  auto CanSpeakRightly = [&](uint32_t Index) {
+    return llvm::any_of(
+        Model.Pieces[Index].Is.Table.arcs(At[Index]), [&](Arc A) {
+          return Model.Flow[A.Label] == Direction::Output &&
+                 can(At, Right, A.Label) && can(At, Wrong, A.Label);
+        });
+  };
+  return !looksAlike(At) && (anyForbidden(At, IsForced) ||
+                             (owesOutput(At) && !anyPiece(CanSpeakRightly)));
+}
+
+std::optional<bool> Trial::mayFailNearby(size_t &Left) const {
+  std::set<Position> Known{start()};
+  for (std::vector<const Position *> Open{&*Known.begin()}; !Open.empty();) {
+    const Position &At = *Open.back();
+    Open.pop_back();
+    if (mayFail(At))
+      return true;
+    for (LabelId Event : allowed(At)) {
+      // An input that is lost would set apart pieces that are not heeded.
+      if (Model.Flow[Event] == Direction::Input && !hasAllParties(Event) &&
+          !can(At, Wrong, Event))
+        return true;
+      Position Next = At;
+      if (!step(Next, Event))
+        continue;
+      if (auto [Entry, IsNew] = Known.insert(std::move(Next)); IsNew) {
+        if (!Left--)
+          return std::nullopt;
+        Open.push_back(&*Entry);
+      }
+    }
+  }
+  return false;
+}
+
+bool Trial::conformsNearby(size_t MostPositions) {
+  constexpr unsigned Farthest = 4;
+  std::optional<bool> MayFail = true;
+  Near.insert(Changed);
+  for (unsigned Ring = 0, Done = 0; Ring <= Farthest && Done < Near.size();
+       ++Ring) {
+    MayFail = mayFailNearby(MostPositions);
+    if (MayFail != true)
+      break;
+    for (size_t End = Near.size(); Done < End; ++Done)
+      for (const Arc &A : Model.Pieces[Near[Done]].Is.Table.Arcs)
+        if (A.Label != Tick && Model.Flow[A.Label] != Direction::None)
+          Near.insert(Model.Parties[A.Label].begin(),
+                      Model.Parties[A.Label].end());
+  }
+  Near.clear();
+  return MayFail == false;
 }
 
 bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {

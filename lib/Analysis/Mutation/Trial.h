@@ -5,6 +5,8 @@
 
 #include "Engine/Oracle.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace wright {
 
 /// The clusters of a network as deterministic tables, in the network's events.
@@ -27,7 +29,8 @@ struct Observed {
 /// Both are followed by their visible events. The mutant differs in one piece.
 class Trial {
 public:
-  /// A node of each piece, for the model and then for the mutant.
+  /// The model's node in each piece. Pairs of a piece and the mutant's node
+  /// follow, in order: for the changed piece, and any where the two differ.
   using Position = std::vector<StateId>;
 
   /// \p Model must outlive it.
@@ -36,10 +39,13 @@ public:
 
   /// Whether the changed piece looks the same after any events.
   bool isAlike() const;
+  /// Whether the pieces around the changed one show that it never fails,
+  /// whatever the others do. It meets at most \p MostPositions.
+  bool conformsNearby(size_t MostPositions);
   /// Whether a test with these inputs and outputs fails.
   bool isCaughtBy(ArrayRef<LabelId> Events) const;
 
-  Position start() const { return Position(2 * Model.Pieces.size()); }
+  Position start() const;
   /// Takes an event that the model allows, unless it is an output that the
   /// mutant cannot make. An input that the mutant refuses is lost on it.
   bool step(Position &At, LabelId Event) const;
@@ -58,16 +64,28 @@ private:
   const Observed::Piece &piece(Side In, uint32_t Index) const {
     return In == Wrong && Index == Changed ? Mutant : Model.Pieces[Index];
   }
-  size_t slot(Side In, uint32_t Index) const {
-    return In * Model.Pieces.size() + Index;
+  StateId node(const Position &At, Side In, uint32_t Index) const;
+  void setWrong(Position &At, uint32_t Index, StateId Node) const;
+  bool isHeeded(uint32_t Index) const {
+    return Near.empty() || Near.contains(Index);
   }
+  bool hasAllParties(LabelId Event) const;
   bool can(const Position &At, Side In, LabelId Event) const;
-  /// Visits the events that are possible, each once, until one is accepted.
-  bool anyPossible(const Position &At, Side In,
-                   function_ref<bool(LabelId)> Accepts) const;
-  /// Whether some output that \p Counts must come.
-  bool mustSpeak(const Position &At, Side In,
+  /// Visits the pieces that are heeded, until one is accepted.
+  bool anyPiece(function_ref<bool(uint32_t)> Accepts) const;
+  /// The same for those in which the mutant may differ.
+  bool anyAstray(const Position &At,
+                 function_ref<bool(uint32_t)> Accepts) const;
+  /// The same for the outputs that only the mutant can make.
+  bool anyForbidden(const Position &At,
+                    function_ref<bool(LabelId)> Accepts) const;
+  /// Whether a piece must make some output that \p Counts.
+  bool mustSpeak(const Position &At, Side In, uint32_t Index,
                  function_ref<bool(LabelId)> Counts) const;
+  /// Whether the model must make an output in which the mutant may differ.
+  bool owesOutput(const Position &At) const;
+  /// Nothing if \p Left ran out.
+  std::optional<bool> mayFailNearby(size_t &Left) const;
   /// Whether it fails however it chooses.
   bool mustFail(const Position &At) const;
   bool looksAlike(StateId Own, StateId Mutated) const;
@@ -76,6 +94,10 @@ private:
   const Observed &Model;
   uint32_t Changed;
   Observed::Piece Mutant;
+  /// Only within conformsNearby(). The other pieces then allow everything.
+  llvm::SmallSetVector<uint32_t, 8> Near;
+  /// Where anyPiece() starts, since a run seldom moves far in one step.
+  mutable uint32_t LastAccepted = 0;
 };
 
 } // namespace wright
