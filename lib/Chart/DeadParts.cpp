@@ -44,20 +44,17 @@ void chart::warnOfDeadParts(const Hierarchy &Tree,
   constexpr size_t MaxNamed = 8;
   std::vector<std::string> Names;
   Loc First;
-  size_t Dead = 0;
   for (auto [N, Here] : llvm::drop_begin(llvm::enumerate(Tree.Nodes))) {
     if (Here.isPseudostate() || Here.kind() == VertexKind::Region)
       continue;
-    if (!Entered[N] && Entered[Here.Parent] && ++Dead <= MaxNamed) {
-      Names.push_back("'" + Tree.name(Here).str() + "'");
+    if (!Entered[N] && Entered[Here.Parent]) {
+      Names.push_back(Tree.name(Here).str());
       First = First ? First : Here.Vertex->Where;
     }
     if (Tree.isUml())
       warnOfDeadMoves(Tree, N, Diags);
   }
-  if (Dead > MaxNamed)
-    Names.push_back(fmt::format("{} more", Dead - MaxNamed));
-  if (Dead)
+  if (!Names.empty())
     Diags.warning(First, "no run of '{}' enters {}", Tree.Chart.name(),
-                  listed(Names, "or"));
+                  listedInQuotes(Names, "or", MaxNamed));
 }

@@ -20,6 +20,16 @@ std::string wright::listed(ArrayRef<std::string> Items, StringRef Conjunction) {
                      Conjunction, Items.back());
 }
 
+std::string wright::listedInQuotes(ArrayRef<std::string> Names,
+                                   StringRef Conjunction, size_t Most) {
+  std::vector<std::string> Shown;
+  for (const std::string &Name : Names.take_front(Most))
+    Shown.push_back("'" + Name + "'");
+  if (Names.size() > Most)
+    Shown.push_back(fmt::format("{} more", Names.size() - Most));
+  return listed(Shown, Conjunction);
+}
+
 std::optional<StringRef> wright::closestName(StringRef Name,
                                              ArrayRef<StringRef> Candidates) {
   // A third of the name may be wrong, as in Clang.

@@ -14,6 +14,10 @@ std::string counted(uint64_t Count, StringRef Noun, StringRef Plural = "");
 
 /// "a", "a or b", "a, b or c".
 std::string listed(ArrayRef<std::string> Items, StringRef Conjunction);
+/// The same with each in quotes. Those past \p Most are counted: "'a', 'b' or 3
+/// more".
+std::string listedInQuotes(ArrayRef<std::string> Names, StringRef Conjunction,
+                           size_t Most = SIZE_MAX);
 
 /// The candidate that \p Name is most likely a slip for, if any is close.
 std::optional<StringRef> closestName(StringRef Name,

@@ -203,10 +203,9 @@ static Finding findInModel(const Lts &Model, const Observer &Watcher,
 }
 
 static std::string quoteGlobs(ArrayRef<Claim::Text> Globs) {
-  std::vector<std::string> Quoted;
-  for (const Claim::Text &Glob : Globs)
-    Quoted.push_back("'" + Glob.Spelling + "'");
-  return listed(Quoted, "or");
+  return listedInQuotes(
+      llvm::map_to_vector(Globs, [](auto &Glob) { return Glob.Spelling; }),
+      "or");
 }
 
 static std::string explainFailure(const Claim &C, ArrayRef<std::string> Trace) {

@@ -9,14 +9,6 @@
 
 using namespace wright;
 
-static std::string quoteAll(ArrayRef<std::string> Names,
-                            StringRef Conjunction) {
-  std::vector<std::string> Quoted;
-  for (const std::string &Name : Names)
-    Quoted.push_back("'" + Name + "'");
-  return listed(Quoted, Conjunction);
-}
-
 /// Each stable state of the specification offers something that \p V does not.
 static std::string explainRefusal(const Violation &V, const Automaton &Spec,
                                   StringRef SpecName) {
@@ -33,8 +25,8 @@ static std::string explainRefusal(const Violation &V, const Automaton &Spec,
   }
   if (Options > 1 && Missing.size() > 1)
     return fmt::format("{} at once, which no choice of {} does",
-                       quoteAll(Missing, "and"), SpecName);
-  return fmt::format("{}, which {} promises", quoteAll(Missing, "and"),
+                       listedInQuotes(Missing, "and"), SpecName);
+  return fmt::format("{}, which {} promises", listedInQuotes(Missing, "and"),
                      SpecName);
 }
 

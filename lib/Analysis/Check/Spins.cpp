@@ -67,21 +67,24 @@ wright::findSpins(const Network &Net,
   return Spins;
 }
 
+void wright::markStates(Network &Net, LabelId Mark, uint32_t Part,
+                        function_ref<bool(StateId)> IsMarked) {
+  const Automaton &Table = *Net.Parts[Part].Table;
+  const LabelId Own = Table.Labels.size();
+  auto Copy = std::make_shared<Automaton>(
+      Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
+        if (IsMarked(S))
+          Arcs.push_back({Own, S});
+      }));
+  Copy->Labels.append("");
+  Net.Parts[Part].Table = Copy;
+  Net.Syncs.push_back({Mark, {{Part, Own}}});
+}
+
 void wright::markSpins(Network &Net, const PartStates &Spins) {
   LabelId Mark = Net.Events.append("(spins)");
   Net.Hidden.push_back(false);
-  for (uint32_t Part = 0; Part < Spins.size(); ++Part) {
-    if (Spins[Part].none())
-      continue;
-    const Automaton &Table = *Net.Parts[Part].Table;
-    const LabelId Own = Table.Labels.size();
-    auto Copy = std::make_shared<Automaton>(
-        Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
-          if (Spins[Part][S])
-            Arcs.push_back({Own, S});
-        }));
-    Copy->Labels.append("");
-    Net.Parts[Part].Table = Copy;
-    Net.Syncs.push_back({Mark, {{Part, Own}}});
-  }
+  for (uint32_t Part = 0; Part < Spins.size(); ++Part)
+    if (Spins[Part].any())
+      markStates(Net, Mark, Part, [&](StateId S) { return Spins[Part][S]; });
 }

@@ -17,6 +17,11 @@ bool maySpinTogether(const ElementType &Type, const Network &Body);
 PartStates findSpins(const Network &Net,
                      function_ref<bool(const Network::Sync &)> IsInternal);
 
+/// Lets \p Part do the event \p Mark alone in some of its states, and stay
+/// there.
+void markStates(Network &Net, LabelId Mark, uint32_t Part,
+                function_ref<bool(StateId)> IsMarked);
+
 /// Adds a visible event, the last, which is possible wherever a part is in one
 /// of \p Spins, and changes nothing. So no reduction loses those states.
 void markSpins(Network &Net, const PartStates &Spins);

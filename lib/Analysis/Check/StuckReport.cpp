@@ -38,7 +38,6 @@ Finding StuckSearch::explain(Run Found) {
   Named.insert(Culprit);
   for (size_t I = 0; I < Named.size(); ++I)
     Named.insert(WaitsOn[Named[I]].begin(), WaitsOn[Named[I]].end());
-  auto Quote = [&](uint32_t Part) { return "'" + Net.Parts[Part].Name + "'"; };
 
   // The shortest circle through the nearest part that is on one.
   Components Circles = findComponents(WaitsOn);
@@ -64,7 +63,7 @@ Finding StuckSearch::explain(Run Found) {
       Why += " -> " + Net.Parts[Next.Target].Name;
     Why += " -> " + Net.Parts[*First].Name;
   } else if (uint32_t Last = Named.back(); !Stuck[Last]) {
-    Why = fmt::format("; {} will not take part", Quote(Last));
+    Why = fmt::format("; '{}' will not take part", Net.Parts[Last].Name);
   }
 
   for (uint32_t Part : Stuck.set_bits())
@@ -76,13 +75,11 @@ Finding StuckSearch::explain(Run Found) {
     const Network::Part &P = Net.Parts[Part];
     F.Parties.push_back(
         Standing::of(P.Name, *P.Table, Space.localState(End, Part)));
-    if (Stuck[Part] && Names.size() < MaxListed)
-      Names.push_back(Quote(Part));
+    if (Stuck[Part])
+      Names.push_back(P.Name);
   }
-  if (Stuck.count() > MaxListed)
-    Names.push_back(fmt::format("{} more", Stuck.count() - MaxListed));
-  F.Reason =
-      listed(Names, "and") + " can neither end nor ever move again" + Why;
+  F.Reason = listedInQuotes(Names, "and", MaxListed) +
+             " can neither end nor ever move again" + Why;
   F.Advice = Advice;
   return F;
 }

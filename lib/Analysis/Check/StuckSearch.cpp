@@ -3,6 +3,7 @@
 // bottom component of the reduced graph ignores a step that is possible in it.
 
 #include "StuckSearch.h"
+#include "Spins.h"
 
 #include "Engine/Minimize.h"
 
@@ -143,16 +144,9 @@ std::optional<bool> StuckSearch::decideByReduction() {
       if (llvm::any_of(S.Parties,
                        [&](Network::Party P) { return P.Part == Part; }))
         S.Event = Mark;
-    const Automaton &Table = *Net.Parts[Part].Table;
-    const LabelId Own = Table.Labels.size();
-    auto Copy = std::make_shared<Automaton>(
-        Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
-          if (Content[Part][S] || Table.offers(S, Tau))
-            Arcs.push_back({Own, S});
-        }));
-    Copy->Labels.append("");
-    Marked.Parts[Part].Table = Copy;
-    Marked.Syncs.push_back({Mark, {{Part, Own}}});
+    markStates(Marked, Mark, Part, [&](StateId S) {
+      return Content[Part][S] || Net.Parts[Part].Table->offers(S, Tau);
+    });
     if (std::optional<bool> IsLive = AlwaysShowsMore(Marked); IsLive != true)
       return IsLive ? std::optional(true) : std::nullopt;
     Proof.assumeWithin(Part, Content[Part]);

@@ -152,13 +152,8 @@ public:
     if (!Some && Exists)
       Some = Guess(LongWork);
     if (Some)
-      return failureAt(Space, *Some,
-                       Reason.str() +
-                           "; the system is too large to tell whether "
-                           "a shorter trace leads there");
-    return Exists ? Finding::failure(Reason.str() +
-                                     "; this is proved, but the "
-                                     "system is too large to find a trace")
+      return failureAt(Space, *Some, (Reason + MaybeLonger).str());
+    return Exists ? Finding::failure((Reason + NoTrace).str())
                   : Finding::unknown(Full);
   }
 

@@ -138,14 +138,12 @@ std::vector<StateId> ProjectPass::findStarts(const Lts &Machine,
           .suggest(Start, Known);
   constexpr size_t MaxListed = 12;
   std::vector<std::string> Shown;
-  for (StateId S = 0; S < Space.numStates() && S < MaxListed; ++S)
-    Shown.push_back("'" + Space.stateName(S) + "'");
-  if (Space.numStates() > MaxListed)
-    Shown.push_back(fmt::format("{} more", Space.numStates() - MaxListed));
+  for (StateId S = 0; Flat && S < Space.numStates(); ++S)
+    Shown.push_back(Space.stateName(S));
   if (Flat)
     Error.note(
         {}, "it has {}; a state with an alias goes by the text that is drawn",
-        listed(Shown, "and"));
+        listedInQuotes(Shown, "and", MaxListed));
   return {};
 }
 

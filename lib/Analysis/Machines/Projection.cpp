@@ -2,12 +2,17 @@
 
 #include "Analysis/Machines/Projection.h"
 
-#include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/SetVector.h"
-
 using namespace wright;
 using namespace wright::projection;
 using Fate = Message::Fate;
+
+std::pair<uint32_t, uint32_t> Projector::number(StateId S) {
+  Work.spend(Space.isCutShort() ? Work.remaining() + 1 : 1 + Scratch.size());
+  uint32_t First = Steps.size();
+  llvm::append_range(Steps, Scratch);
+  Sources.resize(Steps.size(), S);
+  return {First, Steps.size()};
+}
 
 std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S) {
   if (S >= Ranges.size())
@@ -15,15 +20,11 @@ std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S) {
   if (Ranges[S].first != NoIndex)
     return Ranges[S];
   Space.successors(S, Scratch);
-  Work.spend(Space.isCutShort() ? Work.remaining() + 1 : 1 + Scratch.size());
   llvm::sort(Scratch, [](const Step &A, const Step &B) {
     return std::tie(A.Label, A.Cause, A.Target) <
            std::tie(B.Label, B.Cause, B.Target);
   });
-  uint32_t First = Steps.size();
-  llvm::append_range(Steps, Scratch);
-  Sources.resize(Steps.size(), S);
-  return Ranges[S] = {First, Steps.size()};
+  return Ranges[S] = number(S);
 }
 
 std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S, LabelId Event,
@@ -34,11 +35,7 @@ std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S, LabelId Event,
   if (!IsNew)
     return Known->second;
   Space.stepsWith(S, Label, Scratch);
-  Work.spend(Space.isCutShort() ? Work.remaining() + 1 : 1 + Scratch.size());
-  uint32_t First = Steps.size();
-  llvm::append_range(Steps, Scratch);
-  Sources.resize(Steps.size(), S);
-  return Known->second = {First, Steps.size()};
+  return Known->second = number(S);
 }
 
 void Projector::exploreAll() {

@@ -84,6 +84,8 @@ public:
 private:
   class Product;
 
+  /// Numbers the steps in Scratch, which leave \p S.
+  std::pair<uint32_t, uint32_t> number(StateId S);
   /// The numbers of the transitions from \p S, which are sorted by label.
   std::pair<uint32_t, uint32_t> stepsFrom(StateId S);
   /// Those for one event with \p Data, in a machine.

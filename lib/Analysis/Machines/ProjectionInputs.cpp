@@ -119,12 +119,9 @@ static bool narrow(std::vector<Unit *> &Machines,
 
 static std::string listMachines(ArrayRef<Unit *> Machines) {
   constexpr size_t MaxListed = 12;
-  std::vector<std::string> Names;
-  for (const Unit *U : Machines.take_front(MaxListed))
-    Names.push_back(fmt::format("'{}'", U->name()));
-  if (Machines.size() > MaxListed)
-    Names.push_back(fmt::format("{} more", Machines.size() - MaxListed));
-  return listed(Names, "and");
+  return listedInQuotes(
+      llvm::map_to_vector(Machines, [](Unit *U) { return U->name().str(); }),
+      "and", MaxListed);
 }
 
 Unit *projection::chooseMachine(StringRef Name, const ScenarioChoice &Scenarios,

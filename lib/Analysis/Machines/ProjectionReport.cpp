@@ -10,15 +10,6 @@ using namespace wright::projection;
 /// The most states, and the most events, that a refusal spells out.
 static constexpr size_t MaxStatesShown = 4, MaxEventsShown = 12;
 
-static std::string listSome(ArrayRef<std::string> Names, size_t Most) {
-  std::vector<std::string> Shown;
-  for (const std::string &Name : Names.take_front(Most))
-    Shown.push_back("'" + Name + "'");
-  if (Names.size() > Most)
-    Shown.push_back(fmt::format("{} more", Names.size() - Most));
-  return listed(Shown, "or");
-}
-
 std::vector<std::string>
 ProjectionReport::nameStates(ArrayRef<StateId> States) const {
   std::vector<std::string> Result;
@@ -57,7 +48,7 @@ void ProjectionReport::breach(const BoundScenario &Bound, const Refusal &Why,
   std::string Reason = fmt::format(
       "its 'neg'{} is accepted, and leads to state {}",
       Forbidden.size() == 1 ? fmt::format(", '{}',", Forbidden.front()) : "",
-      listSome(States, MaxStatesShown));
+      listedInQuotes(States, "or", MaxStatesShown));
   Ctx.diags().warning(Why.Breached->Where,
                       "'{}' allows what scenario '{}' forbids: {}",
                       Machine.name(), Bound.scenario().name(), Reason);
@@ -84,14 +75,15 @@ void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
   if (!States.empty())
     Reason += fmt::format(
         "{} in state {}, where {} is possible", IsUnknown ? "; it arrives" : "",
-        listSome(States, MaxStatesShown),
-        Possible.empty() ? "no event" : listSome(Possible, MaxEventsShown));
+        listedInQuotes(States, "or", MaxStatesShown),
+        Possible.empty() ? "no event"
+                         : listedInQuotes(Possible, "or", MaxEventsShown));
   std::optional<StringRef> Near =
       Names.findMeantInstance(Stuck.Text->Text, Stuck.receiver());
   if (Stuck.What == Message::Fate::Guard)
     Reason = fmt::format("[{}] does not hold in state {}",
                          data::print(*Stuck.Condition),
-                         listSome(States, MaxStatesShown));
+                         listedInQuotes(States, "or", MaxStatesShown));
   if (Near)
     Reason = fmt::format("there is no instance '{}'", Stuck.receiver());
   else if (IsUnknown)

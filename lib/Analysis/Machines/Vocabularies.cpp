@@ -8,12 +8,9 @@ using namespace wright::projection;
 static std::string quoteFirst(ArrayRef<StringRef> Names,
                               StringRef Conjunction) {
   constexpr size_t MaxListed = 30;
-  std::vector<std::string> Quoted;
-  for (StringRef Name : Names.take_front(MaxListed))
-    Quoted.push_back(fmt::format("'{}'", Name));
-  if (Names.size() > MaxListed)
-    Quoted.push_back(fmt::format("{} more", Names.size() - MaxListed));
-  return Quoted.empty() ? "none" : listed(Quoted, Conjunction);
+  return Names.empty() ? "none"
+                       : listedInQuotes(llvm::to_vector_of<std::string>(Names),
+                                        Conjunction, MaxListed);
 }
 
 /// Each two neighbouring bytes of the name, sorted.
