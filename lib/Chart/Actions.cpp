@@ -3,6 +3,7 @@
 #include "Interpreter.h"
 
 #include "wright/Support/Diagnostics.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace wright;
 using namespace wright::chart;
@@ -119,6 +120,9 @@ bool Interpreter::send(const Action &A) {
     // It may arrive at any time, as one of the events that a test can send.
     ++Values.NumAssumed;
     Values.LostEvents = true;
+    if (!S.Target && !S.Type)
+      assume(Datum::string(
+          fmt::format("nothing comes of '{}'", describeActions(A))));
     return Output();
   }
   StringRef Way = Type.text(), To = Target.text();
@@ -163,6 +167,14 @@ bool Interpreter::perform(const Action &A) {
             A.What == Kind::Raise ? Now.Raised : Now.Posted);
     return true;
   }
+  bool Assigns = S->Kind == Statement::Assign || S->Kind == Statement::Declare;
+  // An output is seen if it is started, and the rest if they are evaluated.
+  if (S->Kind == Statement::Output)
+    assumeSuccess();
+  if (!Tree.Fallible.empty())
+    noteRisks(*S);
+  if (!Assigns && S->Kind != Statement::Output)
+    assumeSuccess();
   if (S->Kind == Statement::Raise || S->Kind == Statement::Send)
     return send(A);
   // A test gives nothing for the sake of a log.
@@ -180,21 +192,28 @@ bool Interpreter::perform(const Action &A) {
            (S->Kind == Statement::Declare && Values.assign(*S->Target, {}));
   if (Watcher && S->Kind == Statement::Assign)
     Watcher->sawAssignment(A, Value, Values, Items);
-  if (S->Kind == Statement::Assign || S->Kind == Statement::Declare)
-    return (Values.assign(*S->Target, Value) && !Values.HasFailed) || fail();
+  if (Assigns)
+    return (Values.assign(*S->Target, hedge(*S->Target, Value)) &&
+            !Values.HasFailed) ||
+           fail();
   if (S->Kind != Statement::Cancel) {
     Outputs.push_back(Datum::string(A.Text));
     return true;
   }
   Values.NumAssumed += !Value.isKnown();
   llvm::erase_if(Now.Timers, [&](const Timer &T) {
-    return Value.isKnown() ? T.Id == Value && Value != Datum()
-                           : T.Id != Datum() && Answers.decide(2) == 0;
+    if (Value.isKnown() || T.Id == Datum())
+      return T.Id == Value && Value != Datum();
+    bool IsMeant = Answers.decide(2) == 0;
+    assume(Datum::string(fmt::format("{} {} {}", data::print(*S->Value),
+                                     IsMeant ? "==" : "!=", T.Id.spell())));
+    return IsMeant;
   });
   return true;
 }
 
 bool Interpreter::repeat(const Statement &Loop, ArrayRef<Action> Body) {
+  noteRisks(Loop);
   Datum All = valueOf(Loop.Value);
   if (Values.HasFailed || (All.isKnown() && All.kind() != Datum::List) ||
       Loop.Target->Kind != data::Op::Name)
@@ -211,55 +230,78 @@ bool Interpreter::repeat(const Statement &Loop, ArrayRef<Action> Body) {
   if (All.isKnown())
     return true;
   // Of a list that is not known, one turn stands for any number.
+  bool OnlyAssigns = true;
   auto ForgetWrites = [&] {
-    for (const Action &A : Body)
-      if (const data::Expression *Root =
-              A.Does && A.Does->Kind == Statement::Assign
-                  ? rootOf(*A.Does->Target)
-                  : nullptr)
-        Values.forget(Root->Value.text());
-    return true;
+    for (const Action &A : Body) {
+      const Statement *S = A.Does.get();
+      if (!S || S->Kind == Statement::Test)
+        continue;
+      OnlyAssigns &= S->Kind == Statement::Assign ||
+                     S->Kind == Statement::Declare ||
+                     S->Kind == Statement::Foreach;
+      for (StringRef Written : S->Writes)
+        Values.forget(Written);
+      for (const data::ExprRef &Target :
+           {S->Kind == Statement::Send ? nullptr : S->Target, S->Second})
+        if (const data::Expression *Root = Target ? rootOf(*Target) : nullptr)
+          Values.forget(Root->Value.text());
+    }
+    for (const data::ExprRef &Own : {Loop.Target, Loop.Second})
+      if (Own)
+        Values.forget(Own->Value.text());
   };
   ++Values.NumAssumed;
-  return Answers.decide(2) == 0 ||
-         (ForgetWrites() && Once(Datum::Unknown, Datum::Unknown) &&
-          ForgetWrites());
+  ForgetWrites();
+  if (OnlyAssigns && isForTests()) {
+    Values.HasSampled |= Watcher != nullptr;
+    return true;
+  }
+  bool IsEmpty = Answers.decide(2) == 0;
+  assume(Datum::string(data::print(*Loop.Value) +
+                       (IsEmpty ? " is empty" : " has one item")));
+  bool GoesOn = IsEmpty || Once(Datum::Unknown, Datum::Unknown);
+  ForgetWrites();
+  return GoesOn;
+}
+
+/// Runs the `if` or `foreach` that starts at \p I, and leaves that at its end.
+/// Returns false after an error.
+bool Interpreter::branch(ArrayRef<Action> List, size_t &I) {
+  llvm::SaveAndRestore Outside(MayBeSkipped);
+  bool IsDone = false;
+  for (size_t Head = I, Depth = 0;
+       List[Head].What != Kind::EndIf && ++I < List.size();) {
+    Kind What = List[I].What;
+    if (What == Kind::If || Depth) {
+      Depth = Depth + (What == Kind::If) - (What == Kind::EndIf);
+      continue;
+    }
+    if (What != Kind::ElseIf && What != Kind::Else && What != Kind::EndIf)
+      continue;
+    const Action &Start = List[Head];
+    ArrayRef<Action> Body = List.slice(Head + 1, I - Head - 1);
+    Head = I;
+    if (Start.Does && Start.Does->Kind == Statement::Foreach)
+      return repeat(*Start.Does, Body);
+    if (IsDone)
+      continue;
+    bool IsOpen = Start.Does && isUndecidable(Start.Does->Value);
+    MayBeSkipped |= IsOpen;
+    IsDone = !Start.Does ||
+             (!IsOpen && test(Tree.Guards.add(Start.Does->Value, Start.Text)));
+    if (Watcher && Start.Does && !IsOpen)
+      Watcher->sawBranch(Start, IsDone, Items);
+    if ((IsDone || IsOpen) && !execute(Body))
+      return false;
+  }
+  return true;
 }
 
 /// Returns false after an error.
 bool Interpreter::execute(ArrayRef<Action> List) {
-  for (size_t I = 0; I < List.size(); ++I) {
-    if (List[I].What != Kind::If) {
-      if (!perform(List[I]))
-        return false;
-      continue;
-    }
-    bool IsDone = false;
-    for (size_t Head = I, Depth = 0;
-         List[Head].What != Kind::EndIf && ++I < List.size();) {
-      Kind What = List[I].What;
-      if (What == Kind::If || Depth) {
-        Depth = Depth + (What == Kind::If) - (What == Kind::EndIf);
-        continue;
-      }
-      if (What != Kind::ElseIf && What != Kind::Else && What != Kind::EndIf)
-        continue;
-      const Action &Start = List[Head];
-      ArrayRef<Action> Body = List.slice(Head + 1, I - Head - 1);
-      Head = I;
-      if (Start.Does && Start.Does->Kind == Statement::Foreach) {
-        if (!repeat(*Start.Does, Body))
-          return false;
-      } else if (!IsDone) {
-        IsDone =
-            !Start.Does || test(Tree.Guards.add(Start.Does->Value, Start.Text));
-        if (Watcher && Start.Does)
-          Watcher->sawBranch(Start, IsDone, Items);
-        if (IsDone && !execute(Body))
-          return false;
-      }
-    }
-  }
+  for (size_t I = 0; I < List.size(); ++I)
+    if (!(List[I].What == Kind::If ? branch(List, I) : perform(List[I])))
+      return false;
   return true;
 }
 
@@ -313,6 +355,7 @@ void Interpreter::run(ArrayRef<Action> Script) {
     ArrayRef<Action> Block = Script.take_until(
         [](const Action &A) { return A.What == Kind::Block; });
     execute(Block);
+    Doubts.clear();
     Script = Script.drop_front(std::min(Script.size(), Block.size() + 1));
   }
 }

@@ -26,6 +26,11 @@ std::unique_ptr<Fsm> flatten(const Statechart &Chart, Diagnostics &Diags,
                              uint64_t Limit = StateMachine::DefaultFlattenLimit,
                              const Mapping *Map = nullptr);
 
+/// The state of \p Into that has the active states, values and timers of \p S,
+/// which is at rest in \p From. Both are spaces with data of charts that have
+/// the same vertices. NoIndex if it cannot tell.
+StateId carryOver(const MachineSpace &From, StateId S, MachineSpace &Into);
+
 } // namespace wright
 
 #endif

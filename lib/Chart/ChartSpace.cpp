@@ -164,7 +164,6 @@ bool ChartSpace::explore(function_ref<bool()> Step, LabelId Label) {
 
 /// If guards decide how the machine starts, a state before the start branches.
 void ChartSpace::addStart() {
-
   Machine.start();
   bool Branches = !Machine.Answers.precondition().empty();
   Branches |= Machine.Answers.next() || Record;

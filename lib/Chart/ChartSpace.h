@@ -41,6 +41,8 @@ public:
   /// Gives \p Flat every configuration, and warns of what none of them has.
   /// Only for a new space, which it uses up. False after reporting a limit.
   bool listInto(Fsm &Flat);
+  /// As carryOver().
+  StateId adopt(const ChartSpace &Other, StateId S);
 
   const LabelTable &labels() const override { return Inputs; }
   const Automaton &table() const override { return Graph; }

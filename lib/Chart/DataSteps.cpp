@@ -24,7 +24,6 @@ LabelId ChartSpace::labelOf(const Stimulus &What) {
     if (Tree.Variables.find(Key, true) || Tree.Variables.find(Key))
       Kept.Data = Kept.Data.with(Key, Value);
   }
-
   if (!Tree.Variables.ReadsEvent)
     Kept.Name = {};
   if (Kept.Wait && !Tree.HasTimers)
@@ -40,9 +39,8 @@ LabelId ChartSpace::labelOf(const Stimulus &What) {
 /// Records the details of the step that the machine has just taken. Returns
 /// true if other values have led the same way, so that one arc will do.
 bool ChartSpace::mergeWay(const Arc &New, const ArcInfo &Info) {
-  for (const data::Expression *Division : Machine.Values.Faults)
-    if (Watcher)
-      Watcher->sawDivision(Division, Machine.Items);
+  if (Watcher)
+    Watcher->sawDivisions(Machine.Values, Machine.Items);
   Detail Own = Machine.detail();
   if (std::string Needs = Machine.Answers.precondition(false); !Needs.empty())
     Own.Needs = Graph.Texts[Graph.Texts.intern(Needs)];
@@ -178,6 +176,11 @@ bool ChartSpace::isPartial() const {
          Machine.Values.HasSampled;
 }
 
+static bool isWhollyKnown(Datum Value) {
+  return Value.isKnown() && llvm::all_of(Value.items(), isWhollyKnown) &&
+         llvm::all_of(llvm::make_second_range(Value.members()), isWhollyKnown);
+}
+
 Datum ChartSpace::variablesIn(StateId S) const {
   if (!hasData() || !Tree.Variables.NumSlots || S == initial())
     return {};
@@ -185,15 +188,43 @@ Datum ChartSpace::variablesIn(StateId S) const {
   Own.unpack(Tree, Keys[S]);
   SmallVector<Datum::Member> Known;
   for (const Name &N : Tree.Variables.all())
-    if (N.Is == Name::Variable && Own.Values[N.Slot].isKnown() &&
+    if (N.Is == Name::Variable && isWhollyKnown(Own.Values[N.Slot]) &&
         Own.Values[N.Slot] != Datum())
       Known.emplace_back(N.Key, Own.Values[N.Slot]);
   return Known.empty() ? Datum() : Datum::object(Known);
 }
 
+StateId ChartSpace::adopt(const ChartSpace &Other, StateId S) {
+  Snapshot &Own = Machine.Now;
+  Own.unpack(Other.Tree, Other.Keys[S]);
+  // What is kept of these depends on the transitions.
+  if (Tree.Histories.numEdges() || !Own.Spent.empty() ||
+      Tree.Variables.NumSlots != Own.Values.size())
+    return NoIndex;
+  const SmallVector<Datum, 8> Values(ArrayRef<Datum>(Own.Values));
+  for (const Name &Old : Other.Tree.Variables.all()) {
+    if (Old.Is != Name::Variable)
+      continue;
+    const Name *New = Tree.Variables.find(Old.Key);
+    if (!New || New->Is != Name::Variable || New->Steers != Old.Steers)
+      return NoIndex;
+    Own.Values[New->Slot] = Values[Old.Slot];
+  }
+  auto Relabel = [&](Message &M) {
+    M.Event = Tree.Events.find(Other.Tree.Events[M.Event]);
+    return M.Event != NoIndex;
+  };
+  for (Timer &T : Own.Timers) {
+    T.Origin = NoIndex;
+    if (!Relabel(T.Sends))
+      return NoIndex;
+  }
+  return llvm::all_of(Own.Deferred, Relabel) ? intern(Own) : NoIndex;
+}
+
 uint32_t ChartSpace::essenceOf(StateId S) {
   auto IsIdle = [](const Name &N) {
-    return N.Is == Name::Variable && !N.IsRelevant && !N.IsConstant;
+    return N.Is == Name::Variable && !N.Steers && !N.IsConstant;
   };
   if (!hasData() || S == initial() ||
       llvm::none_of(Tree.Variables.all(), IsIdle))

@@ -26,8 +26,7 @@ static ExprRef translate(const ExprRef &Root, const Names &Variables) {
     if (!Own)
       return nullptr;
     if (Own->Is == Name::Literal)
-      return leaf(Op::Literal, Datum::string(Own->Key.text().substr(
-                                   Own->Key.text().rfind('.') + 1)));
+      return leaf(Op::Literal, Own->asLiteral());
     return Own->Is == Name::Data ? leaf(Op::Field, Own->Key)
                                  : leaf(Op::Name, plainName(Own->Key));
   });
@@ -39,7 +38,6 @@ static std::unique_ptr<Statechart> flattenChart(Hierarchy &Tree,
                                                 Diagnostics &Diags) {
   std::vector<Statechart::Transition> Arcs;
   Fsm Flat("", {});
-
   if (!ChartSpace(Tree, Events, {}, Diags, {Stepping::Control},
                   StateMachine::DefaultFlattenLimit, Kept, &Arcs)
            .listInto(Flat))

@@ -4,8 +4,7 @@
 #define WRIGHT_LIB_CHART_HIERARCHY_H
 
 #include "Guards.h"
-
-#include "Names.h"
+#include "Risks.h"
 #include "wright/IR/Automaton.h"
 #include "wright/IR/Statechart.h"
 
@@ -138,6 +137,7 @@ public:
   LabelId NumInputs = 0;
   GuardTable Guards;
   Names Variables;
+  Risks Fallible = findRisks(Chart, Variables);
   /// By node.
   std::vector<Watch> Watches;
   /// The inputs that a test does not send, since only the machine does; and

@@ -70,7 +70,7 @@ private:
   std::optional<bool> foresee(Condition C);
   bool test(Condition C, const Move *Of = nullptr);
   void require(Condition C, bool Holds, const Move *Of);
-  const data::Expression *alternativeOf(const Move &M) const;
+  bool isAlternative(const Move &M) const;
   void excludeRivals(const Move &Chosen, ArrayRef<const Move *> Open);
   const Move *pick(ArrayRef<Offer> Offers, bool MayRefuse, unsigned Depth = 0);
   void planJunction(const Move &M, unsigned Depth);
@@ -95,6 +95,7 @@ private:
   void run(ArrayRef<Action> Script);
   void skim(ArrayRef<Action> Script);
   bool execute(ArrayRef<Action> List);
+  bool branch(ArrayRef<Action> List, size_t &I);
   bool repeat(const data::Statement &Loop, ArrayRef<Action> Body);
   bool perform(const Action &A);
   bool send(const Action &A);
@@ -106,6 +107,19 @@ private:
   void raise(const Message &M, std::vector<Message> &Queue);
   bool fail(StringRef Error = "error.execution", Datum Id = {});
   void announceCompletion(NodeId Final);
+
+  // Doubts.cpp
+  bool isForTests() const {
+    return How.Kind == Stepping::Concrete || How.Kind == Stepping::Timed;
+  }
+  void assume(Datum Fact);
+  void assumeSuccess();
+  void noteRisks(const data::Statement &S);
+  /// Whether \p Test reads a lost value that steers nothing, so that a test
+  /// need not make it go one way.
+  bool isUndecidable(const data::ExprRef &Test);
+  /// What \p Target holds after an assignment of \p Value that may not be made.
+  Datum hedge(const data::Expression &Target, Datum Value);
 
   // Clock.cpp
   void startTimer(Timer New);
@@ -132,7 +146,11 @@ private:
   Hierarchy &Tree;
   Diagnostics &Diags;
   MachineSpace::Detail Did;
-  SmallVector<Datum> Outputs;
+  SmallVector<Datum> Outputs, Assumed;
+  /// What may have failed so far in the block at hand.
+  SmallVector<const Risk *, 2> Doubts;
+  /// Whether the actions at hand depend on a condition that is undecidable.
+  bool MayBeSkipped = false;
   /// The moves through junctions that are already chosen.
   Selection Planned;
   /// The states that put off their completion.

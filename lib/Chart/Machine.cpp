@@ -144,3 +144,9 @@ std::unique_ptr<Fsm> wright::flatten(const Statechart &Chart,
       makeMachine(Chart, Diags, Limit, Map);
   return Machine ? Machine->flatten(Limit) : nullptr;
 }
+
+StateId wright::carryOver(const MachineSpace &From, StateId S,
+                          MachineSpace &Into) {
+  return static_cast<ChartSpace &>(Into).adopt(
+      static_cast<const ChartSpace &>(From), S);
+}

@@ -63,8 +63,19 @@ public:
     }
     for (const auto &Entry : Chart.Events)
       visitCondition(Entry.second.Change);
+    if (Out.All.empty())
+      return;
     assignRoles();
     shareTypes();
+    findSteering();
+    forEachCondition([&](const ExprRef &E) { noteOtherUses(E); });
+    for (const Statechart::Vertex &V : Chart.Vertices)
+      noteOtherUses(V.Background ? V.Background->Data : nullptr);
+    Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
+      if (A.Does)
+        for (const ExprRef &E : A.Does->expressions())
+          noteOtherUses(E);
+    });
   }
 
 private:
@@ -73,6 +84,8 @@ private:
     bool IsDeclared = false, IsParameter = false, IsSettable = false;
     /// Whether it stands anywhere but in `==` and on the right of `=`.
     bool IsComputedWith = false;
+    /// Whether `empty` is asked of it.
+    bool MayBeEmpty = false;
     /// The names that its value is made of.
     SmallVector<uint32_t, 2> Sources = {};
   };
@@ -109,6 +122,16 @@ private:
         Visit(N);
       return false;
     });
+  }
+
+  /// Those outside actions.
+  void forEachCondition(function_ref<void(const ExprRef &)> Visit) const {
+    for (const Statechart::Transition &T : Chart.Transitions)
+      Visit(T.Test);
+    for (const auto &Invariant : Chart.Invariants)
+      Visit(Invariant.first);
+    for (const auto &Event : Chart.Events)
+      Visit(Event.second.Change);
   }
 
   void findDeclared() {
@@ -163,7 +186,15 @@ private:
     }
     if (E.Kind == Op::Divide || E.Kind == Op::Modulo)
       markRelevant(E.Operands[1]);
-    bool IsArithmetic = E.Kind >= Op::Negate && E.Kind <= Op::Modulo;
+    if (E.Kind == Op::Call && E.Value.text() == "empty") {
+      if (uint32_t N = nameOf(*E.Operands[0]); N != NoIndex)
+        Uses[N].MayBeEmpty = true;
+      visit(*E.Operands[0], Name::Unused);
+      return Name::Boolean;
+    }
+    bool IsArithmetic =
+        (E.Kind >= Op::Negate && E.Kind <= Op::Modulo) ||
+        (E.Kind == Op::Call && E.Value.text().starts_with("Math."));
     bool Joins =
         E.Kind == Op::Add && llvm::any_of(E.Operands, [](const ExprRef &Part) {
           return contains(Part, [](const Expression &Inner) {
@@ -186,10 +217,10 @@ private:
       return Name::Boolean;
     if (E.Kind == Op::Choose)
       return Wanted;
-    return Joins || E.Kind == Op::TypeOf          ? Name::String
-           : IsArithmetic || E.Kind == Op::Length ? Name::Integer
-           : E.Kind == Op::Opaque                 ? Name::Unused
-                                                  : Name::Mixed;
+    return Joins || E.Kind == Op::TypeOf                ? Name::String
+           : IsArithmetic || E.Kind == Op::Length       ? Name::Integer
+           : E.Kind == Op::Opaque || E.Kind == Op::Call ? Name::Unused
+                                                        : Name::Mixed;
   }
 
   /// For two sides of a comparison or an assignment.
@@ -279,6 +310,16 @@ private:
     }
   }
 
+  /// Has tests try an empty value of its type, or else null.
+  static void allowEmpty(Name &N) {
+    Datum Empty = N.Holds == Name::Integer  ? Datum::integer(0)
+                  : N.Holds == Name::String ? Datum::string("")
+                                            : Datum::Null;
+    N.Comparands.push_back(leaf(Op::Literal, Empty));
+    if (Empty == Datum::Null)
+      N.Holds = Name::Mixed;
+  }
+
   void shareTypes() {
     std::vector<Name> &All = Out.All;
     for (uint32_t N = 0; N < All.size(); ++N)
@@ -292,6 +333,9 @@ private:
       if (All[N].IsRelevant)
         Relevant.push_back(N);
     }
+    for (auto [N, Own] : llvm::zip(All, Uses))
+      if (Own.MayBeEmpty)
+        allowEmpty(N);
     Digraph Sources(All.size(), Flows), Sinks = Sources.reversed();
     for (llvm::BitVector Matter = findReachable(Sources, Relevant);
          uint32_t N : Matter.set_bits())
@@ -306,6 +350,79 @@ private:
     }
   }
 
+  /// Whether it may divide by zero, which is a fault that runs can meet.
+  static bool divides(const ExprRef &E) {
+    return contains(E, [](const Expression &Part) {
+      return (Part.Kind == Op::Divide || Part.Kind == Op::Modulo) &&
+             (Part.Operands[1]->Kind != Op::Literal ||
+              Part.Operands[1]->Value == Datum::integer(0));
+    });
+  }
+
+  /// The name that \p S only assigns, or NoIndex if it does anything else.
+  uint32_t assigneeOf(const Statement *S) {
+    if (!S || (S->Kind != Statement::Assign && S->Kind != Statement::Declare) ||
+        divides(S->Value) || !rootOf(*S->Target))
+      return NoIndex;
+    return nameOf(*rootOf(*S->Target));
+  }
+
+  void findSteering() {
+    // Two more nodes: the course of a run, and the data of the chart's events.
+    const uint32_t Course = Out.All.size(), Payload = Course + 1;
+    std::vector<Digraph::Edge> Needs;
+    auto Depend = [&](uint32_t N, const ExprRef &E) {
+      forEachName(E, [&](uint32_t On) { Needs.emplace_back(N, On); });
+      if (E && E->Kind == Op::Name && E->Value.text() == "_event")
+        Needs.emplace_back(N, Payload);
+    };
+    forEachCondition([&](const ExprRef &E) { Depend(Course, E); });
+    for (const Statechart::Vertex &V : Chart.Vertices)
+      Depend(Payload, V.Background ? V.Background->Data : nullptr);
+    for (uint32_t N = 0; N < Course; ++N)
+      if (Out.All[N].Is == Name::Data)
+        Needs.emplace_back(N, Payload);
+    // For each `if` that is open, its conditions so far.
+    std::vector<SmallVector<ExprRef, 2>> Open;
+    Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
+      using Kind = Statechart::Action::Kind;
+      const Statement *S = A.Does.get();
+      if (A.What == Kind::If)
+        Open.emplace_back();
+      else if (A.What == Kind::EndIf && !Open.empty())
+        Open.pop_back();
+      if (S && S->Kind == Statement::Test && !Open.empty()) {
+        Open.back().push_back(S->Value);
+        if (!divides(S->Value))
+          return;
+      }
+      if (!S && A.What != Kind::Raise && A.What != Kind::Post)
+        return;
+      uint32_t N = std::min(assigneeOf(S), Course);
+      for (ArrayRef<ExprRef> Conditions : Open)
+        for (const ExprRef &E : Conditions)
+          Depend(N, E);
+      if (S && (S->Kind != Statement::Log || divides(S->Value)))
+        for (const ExprRef &E : S->expressions())
+          Depend(E == S->Data ? Payload : N, E);
+    });
+    llvm::BitVector Steering = findReachable({Payload + 1, Needs}, Course);
+    for (auto [N, Own] : llvm::enumerate(Out.All))
+      Own.Steers = Own.IsRelevant && Steering[N];
+  }
+
+  void noteOtherUses(const ExprRef &E) {
+    rewrite(E, [&](const ExprRef &Part) -> ExprRef {
+      bool IsPlain =
+          Part->isComparison() && Part->Operands[1]->Kind == Op::Literal;
+      const Name *Own = Out.find(IsPlain ? *Part->Operands[0] : *Part);
+      if (Own && (!IsPlain || Own->Holds == Name::Mixed ||
+                  (Own->Holds == Name::String && Part->Kind >= Op::Less)))
+        Out.All[Own - Out.All.data()].IsOnlyCompared = false;
+      return Own ? Part : nullptr;
+    });
+  }
+
   const Statechart &Chart;
   const Mapping *Map;
   Names &Out;
@@ -315,39 +432,4 @@ private:
 
 Names::Names(const Statechart &Chart, const Mapping *Map) {
   Survey(Chart, Map, *this).run();
-  if (All.empty())
-    return;
-  for (const Statechart::Transition &T : Chart.Transitions)
-    noteOtherUses(T.Test);
-  for (const auto &Invariant : Chart.Invariants)
-    noteOtherUses(Invariant.first);
-  for (const auto &Event : Chart.Events)
-    noteOtherUses(Event.second.Change);
-  for (const Statechart::Vertex &V : Chart.Vertices)
-    noteOtherUses(V.Background ? V.Background->Data : nullptr);
-  Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
-    for (const data::ExprRef &E :
-         A.Does ? A.Does->expressions() : SmallVector<data::ExprRef, 7>())
-      noteOtherUses(E);
-  });
-}
-
-void Names::noteOtherUses(const data::ExprRef &E) {
-
-  data::rewrite(
-      E ? E : data::leaf(data::Op::Literal, {}),
-      [&](const data::ExprRef &Part) -> data::ExprRef {
-        bool IsPlain = Part->isComparison() &&
-                       Part->Operands[1]->Kind == data::Op::Literal;
-        const data::Expression &Leaf = IsPlain ? *Part->Operands[0] : *Part;
-        const Name *Own =
-            Leaf.Kind == data::Op::Name || Leaf.Kind == data::Op::Field
-                ? find(Leaf)
-                : nullptr;
-        if (Own &&
-            (!IsPlain || Own->Holds == Name::Mixed ||
-             (Own->Holds == Name::String && Part->Kind >= data::Op::Less)))
-          All[Own - All.data()].IsOnlyCompared = false;
-        return Own ? Part : nullptr;
-      });
 }

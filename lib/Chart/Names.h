@@ -34,12 +34,21 @@ struct Name {
   bool IsAssignable = false, HasParts = false;
   /// Whether its value can reach a condition, an event or a divisor.
   bool IsRelevant = false;
+  /// Whether it can also change which transitions fire, or what is sent and put
+  /// out. It cannot by a condition that only chooses among assignments to names
+  /// that cannot.
+  bool Steers = false;
   /// Whether it is only ever compared with literals, so that the values
   /// at and beside those stand for all.
   bool IsOnlyCompared = true;
   /// What it, or a name that it flows to, is compared with.
   std::vector<data::ExprRef> Comparands = {};
   const VariableMeaning *Mapped = nullptr;
+
+  /// What a Literal stands for: `Mode.AUTO` is "AUTO".
+  Datum asLiteral() const {
+    return Datum::string(Key.text().substr(Key.text().rfind('.') + 1));
+  }
 };
 
 class Names {
@@ -47,9 +56,20 @@ public:
   /// O(text of the chart), but for names that flow into each other.
   Names(const Statechart &Chart, const Mapping *Map);
 
-  /// For a Name or a Field. Null for `_event` and the like.
-  const Name *find(const data::Expression &Leaf) const {
-    return find(Leaf.Value, Leaf.Kind == data::Op::Field);
+  /// Null unless \p E is a Name or a Field, and for `_event` and the like.
+  const Name *find(const data::Expression &E) const {
+    return E.Kind == data::Op::Name || E.Kind == data::Op::Field
+               ? find(E.Value, E.Kind == data::Op::Field)
+               : nullptr;
+  }
+  bool is(Name::Role Role, const data::Expression &E) const {
+    const Name *Own = find(E);
+    return Own && Own->Is == Role;
+  }
+  bool hasVariable(const data::ExprRef &E) const {
+    return data::contains(E, [&](const data::Expression &Part) {
+      return is(Name::Variable, Part);
+    });
   }
   const Name *find(Datum Key, bool IsField = false) const;
   /// The variables that opaque code may change by writing \p Target.
@@ -64,7 +84,6 @@ public:
 
 private:
   class Survey;
-  void noteOtherUses(const data::ExprRef &E);
 
   std::vector<Name> All;
   /// By the number of the key's string, doubled, plus one for a field.

@@ -32,8 +32,7 @@ void Hierarchy::findWatches(const Mapping *Map) {
   IsOwn.resize(Events.size());
   IsSentForTimer.resize(Events.size());
   auto IsInput = [&](const data::Expression &E) {
-    const Name *Own = E.Kind == Op::Name ? Variables.find(E) : nullptr;
-    return Own && Own->Is != Name::Variable && Own->Is != Name::Literal;
+    return Variables.is(Name::Input, E) || Variables.is(Name::Data, E);
   };
   for (NodeId N = 0; N < Nodes.size() && !Chart.Events.empty(); ++N) {
     for (const Offer &O : offers(N)) {

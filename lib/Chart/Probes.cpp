@@ -115,9 +115,7 @@ bool Probes::isComparing(const Move &M) const {
 
 void Probes::addGuard(const Move &M) {
   auto IsNumber = [&](const data::ExprRef &E) {
-    const Name *Own = E->Kind == Op::Name || E->Kind == Op::Field
-                          ? Tree.Variables.find(*E)
-                          : nullptr;
+    const Name *Own = Tree.Variables.find(*E);
     return Own ? Own->Holds == Name::Integer
            : E->Kind == Op::Literal
                ? E->Value.kind() == Datum::Integer
@@ -211,10 +209,6 @@ void Probes::addInheritances() {
 }
 
 void Probes::addRefusals() {
-  auto IsVariable = [&](const Expression &E) {
-    const Name *Own = E.Kind == Op::Name ? Tree.Variables.find(E) : nullptr;
-    return Own && Own->Is == Name::Variable;
-  };
   for (NodeId N = 1; N < Tree.Children.size(); ++N) {
     if (!Tree.isAtomic(N) || Tree.Nodes[N].kind() != VertexKind::State)
       continue;
@@ -232,7 +226,7 @@ void Probes::addRefusals() {
           Elsewhere &&
           (onlyAssigns(*Elsewhere, N) ||
            (guardFor(Event) &&
-            data::contains(Tree.Guards[Elsewhere->Guard].Test, IsVariable))))
+            Tree.Variables.hasVariable(Tree.Guards[Elsewhere->Guard].Test))))
         All.push_back(
             {Kind::Temptation, N, Elsewhere, nullptr, Event, All.back().Where});
     }
@@ -401,14 +395,10 @@ void Probes::sawOverlap(const Move &One, const Move &Other, Items &Out) const {
     Out.push_back(First + End - 1);
 }
 
-void Probes::sawStuck(NodeId Choice, Items &Out) const {
-  if (auto Found = ByNode.find({Choice, Tau}); Found != ByNode.end())
-    Out.push_back(First + Found->second);
-}
-
-void Probes::sawDivision(const Expression *Division, Items &Out) const {
-  if (auto Found = ByDivision.find(Division); Found != ByDivision.end())
-    Out.push_back(First + Found->second);
+void Probes::sawDivisions(const Store &Values, Items &Out) const {
+  for (const Expression *Division : Values.Faults)
+    if (auto Found = ByDivision.find(Division); Found != ByDivision.end())
+      Out.push_back(First + Found->second);
 }
 
 /// A value that is not known may differ.

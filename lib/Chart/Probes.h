@@ -38,8 +38,8 @@ public:
 
   void sawGuard(const Move &M, bool Holds, Store &Values, Items &Out) const;
   void sawOverlap(const Move &One, const Move &Other, Items &Out) const;
-  void sawStuck(NodeId Choice, Items &Out) const;
-  void sawDivision(const data::Expression *Division, Items &Out) const;
+  void sawStuck(NodeId Choice, Items &Out) const { sawEvent(Choice, Tau, Out); }
+  void sawDivisions(const Store &Values, Items &Out) const;
   void sawRest(bool StandsStill, Store &Values, Items &Out) const;
   /// \p Event comes while \p Active are.
   void sawEvent(ArrayRef<NodeId> Active, LabelId Event, Items &Out) const;

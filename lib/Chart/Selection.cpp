@@ -75,14 +75,13 @@ void Interpreter::require(Condition C, bool Holds, const Move *Of) {
     Answers.reject();
 }
 
-/// Prose or a bare word, which excludes its siblings of that kind.
-const data::Expression *Interpreter::alternativeOf(const Move &M) const {
+/// Whether its guard is prose or a bare word, which excludes its siblings of
+/// that kind.
+bool Interpreter::isAlternative(const Move &M) const {
   if (M.Guard.isConstant())
-    return nullptr;
+    return false;
   const data::Expression &Test = *Tree.Guards[M.Guard].Test;
-  const Name *Own = Test.Kind == Op::Name ? Tree.Variables.find(Test) : nullptr;
-  return Test.Kind == Op::Opaque || (Own && Own->Is == Name::Input) ? &Test
-                                                                    : nullptr;
+  return Test.Kind == Op::Opaque || Tree.Variables.is(Name::Input, Test);
 }
 
 /// Has a test rule out the rivals of \p Chosen, or notes that it cannot.
@@ -95,7 +94,7 @@ void Interpreter::excludeRivals(const Move &Chosen,
   for (const Move *Other : Open) {
     if (Other == &Chosen || Other->IsElse ||
         (Did.IsAmbiguous && !Values.mayGuess()) ||
-        (alternativeOf(Chosen) && alternativeOf(*Other)))
+        (isAlternative(Chosen) && isAlternative(*Other)))
       continue;
     std::optional<bool> Holds = foresee(Other->Enabling);
     if (How.Kind == Stepping::Concrete || Values.Solver)
@@ -127,12 +126,12 @@ const Move *Interpreter::pick(ArrayRef<Offer> Offers, bool MayRefuse,
       continue;
     std::optional<bool> Holds = foresee(M.Guard);
     (Holds == false ? Closed : Open).push_back(&M);
-    IsAnswered |= HasData && Holds == true && alternativeOf(M);
+    IsAnswered |= HasData && Holds == true && isAlternative(M);
     MayRefuse &= Holds == false || M.MayWait || foresee(M.Enabling) != true;
   }
   if (IsAnswered)
     llvm::erase_if(Open, [&](const Move *M) {
-      return alternativeOf(*M) && !foresee(M->Guard);
+      return isAlternative(*M) && !foresee(M->Guard);
     });
   uint32_t Taken = Open.empty() ? 0 : Answers.decide(Open.size() + MayRefuse);
   const Move *Chosen = Taken < Open.size() ? Open[Taken] : nullptr;

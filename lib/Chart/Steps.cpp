@@ -20,6 +20,7 @@ void Interpreter::reset(const Snapshot &From) {
     return;
   Values.reset();
   Outputs.clear();
+  Assumed.clear();
   Did = {.IsIdle = true};
 }
 
@@ -42,6 +43,7 @@ MachineSpace::Detail Interpreter::detail() const {
   All.Given = Values.ReadGiven;
   All.First = Values.ReadFirst;
   All.Outputs = Outputs.empty() ? Datum() : Datum::list(Outputs);
+  All.Assumes = Assumed.empty() ? Datum() : Datum::list(Assumed);
   All.IsAssumed = Values.NumAssumed != 0;
   return All;
 }
@@ -137,8 +139,7 @@ bool Interpreter::isQuiet() const {
 bool Interpreter::standsStill() {
   SmallVector<const data::Expression *> Guards;
   auto IsOpen = [&](const data::Expression &E) {
-    const Name *Own =
-        E.Kind == data::Op::Name ? Tree.Variables.find(E) : nullptr;
+    const Name *Own = Tree.Variables.find(E);
     return E.Kind == data::Op::Opaque || E.Kind == data::Op::Field ||
            (E.Kind == data::Op::Name &&
             (!Own || Own->Is == Name::Input || Own->Is == Name::Data));

@@ -53,8 +53,7 @@ void Store::initialize() {
 std::vector<ExprRef> Store::comparandsNear(const Name &Open) const {
   std::vector<ExprRef> Near;
   auto IsOpen = [&](const Expression &E) {
-    return (E.Kind == Op::Name || E.Kind == Op::Field) &&
-           Tree.Variables.find(E) == &Open;
+    return Tree.Variables.find(E) == &Open;
   };
   llvm::SmallSetVector<NodeId, 8> Nodes(Now.Active.begin(), Now.Active.end());
   for (size_t I = 0; I < Nodes.size(); ++I) {
@@ -179,8 +178,7 @@ Datum Store::read(const Expression &Leaf) {
   if (!Own)
     return readSystem(Leaf.Value.text());
   if (Own->Is == Name::Literal)
-    return Datum::string(
-        Own->Key.text().substr(Own->Key.text().rfind('.') + 1));
+    return Own->asLiteral();
   if (Own->Is == Name::Variable) {
     Datum &Value = Now.Values[Own->Slot];
     if (Datum None; Value.kind() == Datum::Unset && !IsPeeking)
@@ -226,7 +224,6 @@ bool Store::decide(const Expression &Condition, Datum Value) {
     return Holds;
   }
   auto [Key, IsOpposite] = keyOf(Condition);
-
   std::optional<Datum> Answer = Now.Given.find(Key);
   if (!Answer) {
     NumAssumed += How.Kind != Stepping::Concrete;

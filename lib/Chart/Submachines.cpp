@@ -47,6 +47,9 @@ static void copyInto(Statechart &Whole, VertexId State,
     Whole.Transitions.add(std::move(T));
   }
 
+  for (const auto &Event : Machine.Events)
+    Whole.Events.try_emplace(Event.first(), Event.second);
+
   for (VertexId Outer : References) {
     const Statechart::Vertex &Reference = Whole.Vertices[Outer];
     VertexId Inner = findPoint(Machine, Reference);
@@ -97,5 +100,7 @@ Statechart chart::inlineSubmachines(const Statechart &Chart, Budget &Work,
                  10 * (Machine->Vertices.size() + Machine->Transitions.size())))
       copyInto(Whole, VertexId(I), Points[I], *Machine, Diags);
   }
+  for (Statechart::Vertex &V : Whole.Vertices)
+    V.Submachine = nullptr;
   return Whole;
 }

@@ -101,9 +101,8 @@ void ChartSolver::addRules(uint32_t From, Stimulus What,
     Begin(Places[From].Shape);
     for (unsigned Steps = 0; Machine.Answers.isPossible(); ++Steps) {
       llvm::append_range(New.Items, Machine.Items);
-      for (const data::Expression *Division : Machine.Values.Faults)
-        if (Watcher)
-          Watcher->sawDivision(Division, New.Items);
+      if (Watcher)
+        Watcher->sawDivisions(Machine.Values, New.Items);
       for (auto [Key, Truth] : Machine.Values.ReadGiven.members())
         New.What.Given = New.What.Given.with(Key, Truth);
       if (Machine.Now.Now == Snapshot::AtRest || Steps == MostMicrosteps)

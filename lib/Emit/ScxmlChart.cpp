@@ -138,6 +138,9 @@ std::string ChartWriter::spell(const ExprRef &Root) const {
       return variableName(E.Value.text());
     if (E.Kind == Op::Invalid)
       return "return";
+    if (E.Kind == Op::Call && E.Value.text() == "empty")
+      return fmt::format("(({0}) == null || ({0}) === 0 || ({0}).length === 0)",
+                         spell(E.Operands[0]));
     return E.Kind == Op::Opaque ? "guards[" + E.Value.spell() + "]" : "";
   });
 }

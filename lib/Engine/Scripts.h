@@ -31,6 +31,8 @@ public:
     /// One run, as like the script as any, and what it finds.
     std::vector<Step> Steps;
     std::vector<ScriptStep> Script;
+    /// The further steps of other runs that a test cannot tell from it.
+    std::vector<Step> Others;
     /// The first step at which no run finds what the script says, or NoIndex.
     size_t Difference = NoIndex;
     /// Whether some run finds something else, or the script leaves a value

@@ -240,6 +240,8 @@ Datum data::evaluate(const Expression &E, Scope &In) {
       Members.emplace_back(Name, D);
     return E.Kind == Op::List ? Datum::list(Values) : Datum::object(Members);
   }
+  case Op::Call:
+    return call(E.Value.text(), Values, In);
   case Op::Has:
     return applyToContainer(E.Kind, Values[1], Values[0], In);
   case Op::Divide:

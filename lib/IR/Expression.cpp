@@ -123,6 +123,10 @@ std::string data::print(const Expression &E,
         isPlainName(E.Operands[1]->Value.text()))
       return Operand(0, 9) + "." + E.Operands[1]->Value.text().str();
     return Operand(0, 9) + "[" + From(1) + "]";
+  case Op::Call:
+    return E.Value.text().starts_with(".")
+               ? fmt::format("{}{}({})", Operand(0, 9), E.Value.text(), From(1))
+               : fmt::format("{}({})", E.Value.text(), From(0));
   case Op::Length:
     return Operand(0, 9) + ".length";
   case Op::Contains:

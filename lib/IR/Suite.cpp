@@ -78,7 +78,8 @@ void Suite::appendScript(const TestCase &Test, Record &Cells) const {
                                 {"given", Next.Given},
                                 {"states", Next.States},
                                 {"variables", Next.Variables},
-                                {"outputs", Next.Outputs}})
+                                {"outputs", Next.Outputs},
+                                {"assumes", Next.Assumes}})
       if (Content != Datum())
         Own.push_back({Key, Content.toValue()});
     Steps.emplace_back(std::move(Own));
@@ -91,6 +92,7 @@ void Suite::appendScript(const TestCase &Test, Record &Cells) const {
 static bool needsTelling(const TestCase &Test) {
   return llvm::any_of(Test.Script, [&](const ScriptStep &Next) {
     return Next.Wait || Next.Data != Datum() || Next.Variables != Datum() ||
+           Next.Assumes != Datum() ||
            llvm::any_of(Next.Given.members(), [&](const Datum::Member &M) {
              return M.second.kind() != Datum::Boolean || Test.Notes.empty();
            });
@@ -108,6 +110,8 @@ static std::string tell(const ScriptStep &Next, const ScriptStep *Before,
                                        spellMembers(Next.Data));
   if (Next.Given != Datum())
     Text += ", given " + spellMembers(Next.Given);
+  for (Datum Fact : Next.Assumes.items())
+    Text += ", assuming " + Fact.text().str();
   std::vector<std::string> Found, Entered;
   for (Datum State : Next.States.items())
     if (!Before || !llvm::is_contained(Before->States.items(), State))

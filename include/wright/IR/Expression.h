@@ -21,7 +21,9 @@ enum class Op : uint8_t {
   Equal, Unequal, Same, NotSame, Less, LessEqual, Greater, GreaterEqual,
   Negate, Add, Subtract, Multiply, Divide, Modulo,
   /// Value lists the names of an Object's operands.
-  TypeOf, List, Object, Index, Length, Has, Contains, Concat
+  TypeOf, List, Object, Index, Length, Has, Contains, Concat,
+  /// Value names a function that isBuiltIn().
+  Call
 };
 // clang-format on
 
@@ -118,6 +120,10 @@ bool holds(const Expression &E, Scope &In);
 /// An operator on two integers. Division rounds towards zero. Nothing if the
 /// result does not fit in 64 bits, or the divisor is zero.
 std::optional<int64_t> calculate(Op Kind, int64_t Left, int64_t Right);
+/// Whether call() knows \p Function with so many operands. The name of a method
+/// starts with a dot, and its first operand is the object.
+bool isBuiltIn(StringRef Function, size_t NumOperands);
+Datum call(StringRef Function, ArrayRef<Datum> Operands, Scope &In);
 
 } // namespace wright::data
 

@@ -96,7 +96,8 @@ public:
   struct Detail {
     /// What it read: event data, inputs, and first values of variables.
     Datum Data = {}, Given = {}, First = {};
-    Datum Outputs = {};
+    /// Lists, as in ScriptStep.
+    Datum Outputs = {}, Assumes = {};
     int64_t Wait = 0;
     /// The event of the timer that it fires, if any.
     LabelId Timer = Tau;

@@ -34,6 +34,8 @@ struct ScriptStep {
   /// Once the machine is at rest: a list of its atomic states, an object with
   /// the variables whose values are known, and a list of the step's outputs.
   Datum States = {}, Variables = {}, Outputs = {};
+  /// A list of the opaque code that must not fail, for the step to find that.
+  Datum Assumes = {};
   /// Its first transition, if the script was derived in this run.
   Loc Where = {};
 

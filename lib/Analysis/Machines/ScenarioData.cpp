@@ -47,11 +47,8 @@ private:
   /// Parses \p Text, with the machine's enumeration literals as values.
   ExprRef parse(StringRef Text) {
     return data::rewrite(Parser.expression(Text), [&](const ExprRef &E) {
-      const chart::Name *Own = E->Kind == Op::Name ? Names.find(*E) : nullptr;
-      StringRef Name = E->Value.text();
-      return Own && Own->Is == chart::Name::Literal
-                 ? data::leaf(Op::Literal,
-                              Datum::string(Name.substr(Name.rfind('.') + 1)))
+      return Names.is(chart::Name::Literal, *E)
+                 ? data::leaf(Op::Literal, Names.find(*E)->asLiteral())
                  : nullptr;
     });
   }
@@ -103,11 +100,7 @@ private:
   /// Null for a guard that is only a comment to this machine.
   ExprRef conditionOf(StringRef Guard) {
     ExprRef Parsed = Guard.empty() ? nullptr : parse(Guard);
-    auto IsVariable = [&](const data::Expression &E) {
-      const chart::Name *Own = E.Kind == Op::Name ? Names.find(E) : nullptr;
-      return Own && Own->Is == chart::Name::Variable;
-    };
-    return Parsed && data::contains(Parsed, IsVariable) ? Parsed : nullptr;
+    return Names.hasVariable(Parsed) ? Parsed : nullptr;
   }
 
   void bindGuards(const Scenario &Part, BoundScenario &Bound) {

@@ -75,7 +75,6 @@ void MachineTests::refuteByShape() {
 void MachineTests::tryRun(ArrayRef<Stimulus> Stimuli, uint32_t Item) {
   Ways Walk(*Space);
   Walk.start(Space->initial());
-
   SmallVector<uint32_t> Items;
   for (Stimulus What : Stimuli) {
     What.Wait = 0;

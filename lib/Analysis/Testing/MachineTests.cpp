@@ -67,11 +67,14 @@ void MachineTests::addGiven(const Suite &Tests) {
     Trial &Given = Runs.emplace_back();
     Given.Test = Position;
     Given.IsGiven = true;
-    if (!Test.Script.empty())
-      count(Player.space(), Player.play(Test.Script, Tests.Events).Steps, 0,
-            Given);
-    else if (Plain.follow(Test, TestRuns::Heed::Guards))
+    // Runs that nothing tells apart were made one test, which stands for all.
+    if (!Test.Script.empty()) {
+      ScriptPlayer::Played Run = Player.play(Test.Script, Tests.Events);
+      llvm::append_range(Run.Steps, Run.Others);
+      count(Player.space(), Run.Steps, 0, Given);
+    } else if (Plain.follow(Test, TestRuns::Heed::Guards)) {
       count(*Open, Plain.someRun(), 0, Given);
+    }
   }
 }
 

@@ -13,6 +13,13 @@ static Datum merged(Datum Into, Datum More) {
   return Into;
 }
 
+static Datum joined(Datum List, Datum More) {
+  if (List == Datum() || More == Datum())
+    return std::max(List, More);
+  return Datum::list(
+      llvm::to_vector(llvm::concat<const Datum>(List.items(), More.items())));
+}
+
 /// Adds what \p Taken reads and does to \p Own, and first values to \p First.
 static void gather(const MachineSpace &Space, const Step &Taken,
                    ScriptStep &Own, Datum &First) {
@@ -22,11 +29,10 @@ static void gather(const MachineSpace &Space, const Step &Taken,
   Own.Data = merged(Own.Data, Did.Data);
   Own.Given = merged(Own.Given, Did.Given);
   First = merged(First, Did.First);
-  if (Did.Outputs != Datum())
-    Own.Outputs = Own.Outputs == Datum()
-                      ? Did.Outputs
-                      : Datum::list(llvm::to_vector(llvm::concat<const Datum>(
-                            Own.Outputs.items(), Did.Outputs.items())));
+  Own.Outputs = joined(Own.Outputs, Did.Outputs);
+  for (Datum Fact : Did.Assumes.items())
+    if (!llvm::is_contained(Own.Assumes.items(), Fact))
+      Own.Assumes = joined(Own.Assumes, Datum::list(Fact));
   if (!Own.Where)
     Own.Where = Space.info(Taken).Where;
 }
@@ -65,7 +71,6 @@ std::vector<ScriptStep> wright::scriptOf(const StateMachine &Machine,
     At = Taken.Target;
   }
   observe(Machine, Space, At, Script.back());
-
   return Script;
 }
 
@@ -125,11 +130,8 @@ ScriptPlayer::step(ArrayRef<StateId> From, const ScriptStep &Next,
       New.Found.Given = merged(New.Found.Given, First);
       observe(Machine, *Space, To, New.Found);
     };
-    if (!Space->hasData()) {
-      for (uint32_t Node = Walk.lastLayer(); Node < Walk.nodes().size(); ++Node)
-        Add(Walk.nodes()[Node].State, Walk.wayTo(Node));
-      continue;
-    }
+    if (!Space->hasData() && !IsTaken)
+      Add(Start, {});
     for (const Ways::Link &L : Walk.links()) {
       if (!Space->isAtRest(L.Taken.Target))
         continue;
@@ -169,10 +171,20 @@ ScriptPlayer::Played ScriptPlayer::play(ArrayRef<ScriptStep> Script,
     Layers.push_back(std::move(All));
   }
   std::vector<Outcome *> Chain;
-  for (std::vector<Outcome> &Layer : llvm::reverse(Layers))
+  for (std::vector<Outcome> &Layer : llvm::reverse(Layers)) {
     Chain.push_back(&*llvm::find_if(Layer, [&](const Outcome &O) {
       return Chain.empty() || O.To == Chain.back()->From;
     }));
+    std::vector<StateId> Before;
+    for (const Outcome &O : Layer) {
+      if (!llvm::is_contained(At, O.To))
+        continue;
+      Before.push_back(O.From);
+      if (&O != Chain.back())
+        llvm::append_range(Result.Others, O.Steps);
+    }
+    At = std::move(Before);
+  }
   for (Outcome *O : llvm::reverse(Chain)) {
     llvm::append_range(Result.Steps, O->Steps);
     Result.Script.push_back(O->Found);

@@ -10,8 +10,8 @@ using namespace wright::data;
 namespace {
 class ExpressionBuilder {
 public:
-  ExpressionBuilder(Lexed &Text, bool IsScript)
-      : Text(Text), IsScript(IsScript) {}
+  ExpressionBuilder(Lexed &Text, bool IsScript, bool HasEmpty = false)
+      : Text(Text), IsScript(IsScript), HasEmpty(HasEmpty) {}
 
   ExprRef build(Grammar::ExpressionContext *Tree) {
     ExprRef Built = tryBuild(Tree);
@@ -115,6 +115,11 @@ private:
                                       Parts[0]->Value.text()) &&
         (!IsScript || Parts[1]->Kind == Op::Literal))
       return leaf(Op::InState, Parts[1]->Value);
+    if (std::string Name = Tree->expression(0)->getText();
+        (Name == "empty" ? HasEmpty : IsScript) &&
+        isBuiltIn(Name, Parts.size() - 1) &&
+        llvm::all_of(llvm::drop_begin(Parts), isUnderstood))
+      return make(Op::Call, ArrayRef(Parts).drop_front(), Datum::string(Name));
     auto *Method = dynamic_cast<Grammar::SelectContext *>(Tree->expression(0));
     if (!Method || !llvm::all_of(llvm::drop_begin(Parts), isUnderstood))
       return nullptr;
@@ -122,6 +127,8 @@ private:
     Parts[0] = build(Method->expression());
     if (!isUnderstood(Parts[0]))
       return nullptr;
+    if (IsScript && isBuiltIn("." + Name, Parts.size()))
+      return make(Op::Call, Parts, Datum::string("." + Name));
     if (Name == "concat")
       return make(Op::Concat, Parts);
     if (Parts.size() == 2 && (Name == "includes" || Name == "contains"))
@@ -221,7 +228,7 @@ private:
   }
 
   Lexed &Text;
-  bool IsScript;
+  bool IsScript, HasEmpty;
 };
 } // namespace
 
@@ -271,7 +278,8 @@ ExprRef Parser::expression(StringRef Text) {
   if (Text.size() <= MaxExpressionBytes && Lexed::accepts(Text)) {
     Lexed Tokens(onOneLine(Text, IsScript), IsScript);
     Grammar::WholeContext *Tree = Tokens.parse(&Grammar::whole);
-    Built = Tree ? ExpressionBuilder(Tokens, IsScript).build(Tree->expression())
+    Built = Tree ? ExpressionBuilder(Tokens, IsScript, HasEmpty)
+                       .build(Tree->expression())
                  : opaqueFor(Tokens, IsScript, *this);
   }
   return Expressions[Text] = Built;

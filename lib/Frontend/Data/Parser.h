@@ -15,8 +15,9 @@ inline constexpr size_t MaxExpressionBytes = 10'000, MaxExpressionDepth = 100;
 class Parser {
 public:
   /// With \p IsScript the text is ECMAScript, in which `=` is no comparison and
-  /// a dot selects a member.
-  explicit Parser(bool IsScript) : IsScript(IsScript) {}
+  /// a dot selects a member. \p HasEmpty is for JEXL's `empty(x)`.
+  explicit Parser(bool IsScript, bool HasEmpty = false)
+      : IsScript(IsScript), HasEmpty(HasEmpty) {}
 
   /// Never null. What is not understood is an Opaque node.
   ExprRef expression(StringRef Text);
@@ -29,7 +30,7 @@ private:
   /// A quick test, without which findWrites() finds nothing.
   static bool mayWrite(StringRef Code);
 
-  bool IsScript;
+  bool IsScript, HasEmpty;
   llvm::StringMap<ExprRef> Expressions;
   llvm::StringMap<Statechart::Actions> Statements;
 };

@@ -65,13 +65,13 @@ static void understandTrigger(StringRef Trigger, Parser &Text,
 
 void data::understand(Statechart &Chart,
                       ArrayRef<const Property *> Properties) {
-  Parser Text(Chart.IsScript);
+  bool IsUml = Chart.Rules == Statechart::Semantics::Uml;
+  Parser Text(Chart.IsScript, !Chart.IsScript && !IsUml);
   for (const Property *P : Properties)
     if (P->Claims.size() == 1 && P->Claims[0].Kind == Claim::Always)
       if (ExprRef Test = Text.expression(P->Claims[0].Expression.Spelling);
           isUnderstood(Test))
         Chart.Invariants.emplace_back(Test, P->Where);
-  bool IsUml = Chart.Rules == Statechart::Semantics::Uml;
   for (Statechart::Vertex &V : Chart.Vertices) {
     understandActions(V.Entry, Text);
     understandActions(V.Exit, Text);

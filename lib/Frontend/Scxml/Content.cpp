@@ -52,7 +52,9 @@ void ContentReader::start(const xml::Tag &Tag, bool IsOurs) {
   Names.clear();
   Parameters.clear();
   HasMarkup = HasContent = false;
-  if (Tag.Name == "var" && Tag.Namespace == CommonsNamespace)
+  // Apache Commons has spelled its namespace with both http and https.
+  if (Tag.Name == "var" &&
+      Tag.Namespace.ends_with("://commons.apache.org/scxml"))
     Open = {Statement::Declare, optional(Tag, "name"), optional(Tag, "expr")};
   else if (Element == "data")
     Open = {Statement::Declare,

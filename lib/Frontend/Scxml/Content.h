@@ -8,15 +8,12 @@
 
 namespace wright::scxml {
 
-inline constexpr StringLiteral CommonsNamespace =
-    "http://commons.apache.org/scxml";
-
 /// Builds the statement of one element at a time, from its tag, the tags within
 /// it and its text.
 class ContentReader {
 public:
   ContentReader(const Source &File, Session &S, bool IsScript)
-      : File(File), S(S), Text(IsScript) {}
+      : File(File), S(S), Text(IsScript, !IsScript) {}
 
   /// \p IsOurs is false for an element of another namespace.
   void start(const xml::Tag &Tag, bool IsOurs);

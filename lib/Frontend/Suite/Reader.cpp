@@ -262,7 +262,8 @@ private:
             Get("given"),
             Get("states"),
             Get("variables"),
-            Get("outputs")};
+            Get("outputs"),
+            Get("assumes")};
   }
 
   void readTest(lazy::value Fields) {
