@@ -6,6 +6,7 @@
 #include "Analysis/Mutation/ChartSlips.h"
 #include "Analysis/Testing/MachineTests.h"
 #include "Chart/Chart.h"
+#include "Chart/Names.h"
 #include "Engine/Scripts.h"
 #include "Engine/Search.h"
 
@@ -29,7 +30,15 @@ public:
                         {TriesAllEvents, has(&Harness::State)}, Faults)) {
     for (const ChartSlip &Slip : Slips)
       for (uint32_t Item : Slip.Sites)
-        TestsAt[Item];
+        Visits[Item];
+    Visits[Space.numTransitions()];
+    const std::vector<std::string> Names = Machine.Chart->uniqueNames();
+    for (auto [V, Name] : llvm::enumerate(Names))
+      ItemOfState[Name] = Space.numTransitions() + V;
+    HasIdleBranches = llvm::any_of(
+        chart::Names(*Machine.Chart, &Map).all(), [](const chart::Name &N) {
+          return N.Is == chart::Name::Variable && N.IsRelevant && !N.Steers;
+        });
   }
 
   ArrayRef<Fault> faults() const override { return Faults; }
@@ -40,7 +49,15 @@ public:
   bool IsHasty = false;
 
 private:
-  ScriptPlayer &mutant(size_t Fault);
+  /// A test, and an entry of its script.
+  using Visit = std::pair<uint32_t, uint32_t>;
+  struct Judged {
+    std::vector<ScriptStep> Script;
+    /// The model's state after each entry. Empty unless it has just one run.
+    std::vector<StateId> Rests = {};
+  };
+
+  void seed(size_t Fault);
   /// Without a mapping everything shows.
   bool has(std::string Harness::*Part) const {
     return !Map.loc() ||
@@ -54,6 +71,8 @@ private:
         true);
   }
   void index(const Suite &Tests);
+  /// Whether a test fails on the mutant, given its visits to the fault's sites.
+  bool fails(ArrayRef<Visit> Own, const Suite &In);
   /// The ways from one state of rest to the next.
   std::vector<std::vector<Step>> waysFrom(StateId S);
   /// Searches both machines after \p Steps. With \p Merges, it passes over the
@@ -73,9 +92,12 @@ private:
   llvm::BitVector OwnEvents;
   std::vector<Fault> Faults;
   std::vector<ChartSlip> Slips;
-  /// The script of each test so far, and for each site the tests that pass it.
-  std::vector<std::vector<ScriptStep>> Scripts;
-  llvm::DenseMap<uint32_t, std::vector<uint32_t>> TestsAt;
+  /// Whether values that steer nothing choose among assignments.
+  bool HasIdleBranches;
+  llvm::StringMap<uint32_t> ItemOfState;
+  /// The tests so far, and for each site where they pass it or are in it.
+  std::vector<Judged> Indexed;
+  llvm::DenseMap<uint32_t, std::vector<Visit>> Visits;
   llvm::DenseSet<uint32_t> Sought;
   /// The ways from each state so far, with what a test does and finds on each.
   std::map<StateId, std::vector<std::pair<std::vector<Step>, ScriptStep>>>
@@ -88,15 +110,14 @@ private:
 };
 } // namespace
 
-ScriptPlayer &ChartMutants::mutant(size_t Fault) {
-  if (std::exchange(Current, Fault) != Fault) {
-    Wrong.reset();
-    Copy = std::make_unique<Statechart>(*Machine.Chart);
-    Slips[Fault].Apply(*Copy);
-    Mutated = makeMachine(*Copy, Quiet, UINT64_MAX, &Map);
-    Wrong.emplace(*Mutated);
-  }
-  return *Wrong;
+void ChartMutants::seed(size_t Fault) {
+  if (std::exchange(Current, Fault) == Fault)
+    return;
+  Wrong.reset();
+  Copy = std::make_unique<Statechart>(*Machine.Chart);
+  Slips[Fault].Apply(*Copy);
+  Mutated = makeMachine(*Copy, Quiet, UINT64_MAX, &Map);
+  Wrong.emplace(*Mutated);
 }
 
 bool ChartMutants::looksRight(const ScriptStep &Expected,
@@ -127,38 +148,85 @@ bool ChartMutants::looksRight(const ScriptStep &Expected,
 }
 
 void ChartMutants::index(const Suite &Tests) {
+  const MachineSpace &Played = Right.space();
   SmallVector<uint32_t> Items;
-  for (const TestCase &Test : Tests.tests().drop_front(Scripts.size())) {
-    std::vector<ScriptStep> Own = Test.Script;
-    if (Own.empty()) {
-      Own.emplace_back();
+  for (const TestCase &Test : Tests.tests().drop_front(Indexed.size())) {
+    Judged New{Test.Script};
+    if (Test.Script.empty()) {
+      New.Script.emplace_back();
       for (LabelId Event : Test.Events)
-        Own.push_back({Event});
+        New.Script.push_back({Event});
     }
-    ScriptPlayer::Played Run = Right.play(Own, Tests.Events);
-    for (const Step &Taken : Run.Steps)
-      Right.space().appendItems(&Taken, Items);
-    for (uint32_t Item : std::exchange(Items, {}))
-      if (auto Site = TestsAt.find(Item);
-          Site != TestsAt.end() &&
-          (Site->second.empty() || Site->second.back() != Scripts.size()))
-        Site->second.push_back(Scripts.size());
-    Scripts.push_back(Test.Script.empty() ? Run.Script : Own);
+    ScriptPlayer::Played Run = Right.play(New.Script, Tests.Events);
+    for (const Step &Taken : Run.Steps) {
+      Played.appendItems(&Taken, Items);
+      if (!Played.isAtRest(Taken.Target))
+        continue;
+      for (uint32_t State : New.Rests.empty()
+                                ? ArrayRef<uint32_t>()
+                                : Played.activeIn(New.Rests.back()))
+        for (; State != 0; State = Machine.ChartStates[State].Parent)
+          Items.push_back(ItemOfState.lookup(Machine.ChartStates[State].Name));
+      // The root is always active.
+      Items.push_back(Played.numTransitions());
+      for (uint32_t Item : Items)
+        if (auto Site = Visits.find(Item); Site != Visits.end())
+          Site->second.emplace_back(Indexed.size(), New.Rests.size());
+      Items.clear();
+      New.Rests.push_back(Taken.Target);
+    }
+    if (Run.IsOpen || !Run.Others.empty() || !Machine.isAsDrawn() ||
+        (Run.Difference != NoIndex && !Test.Script.empty()))
+      New.Rests.clear();
+    if (Test.Script.empty())
+      New.Script = std::move(Run.Script);
+    Indexed.push_back(std::move(New));
   }
+}
+
+/// Away from the sites both machines do the same. So the mutant starts where
+/// the model stands before a visit, and is played only until they agree again.
+bool ChartMutants::fails(ArrayRef<Visit> Own, const Suite &In) {
+  const auto &[Script, Rests] = Indexed[Own.front().first];
+  auto After = [&, &Rests = Rests](uint32_t Entry) {
+    return Rests.empty()
+               ? NoIndex
+               : carryOver(Right.space(), Rests[Entry], Wrong->space());
+  };
+  for (uint32_t Next = 0; uint32_t Entry : llvm::make_second_range(Own)) {
+    if (Entry < Next)
+      continue;
+    StateId At = Entry ? After(Entry - 1) : Wrong->space().initial();
+    Next = Entry;
+    do {
+      std::vector<ScriptPlayer::Outcome> All;
+      if (At != NoIndex)
+        All = Wrong->step(At, Script[Next], In.Events);
+      if (All.size() != 1)
+        return playWrong(Script, In).Difference != NoIndex;
+      if (!looksRight(Script[Next], All[0].Found))
+        return true;
+      At = All[0].To;
+    } while (++Next < Script.size() && At != After(Next - 1));
+  }
+  return false;
 }
 
 uint32_t ChartMutants::judge(size_t Fault, const Suite &Tests) {
   index(Tests);
-  std::vector<uint32_t> Passing;
+  std::vector<Visit> All;
   if (Slips[Fault].Sites.empty())
-    llvm::append_range(Passing, llvm::seq<uint32_t>(Scripts.size()));
+    All = Visits[Space.numTransitions()];
   for (uint32_t Item : Slips[Fault].Sites)
-    llvm::append_range(Passing, TestsAt[Item]);
-  llvm::sort(Passing);
-  for (uint32_t Position : Passing) {
-    mutant(Fault);
-    if (playWrong(Scripts[Position], Tests).Difference != NoIndex)
-      return Position;
+    llvm::append_range(All, Visits[Item]);
+  llvm::sort(All);
+  for (ArrayRef<Visit> Left = All; !Left.empty();) {
+    ArrayRef<Visit> Own =
+        Left.take_while([&](Visit V) { return V.first == Left[0].first; });
+    seed(Fault);
+    if (fails(Own, Tests))
+      return Own[0].first;
+    Left = Left.drop_front(Own.size());
   }
   return NoIndex;
 }
@@ -220,7 +288,7 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
   std::vector<const std::vector<Step> *> Taken;
   // Values that are passed over stay equal if both do the same with them.
   bool MayDiffer = false, HasMerged = false,
-       ActsAlike = !Slips[Current].IsInValue;
+       ActsAlike = !Slips[Current].IsInValue && !HasIdleBranches;
   auto ActionsOf = [](const MachineSpace &Own, ArrayRef<Step> Way) {
     std::string All;
     for (const Step &Next : Way)
@@ -283,6 +351,10 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
               {},
               "no values that were tried show it, and no proof was found that "
               "none do"};
+    if (!MayDiffer && Slips[Current].IsOfOpaque)
+      return {Finding::Unknown,
+              {},
+              "no test shows it, but what it assigns may not be known"};
     return MayDiffer
                ? Finding{Finding::Elusive}
                : Finding{Finding::Equivalent, {}, "no run shows a difference"};
@@ -299,7 +371,7 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
 
 Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
   constexpr uint64_t Brief = 300, Middling = 2000;
-  mutant(Fault);
+  seed(Fault);
   Finding Result = compare({}, Brief, true, In);
   if (Result.Kind == Finding::Found || Result.Kind == Finding::Equivalent)
     return Result;
@@ -307,7 +379,7 @@ Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
   for (uint32_t Item : Sites)
     if (Sought.insert(Item).second)
       IsHasty ? Reach.coverIfNear(Item)
-              : Reach.cover(Item, 1, Slips[Fault].IsInValue);
+              : Reach.cover(Item, 1, Slips[Fault].IsInValue || HasIdleBranches);
   if (!Sites.empty() && llvm::all_of(Sites, [&](uint32_t Item) {
         return Reach.verdict(Item).State == CoverReport::Infeasible;
       }))

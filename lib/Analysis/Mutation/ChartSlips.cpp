@@ -62,6 +62,7 @@ private:
   }
   bool restarts(VertexId V) const;
   bool hasRival(const Statechart::Transition &T) const;
+  bool isTakenBeside(VertexId V, StringRef Event) const;
   void addExtras(VertexId V);
   void addCopy(VertexId V, TransitionId Id, StringRef Event, const Sites &At);
   void addConditions(TransitionId Id, const ExprRef &Part, bool Neutral,
@@ -223,6 +224,10 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
             Find(Copy)[I].Text += Tail;
           });
       Slips.back().IsInValue = S.Kind == Statement::Assign;
+      Slips.back().IsOfOpaque =
+          Slips.back().IsInValue && contains(S.Value, [](const Expression &E) {
+            return E.Kind == Op::Opaque || E.Kind == Op::Call;
+          });
     };
     Statement New = S;
     bool IsOutput = S.Kind == Statement::Output || S.Kind == Statement::Log;
@@ -287,6 +292,33 @@ bool SlipLister::hasRival(const Statechart::Transition &T) const {
                   return Name == "*" || llvm::is_contained(T.Triggers, Name);
                 }));
       });
+}
+
+/// Whether, in SCXML, a region beside \p V hands \p Event to the same state
+/// around them, whatever \p V does with it.
+bool SlipLister::isTakenBeside(VertexId V, StringRef Event) const {
+  if (Chart.Rules != Statechart::Semantics::Scxml || !HasRegions)
+    return false;
+  // The states that have a transition for it, and those that hold one that has.
+  llvm::BitVector Takes(Chart.Vertices.size()), Holds(Takes);
+  for (const Statechart::Transition &T : Chart.Transitions) {
+    if (llvm::none_of(T.Triggers, [&](StringRef Name) {
+          return Event.starts_with(Name.rtrim(".*"));
+        }))
+      continue;
+    Takes.set(T.Source.Index);
+    for (VertexId Outer = T.Source; Outer; Outer = Chart.Vertices[Outer].Parent)
+      Holds.set(Outer.Index);
+  }
+  for (; V && !Takes[V.Index]; V = Chart.Vertices[V].Parent) {
+    VertexId Outer = Chart.Vertices[V].Parent;
+    if (Outer && Chart.Vertices[Outer].What == Statechart::VertexKind::Parallel)
+      for (auto [I, Other] : llvm::enumerate(Chart.Vertices))
+        if (Other.Parent == Outer && I != V.Index && !Other.isPseudostate() &&
+            !Holds[I])
+          return true;
+  }
+  return false;
 }
 
 void SlipLister::addTransition(TransitionId Id) {
@@ -427,6 +459,8 @@ void SlipLister::addState(VertexId V) {
       "on leaving " + Names[V.Index], Own.Where, siteOf(V));
   for (uint32_t Item : ArrayRef(Inherited[V.Index]).take_front(MostExtra)) {
     StringRef Event = Space.labels()[Space.refusalOf(Item).second];
+    if (isTakenBeside(V, Event))
+      continue;
     add("missing transition",
         fmt::format("{} does nothing in {}", Event, Names[V.Index]), Own.Where,
         HasOwnQueue ? siteOf(V) : Sites{Item},

@@ -16,6 +16,8 @@ struct ChartSlip {
   std::vector<uint32_t> Sites;
   /// Whether an assignment computes something else than its text says.
   bool IsInValue = false;
+  /// Whether what that should assign may be a value that is not known.
+  bool IsOfOpaque = false;
 };
 
 struct SlipSettings {
