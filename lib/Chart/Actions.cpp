@@ -102,7 +102,8 @@ bool Interpreter::send(const Action &A) {
   Datum Name = valueOf(S.Value), Target = valueOf(S.Target),
         Type = valueOf(S.Type), Delay = valueOf(S.Delay),
         Data = payloadOf(S.Data, Tree.labelFor(Name.text()) != NoIndex);
-
+  for (StringRef Written : S.Writes)
+    Values.forget(Written);
   if (Values.HasFailed)
     return fail("error.execution", Id);
   auto Output = [&] {

@@ -97,6 +97,7 @@ private:
       Out.All.push_back({Key, IsField ? Name::Data : Name::Input});
       Uses.emplace_back();
       Classes.grow(Uses.size());
+      Families.grow(Uses.size());
     }
     return Entry->second;
   }
@@ -259,6 +260,17 @@ private:
     forEachName(Value, [&](uint32_t From) { Uses[N].Sources.push_back(From); });
   }
 
+  void noteSharing(const Expression &Target, const Expression &Value) {
+    const Expression *To = rootOf(Target), *From = rootOf(Value);
+    if (!To || !Chart.IsScript)
+      return;
+    if (From && nameOf(*To) != NoIndex && nameOf(*From) != NoIndex)
+      Families.join(nameOf(*To), nameOf(*From));
+    else if (Value.Kind < Op::Equal || Value.Kind > Op::TypeOf)
+      for (const ExprRef &Part : Value.Operands)
+        noteSharing(Target, *Part);
+  }
+
   void visit(const Statement *S, bool IsAtStart) {
     if (!S)
       return;
@@ -270,11 +282,14 @@ private:
     }
     if (S->Kind == Statement::Assign || S->Kind == Statement::Declare) {
       relate(S->Target, S->Value, Name::Unused);
+      noteSharing(*S->Target, *S->Value);
       return noteWrite(S->Target, S->Value, IsAtStart);
     }
     noteWrite(S->Kind == Statement::Foreach ? S->Target : nullptr, nullptr,
               false);
     noteWrite(S->Second, nullptr, false);
+    if (S->Kind == Statement::Foreach)
+      noteSharing(*S->Target, *S->Value);
     for (const ExprRef &E : S->expressions())
       if (S->Kind != Statement::Log)
         visitCondition(E);
@@ -328,6 +343,7 @@ private:
     std::vector<uint32_t> Relevant;
     for (uint32_t N = 0; N < All.size(); ++N) {
       All[N].Holds = All[Classes.findLeader(N)].Holds;
+      All[N].Family = Families.findLeader(N);
       for (uint32_t From : Uses[N].Sources)
         Flows.emplace_back(N, From);
       if (All[N].IsRelevant)
@@ -427,7 +443,7 @@ private:
   const Mapping *Map;
   Names &Out;
   std::vector<Use> Uses;
-  llvm::IntEqClasses Classes;
+  llvm::IntEqClasses Classes, Families;
 };
 
 Names::Names(const Statechart &Chart, const Mapping *Map) {

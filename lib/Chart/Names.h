@@ -27,6 +27,8 @@ struct Name {
   Type Holds = Unused;
   /// For a variable, where a snapshot keeps it.
   uint32_t Slot = NoIndex;
+  /// Equal for names that may share a list or an object, in ECMAScript.
+  uint32_t Family = NoIndex;
   /// Whether the model gives it one value at the start, and never another.
   bool IsConstant = false;
   /// Whether assigning it is no error, and whether it is used as a list or

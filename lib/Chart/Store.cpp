@@ -275,12 +275,33 @@ Datum Store::takeData(ArrayRef<Datum> Parameters) {
   return All;
 }
 
+static bool hasPart(Datum Whole, Datum Part) {
+  auto Has = [&](Datum Inner) { return hasPart(Inner, Part); };
+  return Whole == Part || llvm::any_of(Whole.items(), Has) ||
+         llvm::any_of(llvm::make_second_range(Whole.members()), Has);
+}
+
+void Store::forgetSharers(const Name &Own, Datum Part) {
+  for (const Name &Other : IsScript ? Tree.Variables.all() : ArrayRef<Name>()) {
+    if (Other.Family != Own.Family || &Other == &Own ||
+        Other.Is != Name::Variable)
+      continue;
+    Datum &Value = Now.Values[Other.Slot];
+    if ((Value.kind() == Datum::List || Value.kind() == Datum::Object) &&
+        (!Part.isKnown() || hasPart(Value, Part)))
+      Value = Datum::Unknown;
+  }
+}
+
 bool Store::assign(const Expression &Target, Datum Value) {
   if (Target.Kind == Op::Index) {
     Datum Whole = evaluate(*Target.Operands[0], *this),
           Key = evaluate(*Target.Operands[1], *this);
     if (Whole.kind() <= Datum::Null)
       return false;
+    if (const Expression *Root = rootOf(Target);
+        const Name *Own = Root ? Tree.Variables.find(*Root) : nullptr)
+      forgetSharers(*Own, Whole);
     std::vector<Datum> Items = Whole.items();
     Value = Value.isKnown() ? Value : Datum::Unknown;
     if (Key.kind() == Datum::Integer && uint64_t(Key.number()) < Items.size()) {
@@ -313,6 +334,9 @@ bool Store::assign(const Expression &Target, Datum Value) {
 }
 
 void Store::forget(StringRef Target) {
-  for (const Name *Own : Tree.Variables.writtenBy(Target))
-    Now.Values[Own->Slot] = Datum::Unknown;
+  for (const Name *Own : Tree.Variables.writtenBy(Target)) {
+    if (std::exchange(Now.Values[Own->Slot], Datum::Unknown).kind() >=
+        Datum::List)
+      forgetSharers(*Own, Datum::Unknown);
+  }
 }

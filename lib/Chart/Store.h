@@ -74,6 +74,9 @@ public:
   SmallVector<const data::Expression *, 0> Faults;
 
 private:
+  /// Forgets the other variables that may hold \p Part of \p Own, which changes
+  /// in place. With Unknown, that is any part.
+  void forgetSharers(const Name &Own, Datum Part);
   Datum readSystem(StringRef Key) const;
   Datum readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read);
   std::vector<data::ExprRef> comparandsNear(const Name &Open) const;

@@ -47,8 +47,9 @@ public:
       }
       auto [Object, Method] = StringRef(Name).rsplit('.');
       if (at(Next) == "(" &&
-          isOneOf(Method, {"push", "pop", "shift", "unshift", "splice", "add",
-                           "append", "remove", "clear", "insert", "sort"}))
+          isOneOf(Method,
+                  {"push", "pop", "shift", "unshift", "splice", "add", "append",
+                   "remove", "clear", "insert", "sort", "reverse", "fill"}))
         Names.push_back(Object.str());
       else if (assigns(Next) || isMarked(First))
         Names.push_back(Name);

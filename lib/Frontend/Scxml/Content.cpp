@@ -151,6 +151,17 @@ std::shared_ptr<Statement> ContentReader::finish(std::string &Shown) {
     Open.Data = Inline();
   else if (!Names.empty())
     Open.Data = make(Op::Object, Parameters, Datum::list(Names));
+  // An opaque value may change variables, as `list.pop()` and `n++` do. Within
+  // one, `&` passes no reference.
+  auto AddWrites = [&](const Expression &E) {
+    std::string Code =
+        E.Kind == Op::Opaque && !HasMarkup ? E.Value.text().str() : "";
+    std::ranges::replace(Code, '&', '|');
+    llvm::append_range(Open.Writes, Parser::findWrites(Code));
+    return false;
+  };
+  for (const ExprRef &E : std::as_const(Open).expressions())
+    contains(E, AddWrites);
   if (Open.Kind == Statement::Declare && !Open.Target)
     Open = {};
   return std::make_shared<Statement>(std::move(Open));
