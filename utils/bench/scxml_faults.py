@@ -3,6 +3,7 @@
 of each kind that suites for the correct chart catch.
 
 A fault counts if a suite or a random walk finds other states or values with it.
+SCION gets a chart in JEXL with the same expressions in ECMAScript.
 NODE_PATH must name a node_modules folder after `npm install @scion-scxml/scxml`.
 """
 
@@ -24,6 +25,8 @@ SCXML = "{http://www.w3.org/2005/07/scxml}"
 SHIFTED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 ACTIONS = {"assign": "assignment", "raise": "event", "send": "event",
            "cancel": "cancel"}
+JEXL = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!=",
+        "not": "!", "and": "&&", "or": "||"}
 
 
 def changed(node: xml.Element, **attributes: str) -> xml.Element:
@@ -89,27 +92,48 @@ def outside_events(root: xml.Element) -> list[str]:
                    if name not in own and not name.startswith(("done.", "error", "*"))})
 
 
+def translate_jexl(root: xml.Element) -> None:
+    """Covers JEXL's operators in words, its `empty`, and Apache Commons' `var`."""
+    root.set("datamodel", "ecmascript")
+    names = set()
+    for node in root.iter():
+        if node.tag.endswith("commons.apache.org/scxml}var"):
+            node.tag = SCXML + "assign"
+            node.set("location", node.attrib.pop("name"))
+            names.add(node.attrib["location"])
+        for key in {"cond", "expr"} & node.attrib.keys():
+            node.set(key, re.sub(r"'[^']*'|\w+", lambda word: JEXL.get(word[0], word[0]),
+                                 node.attrib[key]))
+    variables = xml.Element(SCXML + "datamodel")
+    for name in sorted(names):
+        xml.SubElement(variables, SCXML + "data", id=name)
+    empty = xml.Element(SCXML + "script")
+    empty.text = "function empty(x) { return x == null || x === 0 || x.length === 0; }"
+    root[:0] = [variables, empty]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chart", type=Path)
     parser.add_argument("pipelines", nargs="+")
-    parser.add_argument("--only-states", action="store_true",
-                        help="compare no variables, and give no inputs")
     args = parser.parse_args()
     xml.register_namespace("", SCXML[1:-1])
     tree = xml.parse(args.chart)
+    if tree.getroot().get("datamodel") == "jexl":
+        translate_jexl(tree.getroot())
     rng = random.Random(1)
     events = outside_events(tree.getroot())
     steps = [*({"event": name} for name in events), {"wait": 100}, {"wait": 6000}]
     faults, files = [], []
     with tempfile.TemporaryDirectory() as folder:
+        tree.write(runnable := f"{folder}/correct.scxml")
         for fault in mutants(tree.getroot(), events, rng):
             faults.append(fault)
             files.append(f"{folder}/{len(faults)}.scxml")
             tree.write(files[-1])
         job = {"wrightc": str(WRIGHTC), "chart": str(args.chart), "faulty": files,
-               "pipelines": args.pipelines, "onlyStates": args.only_states,
-               "walks": [rng.choices(steps, k=100) for _ in range(10)]}
+               "pipelines": args.pipelines, "runnable": runnable,
+               "walks": [[{}, *rng.choices(steps, k=100)] for _ in range(10)]}
         lines = subprocess.check_output(["node", ROOT / "utils/bench/scion_faults.cjs"],
                                         input=json.dumps(job), text=True)
     seeded: Counter[str] = Counter()

@@ -2,9 +2,12 @@
 
 const { spawnSync } = require("child_process");
 const { isDeepStrictEqual, promisify } = require("util");
+const vm = require("vm");
 const scion = require("@scion-scxml/scxml");
 
 const MOST_STEPS = 10_000;
+// The globals that are no variables of a chart.
+const HOST = ["console", "global", "module", "require", "__filename", "__dirname"];
 
 function testsOf(wrightc, chart, passes) {
   const { stdout } = spawnSync(wrightc, [chart, `-passes=${passes}`, "-emit=json"],
@@ -18,11 +21,21 @@ async function load(chart) {
   return () => promisify(parsed.prepare).call(parsed);
 }
 
-// Starts a model. The result takes a step of a script, and gives what a test
-// then finds, or null once the machine has ended.
+// A test sets inputs and first values by their names. It has no way to make a
+// condition hold that wrightc could not evaluate.
+const canPlay = (script) =>
+  script.every((step) => Object.keys(step.given ?? {}).every((key) => /^\w+$/.test(key)));
+
+// The result takes each step of a script in turn, from the start-up on, and
+// gives what a test then finds.
 function start(model) {
+  const globals = model._executionContext;
+  const clock = vm.runInContext("Date", globals);
   let timers = [];
+  let now = 0;
   let steps = 0;
+  let entered;
+  clock.now = () => now;
   const machine = new scion.core.Statechart(model, {
     console: { log() {}, error() {} },
     customSend(event, { delay = 0 }) {
@@ -36,19 +49,27 @@ function start(model) {
   machine.on("onSmallStepBegin", () => {
     if (++steps > MOST_STEPS) throw new Error("it never comes to rest");
   });
-  machine.start();
+  machine.on("onEntry", (state) => (entered = state));
   return (step) => {
     steps = 0;
-    if (step.event) machine.gen({ name: step.event, data: step.data ?? {} });
+    Object.assign(globals, step.given);
+    // A script has the whole of an event's data under the name "data".
+    const data = step.data?.data ?? step.data ?? {};
+    if (!entered) machine.start();
+    else if (step.event && !machine.isFinal()) machine.gen({ name: step.event, data });
     for (let wait = step.wait ?? 0; ; ) {
       const passed = Math.min(wait, timers[0]?.left ?? wait);
       timers.forEach((timer) => (timer.left -= passed));
       wait -= passed;
-      if (timers[0]?.left !== 0) break;
+      now += passed;
+      if (timers[0]?.left !== 0 || machine.isFinal()) break;
       machine.gen(timers.shift().event);
     }
-    const [states, , , variables] = JSON.parse(JSON.stringify(machine.getSnapshot()));
-    return machine.isFinal() ? null : { states: states.sort(), variables };
+    const own = Object.entries(globals).filter(([name]) => !HOST.includes(name));
+    return {
+      states: machine.isFinal() ? [entered] : machine.getConfiguration().sort(),
+      variables: JSON.parse(JSON.stringify(Object.fromEntries(own))),
+    };
   };
 }
 
@@ -58,7 +79,6 @@ function play(model, script) {
     const take = start(model);
     for (const [number, step] of script.entries()) {
       const found = take(step);
-      if (!found) return null;
       if (!isDeepStrictEqual(found.states, [...step.states].sort()))
         return `step ${number}: in ${found.states}, not ${step.states}`;
       for (const [name, value] of Object.entries(step.variables ?? {}))
@@ -71,4 +91,4 @@ function play(model, script) {
   }
 }
 
-module.exports = { load, play, start, testsOf };
+module.exports = { canPlay, load, play, start, testsOf };

@@ -4,9 +4,9 @@
 //   npm install @scion-scxml/scxml
 //   NODE_PATH=node_modules utils/scion/run-scripts.js WRIGHTC PASSES CHART.scxml...
 //
-// A test that gives an input is passed over, since a chart has no way to take it.
+// A test that needs an opaque condition to hold is passed over.
 
-const { load, play, testsOf } = require("./player.js");
+const { canPlay, load, play, testsOf } = require("./player.js");
 
 const [wrightc, passes, ...charts] = process.argv.slice(2);
 
@@ -16,7 +16,7 @@ const [wrightc, passes, ...charts] = process.argv.slice(2);
     const fresh = await load(chart);
     ++count.charts;
     for (const { id, script } of testsOf(wrightc, chart, passes)) {
-      if (script.some((step) => step.given)) {
+      if (!canPlay(script)) {
         ++count["passed over"];
         continue;
       }
