@@ -176,8 +176,10 @@ bool ChartSpace::isPartial() const {
          Machine.Values.HasSampled;
 }
 
+/// JSON has no `undefined`, so a script cannot expect that either.
 static bool isWhollyKnown(Datum Value) {
-  return Value.isKnown() && llvm::all_of(Value.items(), isWhollyKnown) &&
+  return Value.isKnown() && Value != Datum() &&
+         llvm::all_of(Value.items(), isWhollyKnown) &&
          llvm::all_of(llvm::make_second_range(Value.members()), isWhollyKnown);
 }
 
@@ -188,8 +190,7 @@ Datum ChartSpace::variablesIn(StateId S) const {
   Own.unpack(Tree, Keys[S]);
   SmallVector<Datum::Member> Known;
   for (const Name &N : Tree.Variables.all())
-    if (N.Is == Name::Variable && isWhollyKnown(Own.Values[N.Slot]) &&
-        Own.Values[N.Slot] != Datum())
+    if (N.Is == Name::Variable && isWhollyKnown(Own.Values[N.Slot]))
       Known.emplace_back(N.Key, Own.Values[N.Slot]);
   return Known.empty() ? Datum() : Datum::object(Known);
 }

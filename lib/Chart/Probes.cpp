@@ -401,9 +401,18 @@ void Probes::sawDivisions(const Store &Values, Items &Out) const {
       Out.push_back(First + Found->second);
 }
 
-/// A value that is not known may differ.
+/// A value that is not known may differ, unless a solver can be asked.
 static bool mayDiffer(const Expression &Target, Datum Value, Store &Values) {
-  return !Value.isKnown() || Values.peek(Target) != Value;
+  Datum Old = Values.peek(Target);
+  bool IsAsked = Values.Solver && Values.keepsAll() &&
+                 (Old.isTerm() || Value.isTerm()) &&
+                 termKindOf(Old) == termKindOf(Value);
+  return IsAsked ? data::holds({Op::Unequal,
+                                {},
+                                {data::leaf(Op::Literal, Old),
+                                 data::leaf(Op::Literal, Value)}},
+                               Values)
+                 : !Value.isKnown() || Old != Value;
 }
 
 void Probes::sawFiring(ArrayRef<NodeId> Active, LabelId Event,
@@ -421,21 +430,9 @@ void Probes::sawBranch(const Statechart::Action &If, bool Holds,
 
 void Probes::sawAssignment(const Statechart::Action &A, Datum Value,
                            Store &Values, Items &Out) const {
-  const Expression &Target = *A.Does->Target;
-  auto Found = ByAction.find(&A);
-  if (Found == ByAction.end())
-    return;
-  Datum Old = Values.peek(Target);
-  bool IsAsked = Values.Solver && Values.keepsAll() &&
-                 (Old.isTerm() || Value.isTerm()) &&
-                 termKindOf(Old) == termKindOf(Value);
-  if (IsAsked ? data::holds({Op::Unequal,
-                             {},
-                             {data::leaf(Op::Literal, Old),
-                              data::leaf(Op::Literal, Value)}},
-                            Values)
-              : mayDiffer(Target, Value, Values))
-    Out.push_back(First + Found->second);
+  if (uint32_t Item = itemOf(A);
+      Item != NoIndex && mayDiffer(*A.Does->Target, Value, Values))
+    Out.push_back(Item);
 }
 
 void Probes::sawTemptation(ArrayRef<NodeId> Active, LabelId Event,

@@ -275,7 +275,7 @@ bool Interpreter::react(const Snapshot &From, const Stimulus &What) {
     Watcher->sawEvent(Now.Active, What.Event, Items);
   // An event that is to be ignored comes with what makes it count elsewhere.
   if (const data::Expression *Guard = Did.IsIgnored && Watcher &&
-                                              How.Kind == Stepping::Concrete &&
+                                              How.Kind != Stepping::Timed &&
                                               What.Event != NoIndex
                                           ? Watcher->guardFor(What.Event)
                                           : nullptr) {

@@ -436,6 +436,8 @@ struct CheckPass {
     std::vector<const Property *> Properties;
     if (Chosen.empty() || llvm::is_contained(Chosen, Test::Property))
       Properties = propertiesOf(U, Ctx.module());
+    if (llvm::is_contained(Chosen, Test::Property) && Properties.empty())
+      Ctx.diags().warning(U.loc(), "'{}' has no property to check", U.name());
     Lts AsWritten(U.name().str(), U.loc());
     if (A && !Properties.empty())
       AsWritten.Net = compose(*A);

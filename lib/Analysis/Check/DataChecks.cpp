@@ -95,6 +95,9 @@ Finding DataChecks::checkInvariant(Loc Where) {
     Tests.cover(Item, 1);
     return findFault(Item);
   }
-  return {Verdict::Unknown,
-          "'always' needs a statechart, and an expression that is understood"};
+  return {
+      Verdict::Unknown,
+      Machine.Chart
+          ? "its expression is not understood; a state is tested by In('name')"
+          : "'always' needs a statechart"};
 }

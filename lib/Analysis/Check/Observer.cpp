@@ -1,5 +1,6 @@
 #include "Observer.h"
 
+#include "Chart/Names.h"
 #include "Engine/Subsets.h"
 #include "wright/IR/Alphabet.h"
 #include "wright/IR/Architecture.h"
@@ -141,16 +142,44 @@ std::optional<Observer> Observer::of(const Claim &C, const Lts &Model,
                                            : std::nullopt;
 }
 
+/// Returns false after reporting why \p P, an `always`, is not about \p Model.
+static bool fitsInvariant(const Property &P, const Claim::Text &Written,
+                          const Lts &Model, Diagnostics &Diags) {
+  if (!Model.Machine) {
+    Diags.error(Written.Where,
+                "'always' is about the variables of a state machine, and "
+                "'{}' is none",
+                Model.name());
+    return false;
+  }
+  if (!Model.Machine->Chart)
+    return true;
+  Statechart Bare = *Model.Machine->Chart;
+  data::ExprRef Test;
+  for (const auto &[Own, Where] : std::exchange(Bare.Invariants, {}))
+    Test = Where == P.Where ? Own : Test;
+  const chart::Names Known(Bare, nullptr), All(*Model.Machine->Chart, nullptr);
+  return !data::contains(Test, [&](const data::Expression &E) {
+    if (!All.is(chart::Name::Input, E) || Known.find(E))
+      return false;
+    StringRef Name = E.Value.text();
+    Diagnostic &D = Diags.error(Written.Where, "'{}' has no variable '{}'",
+                                Model.name(), Name);
+    if (llvm::is_contained(Bare.uniqueNames(), Name))
+      D.note({}, "write In('{}') for a state", Name);
+    else
+      D.suggest(Name, llvm::map_to_vector(
+                          Known.all(), [](auto &N) { return N.Key.text(); }));
+    return true;
+  });
+}
+
 void wright::keepThoseAbout(std::vector<const Property *> &All,
                             const Lts &Model, const Unit &U, PassContext &Ctx) {
   auto Fits = [](const Property &P, const Lts &L, Diagnostics &Diags) {
     return llvm::all_of(P.Claims, [&](const Claim &C) {
-      if (C.Kind == Claim::Always && !L.Machine)
-        Diags.error(C.Expression.Where,
-                    "'always' is about the variables of a state machine, and "
-                    "'{}' is none",
-                    L.name());
-      return (C.Kind != Claim::Always || L.Machine) &&
+      return (C.Kind != Claim::Always ||
+              fitsInvariant(P, C.Expression, L, Diags)) &&
              Observer::of(C, L, Diags);
     });
   };

@@ -35,6 +35,10 @@ std::pair<uint32_t, uint32_t> Projector::stepsFrom(StateId S, LabelId Event,
   if (!IsNew)
     return Known->second;
   Space.stepsWith(S, Label, Scratch);
+  // An event that the guards refuse fires nothing, and so is not accepted.
+  std::erase_if(Scratch, [&](const Step &Next) {
+    return static_cast<MachineSpace &>(Space).detailOf(Next).IsIdle;
+  });
   return Known->second = number(S);
 }
 

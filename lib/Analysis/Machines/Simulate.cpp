@@ -35,6 +35,9 @@ public:
   }
   /// A transition of a loop that the machine was found to be caught in.
   Loc Endless;
+  /// The last one, if it took MostSteps by itself without repeating a state.
+  Loc Restless;
+  static constexpr size_t MostSteps = 100'000;
   bool isCutShort() const { return Space->isCutShort(); }
 
 private:
@@ -153,7 +156,6 @@ void Simulation::step(std::optional<ArrayRef<LabelId>> Labels) {
 }
 
 void Simulation::step(Stimulus What, std::optional<ArrayRef<LabelId>> Events) {
-  constexpr size_t MostSteps = 100'000;
   if (!Space->hasData())
     return step(Events);
   Taken.clear();
@@ -172,7 +174,11 @@ void Simulation::step(Stimulus What, std::optional<ArrayRef<LabelId>> Events) {
     std::erase_if(Options, [&](const Step &Next) {
       return Passed.contains(Next.Target);
     });
-    if (Taken.size() < MostSteps && takeFirst(Options))
+    if (Taken.size() == MostSteps) {
+      Restless = Space->info(Taken.back()).Where;
+      return;
+    }
+    if (takeFirst(Options))
       continue;
     if (!Taken.empty() && llvm::none_of(Taken, [&](const Step &S) {
           return Space->detailOf(S).IsAssumed;
@@ -267,6 +273,11 @@ PassResult SimulatePass::run(Unit &Machine, PassContext &Ctx) const {
   }
   if (Run.isCutShort())
     return PassResult::failed();
+  if (Run.Restless)
+    Ctx.diags().report(Severity::Limit, Run.Restless,
+                       fmt::format("'{}' has not come to rest after {} steps "
+                                   "without any input, which is the limit",
+                                   Machine.name(), Simulation::MostSteps));
   if (Run.Endless)
     Ctx.diags().warning(Run.Endless,
                         "this transition fires again and again without any "

@@ -79,6 +79,9 @@ private:
   /// For each state, the items of the events that it ignores, and of those that
   /// a state around it handles.
   llvm::DenseMap<uint32_t, Sites> Refusals, Inherited;
+  /// For a state and an event, the item of ignoring it where it would show.
+  llvm::DenseMap<std::pair<uint32_t, StringRef>, uint32_t> Temptations;
+  llvm::StringMap<unsigned> NumHandlers;
   /// For each trigger a transition, with a guard if any has one.
   llvm::MapVector<StringRef, TransitionId> Handlers;
   size_t MostTargets = 1, MostExtra = 0;
@@ -102,6 +105,7 @@ SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
     const Statechart::Transition &T = Chart.Transitions[Id];
     HasOwnQueue |= T.defers();
     for (StringRef Trigger : T.Triggers) {
+      ++NumHandlers[Trigger];
       HandlesErrors |= Trigger == "*" || Trigger.starts_with("error");
       if (TransitionId &Known = Handlers[Trigger];
           !Known || (T.Test && !Chart.Transitions[Known].Test))
@@ -113,6 +117,9 @@ SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
     Inherited[Space.sourceOf(Item) - Chart.Transitions.size()].push_back(Item);
   for (uint32_t Item : All)
     Refusals[Space.sourceOf(Item) - Chart.Transitions.size()].push_back(Item);
+  for (uint32_t Item : Space.probes(Probe::Temptation))
+    Temptations[{Space.sourceOf(Item) - Chart.Transitions.size(),
+                 Space.labels()[Space.refusalOf(Item).second]}] = Item;
   MostExtra = std::max<size_t>(6, MostOfAKind / Chart.Vertices.size());
   if (!Settings.SeesState)
     MostTargets += MostOfAKind / (1 + All.size() + Chart.Transitions.size());
@@ -406,6 +413,17 @@ void SlipLister::addCopy(VertexId V, TransitionId Id, StringRef Event,
         New.Triggers = {Name};
         Copy.Transitions.add(std::move(New));
       });
+  // The copy matters only where its guard holds, and it changes something.
+  bool Reenters = false;
+  for (VertexId Outer = V; Outer && !T.isInternal();
+       Outer = Chart.Vertices[Outer].Parent)
+    Reenters |= Outer == T.Targets[0] && (Outer != V || restarts(V));
+  if (auto Own = Temptations.find({V.Index, Event});
+      Own != Temptations.end() && NumHandlers.lookup(Event) == 1 &&
+      !NumHandlers.contains("*") && !HasOwnQueue && !HasRegions && !Reenters) {
+    Slips.back().Sites = {Own->second};
+    Slips.back().IsInValue = true;
+  }
 }
 
 void SlipLister::addExtras(VertexId V) {

@@ -14,7 +14,7 @@ struct ChartSlip {
   /// Items such that the copy makes any run that passes none of them. Empty if
   /// no such items are known.
   std::vector<uint32_t> Sites;
-  /// Whether an assignment computes something else than its text says.
+  /// Whether it may show only in the values that are assigned.
   bool IsInValue = false;
   /// Whether what that should assign may be a value that is not known.
   bool IsOfOpaque = false;

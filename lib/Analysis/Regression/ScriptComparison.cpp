@@ -18,15 +18,24 @@ std::string ScriptComparison::placeOf(const TestCase &Test, size_t Step) const {
          (Own.Wait ? " (wait " + spellDuration(Own.Wait) + ")" : "");
 }
 
+/// An object of variables, or a list of names.
+static std::string spellFound(Datum Found) {
+  if (Found.kind() != Datum::List)
+    return Found == Datum() ? "none" : spellMembers(Found);
+  return listedInQuotes(
+      llvm::map_to_vector(Found.items(),
+                          [](Datum D) { return D.text().str(); }),
+      "and");
+}
+
 static std::string describeChange(const ScriptStep &Old,
                                   const ScriptStep &New) {
   for (auto [What, Part] : {std::pair("states", &ScriptStep::States),
                             {"variables", &ScriptStep::Variables},
                             {"outputs", &ScriptStep::Outputs}})
-    if (auto Spell = [](Datum D) { return D == Datum() ? "none" : D.spell(); };
-        Old.*Part != New.*Part)
-      return fmt::format("the {} are {}, and were {}", What, Spell(New.*Part),
-                         Spell(Old.*Part));
+    if (Old.*Part != New.*Part)
+      return fmt::format("the {} are {}, and were {}", What,
+                         spellFound(New.*Part), spellFound(Old.*Part));
   return "";
 }
 

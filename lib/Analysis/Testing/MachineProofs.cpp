@@ -121,7 +121,7 @@ void MachineTests::explain(ArrayRef<uint32_t> Items, bool IsWhole) {
   if (IsWhole && Space->isPartial())
     WhyUnknown = Machine.Chart && !plainlyRests(*Machine.Chart)
                      ? "no run that was tried leads there and then comes to "
-                       "rest; 'check' tells if the machine loops by itself"
+                       "rest within 20000 steps; the machine may loop by itself"
                      : "no values that were tried lead there, and no proof was "
                        "found that none do";
   for (uint32_t Item : Items) {
