@@ -102,8 +102,8 @@ def translate_jexl(root: xml.Element) -> None:
             node.set("location", node.attrib.pop("name"))
             names.add(node.attrib["location"])
         for key in {"cond", "expr"} & node.attrib.keys():
-            node.set(key, re.sub(r"'[^']*'|\w+", lambda word: JEXL.get(word[0], word[0]),
-                                 node.attrib[key]))
+            pieces = re.split(r"('[^']*'|\w+)", node.attrib[key])
+            node.set(key, "".join(JEXL.get(piece, piece) for piece in pieces))
     variables = xml.Element(SCXML + "datamodel")
     for name in sorted(names):
         xml.SubElement(variables, SCXML + "data", id=name)

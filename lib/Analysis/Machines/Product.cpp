@@ -307,13 +307,19 @@ Refusal Projector::Product::explain(uint32_t Message) {
   // says less than one in which it waits for something else.
   llvm::BitVector Possible(Bound.Free.size());
   llvm::SetVector<StateId, std::vector<StateId>> Resting, Others;
+  const projection::Message &Stuck = Bound.Messages[Message];
   for (const Node &N : Waiting) {
+    bool TakesData = Stuck.Data.empty();
+    for (auto [Label, Data] : llvm::zip(Stuck.Labels, Stuck.Data)) {
+      auto [First, End] = Machine.stepsFrom(N.State, Label, Data);
+      TakesData |= First != End;
+    }
     auto [First, End] = Machine.stepsFrom(N.State);
     auto Steps = ArrayRef(Machine.Steps).slice(First, End - First);
     bool Passes = !Steps.empty() && Steps.back().Label == Tau;
-    bool Accepts = llvm::any_of(Steps, [&](const Step &S) {
-      return llvm::is_contained(Bound.Messages[Message].Labels, S.Label);
-    });
+    bool Accepts = TakesData && llvm::any_of(Steps, [&](const Step &S) {
+                     return llvm::is_contained(Stuck.Labels, S.Label);
+                   });
     if ((Passes || Accepts ? Others : Resting).insert(N.State) && !Accepts)
       for (const Step &S : Steps)
         Possible.set(S.Label);

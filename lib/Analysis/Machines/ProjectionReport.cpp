@@ -72,7 +72,12 @@ void ProjectionReport::refusal(const BoundScenario &Bound, const Refusal &Why,
                        : IsUnknown
                            ? fmt::format("'{}' matches no trigger", Name)
                            : fmt::format("'{}' is refused", Name);
-  if (!States.empty())
+  if (!Stuck.Data.empty() && llvm::any_of(Stuck.Labels, [&](LabelId Label) {
+        return llvm::is_contained(Why.Possible, Label);
+      }))
+    Reason += " with these arguments in state " +
+              listedInQuotes(States, "or", MaxStatesShown);
+  else if (!States.empty())
     Reason += fmt::format(
         "{} in state {}, where {} is possible", IsUnknown ? "; it arrives" : "",
         listedInQuotes(States, "or", MaxStatesShown),
