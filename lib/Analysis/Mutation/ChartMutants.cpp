@@ -207,7 +207,8 @@ bool ChartMutants::fails(ArrayRef<Visit> Own, const Suite &In) {
       if (!looksRight(Script[Next], All[0].Found))
         return true;
       At = All[0].To;
-    } while (++Next < Script.size() && At != After(Next - 1));
+      ++Next;
+    } while (Next < Script.size() && At != After(Next - 1));
   }
   return false;
 }
