@@ -7,11 +7,16 @@ using namespace wright;
 using namespace wright::chart;
 using namespace wright::data;
 
-/// A dotted name is one variable here, and would be a member there.
-static Datum plainName(Datum Name) {
-  std::string Text = Name.text().str();
-  std::ranges::replace(Text, '.', '_');
-  return Datum::string(Text);
+/// A dotted name is one variable here, and would be a member there. Its dots
+/// become underscores, unless that could be another's name.
+static Datum plainName(Datum Name, const Names &Variables) {
+  auto With = [&](char Sign) {
+    std::string Plain = Name.text().str();
+    std::ranges::replace(Plain, '.', Sign);
+    return Datum::string(Plain);
+  };
+  return With(Name.text().contains('_') || Variables.find(With('_')) ? '$'
+                                                                     : '_');
 }
 
 static ExprRef translate(const ExprRef &Root, const Names &Variables) {
@@ -27,8 +32,9 @@ static ExprRef translate(const ExprRef &Root, const Names &Variables) {
       return nullptr;
     if (Own->Is == Name::Literal)
       return leaf(Op::Literal, Own->asLiteral());
-    return Own->Is == Name::Data ? leaf(Op::Field, Own->Key)
-                                 : leaf(Op::Name, plainName(Own->Key));
+    return Own->Is == Name::Data
+               ? leaf(Op::Field, Own->Key)
+               : leaf(Op::Name, plainName(Own->Key, Variables));
   });
 }
 
@@ -54,7 +60,8 @@ static std::unique_ptr<Statechart> flattenChart(Hierarchy &Tree,
           {"",
            {},
            std::make_shared<Statement>(Statement{
-               Statement::Declare, leaf(Op::Name, plainName(Own.Key)),
+               Statement::Declare,
+               leaf(Op::Name, plainName(Own.Key, Tree.Variables)),
                leaf(Op::Literal,
                     Own.Holds == Name::Boolean  ? Datum::boolean(false)
                     : Own.Holds == Name::String ? Datum::string("")
@@ -106,7 +113,8 @@ std::unique_ptr<Statechart> chart::makeExecutable(Hierarchy &Tree,
     return nullptr;
   for (const Name &Own : Tree.Variables.all())
     if (Own.Is == Name::Input && !Own.IsAssignable)
-      Inputs.push_back(Tree.Chart.IsScript ? Own.Key : plainName(Own.Key));
+      Inputs.push_back(
+          Tree.Chart.IsScript ? Own.Key : plainName(Own.Key, Tree.Variables));
   if (Tree.isUml())
     return flattenChart(Tree, Events, Kept, Diags);
   auto Result = std::make_unique<Statechart>(Tree.Chart);

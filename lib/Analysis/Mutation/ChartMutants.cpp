@@ -27,7 +27,8 @@ public:
               {StateLimit / 5 + 1, "states", ""}),
         Space(Reach.space()), OwnEvents(Machine.ownEvents()),
         Slips(listSlips(*Machine.Chart, Space,
-                        {TriesAllEvents, has(&Harness::State)}, Faults)) {
+                        {TriesAllEvents, has(&Harness::State)}, Faults,
+                        IsSample)) {
     for (const ChartSlip &Slip : Slips)
       for (uint32_t Item : Slip.Sites)
         Visits[Item];

@@ -23,6 +23,7 @@ public:
   void addState(VertexId V);
 
   std::vector<ChartSlip> Slips;
+  bool IsSample = false;
 
 private:
   /// Gives the list of actions in a copy of the chart.
@@ -57,6 +58,7 @@ private:
     llvm::erase(All, V);
     if (!All.empty())
       std::rotate(All.begin(), All.begin() + Step % All.size(), All.end());
+    IsSample |= !SeesState && All.size() > MostTargets;
     All.truncate(std::min(All.size(), MostTargets));
     return All;
   }
@@ -85,7 +87,7 @@ private:
   /// For each trigger a transition, with a guard if any has one.
   llvm::MapVector<StringRef, TransitionId> Handlers;
   size_t MostTargets = 1, MostExtra = 0;
-  bool HasRegions = false, HandlesErrors = false, HasOwnQueue = false;
+  bool HasRegions = false, HandlesErrors = false, HasOwnQueue, SeesState;
 };
 } // namespace
 
@@ -93,7 +95,8 @@ SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
                        SlipSettings Settings, std::vector<Fault> &Described)
     : Chart(Chart), Space(Space), Names(Chart.uniqueNames()),
       Described(Described),
-      HasOwnQueue(Chart.Rules == Statechart::Semantics::Scxml) {
+      HasOwnQueue(Chart.Rules == Statechart::Semantics::Scxml),
+      SeesState(Settings.SeesState) {
   using Kind = Statechart::VertexKind;
   for (auto [I, V] : llvm::enumerate(Chart.Vertices)) {
     HasRegions |= V.What == Kind::Parallel;
@@ -121,7 +124,7 @@ SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
     Temptations[{Space.sourceOf(Item) - Chart.Transitions.size(),
                  Space.labels()[Space.refusalOf(Item).second]}] = Item;
   MostExtra = std::max<size_t>(6, MostOfAKind / Chart.Vertices.size());
-  if (!Settings.SeesState)
+  if (!SeesState)
     MostTargets += MostOfAKind / (1 + All.size() + Chart.Transitions.size());
 }
 
@@ -429,6 +432,7 @@ void SlipLister::addCopy(VertexId V, TransitionId Id, StringRef Event,
 void SlipLister::addExtras(VertexId V) {
   const Statechart::Vertex &Own = Chart.Vertices[V];
   ArrayRef<uint32_t> Items = Refusals[V.Index];
+  IsSample |= std::max(Items.size(), Inherited[V.Index].size()) > MostExtra;
   for (size_t I = 0; I < std::min(Items.size(), MostExtra); ++I) {
     uint32_t Item = Items[(I + V.Index * MostExtra) % Items.size()];
     StringRef Event = Space.labels()[Space.refusalOf(Item).second];
@@ -492,11 +496,13 @@ void SlipLister::addState(VertexId V) {
 std::vector<ChartSlip> wright::listSlips(const Statechart &Chart,
                                          const MachineSpace &Space,
                                          SlipSettings Settings,
-                                         std::vector<Fault> &Described) {
+                                         std::vector<Fault> &Described,
+                                         bool &IsSample) {
   SlipLister Lister(Chart, Space, Settings, Described);
   for (TransitionId Id : Chart.Transitions.ids())
     Lister.addTransition(Id);
   for (VertexId V : Chart.Vertices.ids())
     Lister.addState(V);
+  IsSample = Lister.IsSample;
   return std::move(Lister.Slips);
 }

@@ -29,11 +29,11 @@ struct SlipSettings {
 };
 
 /// \p Space is that of \p Chart, with probes. \p Described gets a Fault for
-/// each.
+/// each. \p IsSample is set if there were too many to list them all.
 std::vector<ChartSlip> listSlips(const Statechart &Chart,
                                  const MachineSpace &Space,
                                  SlipSettings Settings,
-                                 std::vector<Fault> &Described);
+                                 std::vector<Fault> &Described, bool &IsSample);
 
 } // namespace wright
 

@@ -65,6 +65,9 @@ public:
   virtual uint32_t judge(size_t Fault, const Suite &Tests) = 0;
   /// A test's events are labels of \p In, to which it is not added.
   virtual Finding findTest(size_t Fault, Suite &In) = 0;
+
+  /// Whether a limit left some faults out.
+  bool IsSample = false;
 };
 
 /// The faults of a configuration's parts, as seen through the module's mapping.

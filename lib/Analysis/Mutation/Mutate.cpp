@@ -66,8 +66,17 @@ std::unique_ptr<Mutants>
 wright::seedFaults(const Lts &Model, uint64_t StateLimit, PassContext &Ctx) {
   if (Model.System && Model.Net)
     return seedNetwork(Model, StateLimit, Ctx);
-  if (Model.Machine && Model.Machine->Chart)
-    return seedChart(*Model.Machine, StateLimit, Ctx);
+  if (Model.Machine && Model.Machine->Chart) {
+    std::unique_ptr<Mutants> Seeded =
+        seedChart(*Model.Machine, StateLimit, Ctx);
+    if (Seeded && Seeded->IsSample)
+      Ctx.diags().warning(
+          Model.loc(),
+          "'{}' could have too many extra transitions and wrong "
+          "targets to seed them all, so the faults are a sample",
+          Model.name());
+    return Seeded;
+  }
   Ctx.diags().error(
       Model.loc(),
       "'mutate' needs the parts of a configuration, and '{}' has none",

@@ -330,7 +330,8 @@ private:
       const Fields *known = row("name " + seen);
       if (seen.empty())
         break;
-      if (!due.empty() && (seen == due[0] || seen == due[0].substr(0, due[0].find('('))))
+      if (!due.empty() && (seen == due[0] || seen == due[0].substr(0, due[0].find('(')) ||
+                           due[0] == seen.substr(0, seen.find('(')) + "(...)"))
         due.erase(due.begin());
       else if (!(known && known->empty()) && !isIgnored(seen))
         return fail("observed '" + seen + "', but the model gives " + either(due, ", "));

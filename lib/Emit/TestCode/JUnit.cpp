@@ -242,7 +242,8 @@ static constexpr StringLiteral JavaPlayer = R"java(
         String seen = text(wrightcObserve());
         if (seen.isEmpty())
           break;
-        if (!due.isEmpty() && (seen.equals(due.get(0)) || due.get(0).startsWith(seen + "(")))
+        if (!due.isEmpty() && (seen.equals(due.get(0)) || due.get(0).startsWith(seen + "(") ||
+                               due.get(0).equals(seen.split("[(]", 2)[0] + "(...)")))
           due = due.subList(1, due.size());
         else if (!Collections.emptyList().equals(row("name " + seen)) && !isIgnored(seen))
           fail("observed '" + seen + "', but the model gives " + all(due));

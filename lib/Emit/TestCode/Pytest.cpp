@@ -152,7 +152,8 @@ class _Player:
             seen = str(self.system._observe() or "")
             if not seen:
                 break
-            if due and seen in (due[0], due[0].partition("(")[0]):
+            if due and (due[0] in (seen, seen.partition("(")[0] + "(...)")
+                        or seen == due[0].partition("(")[0]):
                 due = due[1:]
             elif _row("name " + seen) != [] and not _is_ignored(seen):
                 self.fail(f"observed '{seen}', but the model gives {_quote(due)}")

@@ -251,12 +251,28 @@ void ScriptWriter::stimulate(const ScriptStep &Next, bool IsBeforeEvents) {
   }
 }
 
+/// An action is opaque, so the values of the names in its brackets are not
+/// known. For such a one, "f(...)" stands for any.
+static std::string observationOf(StringRef Action, const MachineNames &Names) {
+  auto [Called, Rest] = Action.split('(');
+  auto IsInName = [](char C) {
+    return llvm::isAlnum(C) || C == '_' || C == '.' || !llvm::isASCII(C);
+  };
+  while (!(Rest = Rest.drop_until(IsInName)).empty()) {
+    StringRef Name = Rest.take_while(IsInName);
+    if (Names.find(Name))
+      return Called.str() + "(...)";
+    Rest = Rest.drop_front(Name.size());
+  }
+  return Action.str();
+}
+
 void ScriptWriter::checkActions(const ScriptStep &Next, bool EndsNotes) {
   for (Datum Output : Next.Outputs.items()) {
     Checked.insert(Output.text());
     if (Map.Actions[Output.text()].Kind == Meaning::Unmapped &&
         !Around.Observe.empty() && !HasOracle)
-      Due.push_back(Output.text().str());
+      Due.push_back(observationOf(Output.text(), Names));
     else
       Out.addNote(Number, false, Output.text());
   }
