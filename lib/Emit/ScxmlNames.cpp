@@ -1,10 +1,10 @@
 #include "Emit/ScxmlNames.h"
 
 #include "Support/Deferred.h"
+#include "Support/Namer.h"
 #include "wright/IR/Scenario.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Allocator.h"
 #include "llvm/Support/ConvertUTF.h"
 
 #include <libxml/chvalid.h>
@@ -64,15 +64,12 @@ std::string wright::toDocumentName(StringRef Text) {
 void wright::makeDistinct(MutableArrayRef<std::string> Wanted,
                           function_ref<StringRef(size_t)> Originals,
                           StringRef Reserved) {
-  llvm::StringMap<unsigned, llvm::BumpPtrAllocator> Taken(Wanted.size() + 1);
-  Taken[Reserved] = 1;
+  Namer Given(Wanted.size() + 1);
+  Given.claim(Reserved);
   std::vector<size_t> Later;
   for (auto [I, Name] : llvm::enumerate(Wanted))
-    if (Name != Originals(I) || !Taken.try_emplace(Name, 1).second)
+    if (Name != Originals(I) || !Given.claim(Name))
       Later.push_back(I);
-  for (size_t I : Later) {
-    std::string Base = Wanted[I];
-    while (!Taken.try_emplace(Wanted[I], 1).second)
-      Wanted[I] = fmt::format("{}_{}", Base, ++Taken[Base]);
-  }
+  for (size_t I : Later)
+    Wanted[I] = Given.take(Wanted[I]);
 }

@@ -23,10 +23,3 @@ std::string wright::withSingleBlanks(StringRef Text) {
   llvm::SplitString(Text, Words);
   return llvm::join(Words, " ");
 }
-
-std::string Namer::take(StringRef Wanted) {
-  std::string Name = Wanted.str();
-  while (!Taken.try_emplace(Name, 1).second)
-    Name = fmt::format("{}_{}", Wanted, ++Taken[Wanted]);
-  return Name;
-}

@@ -6,7 +6,6 @@
 #include "wright/Support/Diagnostics.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 namespace wright {
 
@@ -28,17 +27,6 @@ inline std::string replaceAll(StringRef Text, StringRef Old, StringRef New) {
 inline bool isWordCharacter(char C) {
   return llvm::isAlnum(C) || C == '_' || C == '$' || !llvm::isASCII(C);
 }
-
-/// Gives out names, each with a number if it is taken.
-class Namer {
-public:
-  std::string take(StringRef Wanted);
-  bool isTaken(StringRef Name) const { return Taken.contains(Name); }
-
-private:
-  /// For each name, the last number that was tried after it.
-  llvm::StringMap<unsigned> Taken;
-};
 
 } // namespace wright
 

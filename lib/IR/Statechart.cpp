@@ -1,12 +1,12 @@
 #include "wright/IR/Statechart.h"
 
+#include "Support/Namer.h"
 #include "wright/IR/Picture.h"
 #include "wright/Support/Graph.h"
 #include "wright/Support/Text.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Allocator.h"
 
 using namespace wright;
 using VertexKind = Statechart::VertexKind;
@@ -93,13 +93,11 @@ void Statechart::forEachText(
 
 std::vector<std::string> Statechart::uniqueNames() const {
   std::vector<std::string> Names(Vertices.size());
-  // For each name that is taken, the last suffix that was tried on it.
-  llvm::StringMap<unsigned, llvm::BumpPtrAllocator> Taken(Vertices.size());
+  Namer Given(Vertices.size());
   std::vector<VertexId> Later;
   for (VertexId V : llvm::drop_begin(Vertices.ids())) {
     const Vertex &X = Vertices[V];
-    if (!X.Name.empty() && !X.isPseudostate() &&
-        Taken.try_emplace(X.Name, 1).second)
+    if (!X.Name.empty() && !X.isPseudostate() && Given.claim(X.Name))
       Names[V.Index] = X.Name;
     else
       Later.push_back(V);
@@ -110,12 +108,9 @@ std::vector<std::string> Statechart::uniqueNames() const {
     VertexId Scope = X.Parent;
     while (Scope != Root && Vertices[Scope].Name.empty())
       Scope = Vertices[Scope].Parent;
-    if (Scope != Root && (X.Name.empty() || Taken.contains(Base)))
+    if (Scope != Root && (X.Name.empty() || Given.isTaken(Base)))
       Base = fmt::format("{}.{}", Vertices[Scope].Name, Base);
-    std::string Name = Base;
-    while (!Taken.try_emplace(Name, 1).second)
-      Name = fmt::format("{}_{}", Base, ++Taken[Base]);
-    Names[V.Index] = std::move(Name);
+    Names[V.Index] = Given.take(Base);
   }
   return Names;
 }

@@ -6,6 +6,7 @@
 
 #include "wright/Support/Text.h"
 
+#include <deque>
 #include <set>
 
 using namespace wright;
@@ -289,7 +290,7 @@ private:
   /// By handler: those that it is connected to.
   std::vector<std::set<uint32_t>> Reaches;
   /// By component.
-  std::vector<Namer> PortNames;
+  std::deque<Namer> PortNames;
   std::vector<std::vector<uint32_t>> LanesOf;
   /// By lane.
   std::vector<std::set<uint32_t>> WaitsFor;

@@ -6,6 +6,7 @@
 #include "Miner.h"
 
 #include "Frontend/Words.h"
+#include "Support/Namer.h"
 
 namespace wright::spans {
 

@@ -1,6 +1,7 @@
 #include "Notation.h"
 
 #include "Frontend/Words.h"
+#include "Support/Namer.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -3,6 +3,7 @@
 #include "Import.h"
 
 #include "Frontend/Words.h"
+#include "Support/Namer.h"
 #include "wright/IR/Ord.h"
 
 #include "llvm/ADT/MapVector.h"
