@@ -5,6 +5,7 @@
 
 #include "Emit/ScxmlNames.h"
 #include "Emit/XmlText.h"
+#include "Support/Namer.h"
 #include "wright/IR/Fsm.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,18 +17,29 @@ using VertexId = Statechart::VertexId;
 using VertexKind = Statechart::VertexKind;
 using ActionKind = Statechart::Action::Kind;
 
+/// A name for the object of opaque conditions that \p Chart does not declare.
+/// In any but a script, it is the variable that gives way.
+static std::string nameGuards(const Statechart &Chart) {
+  Namer Variables;
+  for (const Statechart::Vertex &V : Chart.Vertices)
+    for (const Statechart::Action &A : V.Entry)
+      if (Chart.IsScript && A.Does && A.Does->Kind == Statement::Declare &&
+          A.Does->Target)
+        Variables.claim(A.Does->Target->Value.text());
+  return Variables.take("guards");
+}
+
 namespace {
 class ChartWriter {
 public:
   ChartWriter(const Statechart &Chart, bool MatchesPrefixes)
-      : Chart(Chart), Names(Chart.uniqueNames()), Inner(Names.size()),
-        Exits(Names.size()) {
+      : Chart(Chart), Guards(nameGuards(Chart)), Names(Chart.uniqueNames()),
+        Inner(Names.size()), Exits(Names.size()) {
     for (const std::string &Name : Names)
       Ids.push_back(toStateId(Name));
-    Ids[0] = "guards";
-    makeDistinct(Ids, [&](size_t V) -> StringRef {
-      return V ? StringRef(Names[V]) : "guards";
-    });
+    Ids[0] = Guards;
+    makeDistinct(Ids,
+                 [&](size_t V) -> StringRef { return V ? Names[V] : Guards; });
     for (VertexId V : llvm::drop_begin(Chart.Vertices.ids()))
       Inner[Chart.Vertices[V].Parent.Index].push_back(V);
     for (const Statechart::Transition &T : Chart.Transitions)
@@ -70,6 +82,7 @@ private:
   void writeVertex(VertexId V);
 
   const Statechart &Chart;
+  std::string Guards;
   std::vector<std::string> Names, Ids;
   std::vector<std::vector<VertexId>> Inner;
   std::vector<std::vector<const Statechart::Transition *>> Exits;
@@ -141,7 +154,7 @@ std::string ChartWriter::spell(const ExprRef &Root) const {
     if (E.Kind == Op::Call && E.Value.text() == "empty")
       return fmt::format("(({0}) == null || ({0}) === 0 || ({0}).length === 0)",
                          spell(E.Operands[0]));
-    return E.Kind == Op::Opaque ? "guards[" + E.Value.spell() + "]" : "";
+    return E.Kind == Op::Opaque ? Guards + "[" + E.Value.spell() + "]" : "";
   });
 }
 
@@ -329,7 +342,10 @@ std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
   attribute("xmlns:wright", Fsm::XmlNamespace);
   attribute("version", "1.0");
   attribute("datamodel", "ecmascript");
-  attribute("name", toDocumentName(Chart.name()));
+  std::string Name = toDocumentName(Chart.name());
+  attribute("name", Name);
+  if (Name != Chart.name())
+    attribute("wright:name", Chart.name());
   if (!Top.StartsIn.empty())
     attribute("initial", idsOf(Top.StartsIn));
   if (Chart.BindsLate)
@@ -338,11 +354,11 @@ std::string ChartWriter::write(ArrayRef<Datum> Inputs) {
   close("scxml", [&] {
     open("datamodel");
     close("datamodel", [&] {
-      // A chart that was read from such a file has `guards` already.
+      // A chart that was read from such a file has that input already.
       for (Datum Input : Inputs)
-        if (std::string Id = variableName(Input.text()); Id != "guards")
+        if (std::string Id = variableName(Input.text()); Id != Guards)
           writeInput(Id, "");
-      writeInput("guards", "({})");
+      writeInput(Guards, "({})");
       writeData(Top.Entry);
     });
     for (VertexId Child : Inner[0])

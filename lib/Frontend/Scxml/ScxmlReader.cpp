@@ -129,7 +129,7 @@ bool ScxmlReader::startRoot(const xml::Tag &Tag) {
     return false;
   }
   Namespace = Tag.Namespace;
-  StringRef Name = Tag.get("name");
+  StringRef Name = findOurs(Tag, "name").value_or(Tag.get("name"));
   Chart = std::make_unique<Statechart>(Name.empty() ? File.stem() : Name.str(),
                                        Tag.loc(), Statechart::Semantics::Scxml);
   // Untouched room costs nothing, and growing would copy everything.
