@@ -129,6 +129,13 @@ struct ConformPass {
   }
 
   PassResult run(Module &M, PassContext &Ctx) {
+    for (Criterion C : Criteria) {
+      if (C < Criterion::Faults)
+        continue;
+      Ctx.diags().error({}, "'conform' cannot measure the criterion '{}'",
+                        criterionNames()[size_t(C)]);
+      return PassResult::failed();
+    }
     if (hasSpans(M))
       return conformSpans({Bounds, MeasuresCoverage, ListsMissed, Criteria},
                           Ctx);
@@ -161,7 +168,7 @@ struct ConformPass {
 
     std::unique_ptr<TraceCoverage> Coverage;
     if (Player.machine() && MeasuresCoverage)
-      Coverage = coverMachine(*Model, *Player.machine(), Names);
+      Coverage = coverMachine(*Model, *Player.machine(), Names, Bounds.Search);
     else if (Model->System && MeasuresCoverage)
       Coverage = coverArchitecture(*Model, Criteria, Names, Ctx);
 

@@ -142,13 +142,6 @@ std::unique_ptr<TraceCoverage>
 wright::coverArchitecture(const Lts &Model, ArrayRef<Criterion> Given,
                           const Alphabet &Names, PassContext &Ctx,
                           bool KnowsConnectors) {
-  for (Criterion C : Given) {
-    if (C < Criterion::Faults)
-      continue;
-    Ctx.diags().error({}, "'conform' cannot measure the criterion '{}'",
-                      criterionNames()[size_t(C)]);
-    return nullptr;
-  }
   std::vector<Criterion> Criteria;
   for (size_t I = 0, Count = criterionNames().size(); I < Count; ++I)
     if (auto C = static_cast<Criterion>(I); Given.empty()

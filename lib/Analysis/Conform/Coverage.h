@@ -39,7 +39,8 @@ protected:
   static Table missedIn(Report &Out);
 };
 
-/// By the criteria of `cover`. Null after reporting a limit.
+/// By the criteria of `cover` that come before Faults. Null after reporting a
+/// limit.
 std::unique_ptr<TraceCoverage> coverArchitecture(const Lts &Model,
                                                  ArrayRef<Criterion> Criteria,
                                                  const Alphabet &Names,
@@ -47,8 +48,11 @@ std::unique_ptr<TraceCoverage> coverArchitecture(const Lts &Model,
                                                  bool KnowsConnectors = false);
 
 /// The states and transitions of the source of \p Space, which is \p Model's.
-std::unique_ptr<TraceCoverage>
-coverMachine(const Lts &Model, MachineSpace &Space, const Alphabet &Names);
+/// Its work is bounded by a multiple of \p SearchLimit.
+std::unique_ptr<TraceCoverage> coverMachine(const Lts &Model,
+                                            MachineSpace &Space,
+                                            const Alphabet &Names,
+                                            uint64_t SearchLimit);
 
 } // namespace wright
 

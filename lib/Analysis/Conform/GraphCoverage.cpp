@@ -6,30 +6,30 @@
 // worked out only once.
 
 #include "Coverage.h"
+#include "ItemSets.h"
 
 #include "Engine/Ways.h"
 #include "wright/Support/Budget.h"
 #include "wright/Support/Numbering.h"
 
-#include <map>
-
 using namespace wright;
 
 namespace {
-/// In ascending order.
-using Items = SmallVector<uint32_t, 4>;
-using Standing = std::map<StateId, Items>;
+/// States, each with its items.
+using Standing = std::vector<std::pair<StateId, ItemSets::Set>>;
 
 class MachineCoverage final : public TraceCoverage {
 public:
-  MachineCoverage(const Lts &Model, MachineSpace &Space, const Alphabet &Names)
-      : Model(Model), Space(Space), Names(Names), Walk(Space) {
+  MachineCoverage(const Lts &Model, MachineSpace &Space, const Alphabet &Names,
+                  uint64_t SearchLimit)
+      : Model(Model), Space(Space), Names(Names), SearchLimit(SearchLimit),
+        Walk(Space) {
     reset();
   }
 
   void step(Position &At, LabelId Event) override {
-    if (Nodes.size() == 0)
-      advance({{Space.initial(), itemsOf(nullptr, {})}}, {});
+    if (Nodes.size() == 0 && !Work.exhausted())
+      advance({{Space.initial(), itemsOf(nullptr, ItemSets::Empty)}}, {});
     if (At.Node == NoIndex)
       return;
     if (auto Known = Steps.find({At.Node, Event}); Known != Steps.end())
@@ -60,11 +60,15 @@ public:
   }
 
   void reset() override {
-    constexpr uint64_t MostWork = 50'000'000;
+    constexpr uint64_t PerState = 100, PerTransition = 256;
     Counted = llvm::BitVector(Space.numItems());
     Nodes = {};
     Steps.clear();
-    Work = Budget(MostWork + 16 * Space.numTransitions(), "steps", "");
+    Work = Budget(
+        llvm::SaturatingMultiplyAdd(SearchLimit, PerState,
+                                    PerTransition * Space.numTransitions()),
+        "steps", "");
+    Sets.emplace(Space.numItems(), Work);
   }
 
   void report(Report &Out, bool ListsMissed) const override {
@@ -103,86 +107,97 @@ public:
   }
 
 private:
-  static void intersect(Items &Own, const Items &Other) {
-    llvm::erase_if(Own,
-                   [&](uint32_t I) { return !llvm::binary_search(Other, I); });
-  }
-
   /// \p Passed, with what a step adds that is not counted yet.
-  Items itemsOf(const Step *Taken, Items Passed) {
-    Space.appendItems(Taken, Passed);
-    llvm::erase_if(Passed, [&](uint32_t Item) { return Counted[Item]; });
-    sortUnique(Passed);
-    Work.spend(4 + Passed.size());
+  ItemSets::Set itemsOf(const Step *Taken, ItemSets::Set Passed) {
+    SmallVector<uint32_t> Items;
+    Space.appendItems(Taken, Items);
+    for (uint32_t Item : Items)
+      if (!Counted[Item])
+        Passed = Sets->with(Passed, Item);
+    Work.spend(4 + Items.size());
     return Passed;
   }
 
   void countCommon(const Standing &At) {
     if (At.empty())
       return;
-    Items Common = At.begin()->second;
+    ItemSets::Set Common = At.front().second;
     for (const auto &Entry : At)
-      intersect(Common, Entry.second);
-    for (uint32_t Item : Common)
-      Counted.set(Item);
+      Common = Sets->common(Common, Entry.second);
+    Sets->mark(Common, Counted);
+  }
+
+  /// For each node of the walk, what every way to it has passed. It is not yet
+  /// that if the work runs out.
+  std::vector<ItemSets::Set> findPassed(const Standing &From) {
+    std::vector<ItemSets::Set> Passed(Walk.nodes().size(), NoIndex);
+    llvm::copy(llvm::make_second_range(From), Passed.begin());
+    // Links come in the order of discovery, so only cycles need another round.
+    for (bool Again = true; std::exchange(Again, false);) {
+      for (const Ways::Link &L : Walk.links()) {
+        if (Work.exhausted())
+          return Passed;
+        ItemSets::Set Way = itemsOf(&L.Taken, Passed[L.From]),
+                      Before = Passed[L.To];
+        Passed[L.To] = Before == NoIndex ? Way : Sets->common(Before, Way);
+        Again |= Passed[L.To] != Before && L.To <= L.From;
+      }
+    }
+    return Passed;
   }
 
   /// Takes one of \p Labels, if there are any, and then Tau steps. Counts what
-  /// is certain, and returns the node.
+  /// is certain, and returns the node, or NoIndex if the work runs out.
   uint32_t advance(const Standing &From, ArrayRef<LabelId> Labels) {
     Walk.start(llvm::to_vector(llvm::make_first_range(From)));
     if (!Labels.empty())
       Walk.take(Labels);
+    // The only step that an event can take is certain, and needs no set.
+    if (SmallVector<uint32_t> Items; Walk.links().size() == 1) {
+      Space.appendItems(&Walk.links().front().Taken, Items);
+      for (uint32_t Item : Items)
+        Counted.set(Item);
+    }
     Walk.settle();
-    std::vector<std::optional<Items>> Passed(Walk.nodes().size());
-    llvm::copy(llvm::make_second_range(From), Passed.begin());
-    // Links come in the order of discovery, so only cycles need another round.
-    for (bool Again = true; std::exchange(Again, false) && !Work.exhausted();) {
-      for (const Ways::Link &L : Walk.links()) {
-        Items Way = itemsOf(&L.Taken, *Passed[L.From]);
-        size_t Before = Passed[L.To] ? Passed[L.To]->size() : 0;
-        if (Passed[L.To])
-          intersect(*Passed[L.To], Way);
-        else
-          Passed[L.To] = std::move(Way);
-        Again |= Passed[L.To]->size() < Before && L.To <= L.From;
-      }
-    }
+    std::vector<ItemSets::Set> Passed = findPassed(From);
+    if (Work.exhausted())
+      return NoIndex;
     Standing At;
-    for (uint32_t N = Walk.lastLayer(); N < Passed.size() && !Work.exhausted();
-         ++N)
-      At[Walk.nodes()[N].State] = std::move(*Passed[N]);
+    for (uint32_t N = Walk.lastLayer(); N < Passed.size(); ++N)
+      At.emplace_back(Walk.nodes()[N].State, Passed[N]);
     countCommon(At);
+    llvm::sort(At);
     std::vector<uint32_t> Words;
-    for (auto &[S, Own] : At) {
-      llvm::erase_if(Own, [&](uint32_t Item) { return Counted[Item]; });
-      Words.insert(Words.end(), {S, uint32_t(Own.size())});
-      llvm::append_range(Words, Own);
-    }
+    llvm::DenseMap<ItemSets::Set, ItemSets::Set> Done;
+    for (auto [S, Own] : At)
+      Words.insert(Words.end(), {S, Sets->without(Own, Counted, Done)});
     return Nodes.intern(Words);
   }
 
   Standing unpack(uint32_t Node) const {
     Standing At;
     for (ArrayRef<uint32_t> Words = Nodes[Node]; !Words.empty();
-         Words = Words.drop_front(2 + Words[1]))
-      At[Words[0]] = Items(Words.slice(2, Words[1]));
+         Words = Words.drop_front(2))
+      At.emplace_back(Words[0], Words[1]);
     return At;
   }
 
   const Lts &Model;
   MachineSpace &Space;
   const Alphabet &Names;
+  uint64_t SearchLimit;
   Ways Walk;
   llvm::BitVector Counted;
   TupleTable<uint32_t> Nodes;
   llvm::DenseMap<std::pair<uint32_t, LabelId>, uint32_t> Steps;
   Budget Work{0, "", ""};
+  std::optional<ItemSets> Sets;
 };
 } // namespace
 
 std::unique_ptr<TraceCoverage> wright::coverMachine(const Lts &Model,
                                                     MachineSpace &Space,
-                                                    const Alphabet &Names) {
-  return std::make_unique<MachineCoverage>(Model, Space, Names);
+                                                    const Alphabet &Names,
+                                                    uint64_t SearchLimit) {
+  return std::make_unique<MachineCoverage>(Model, Space, Names, SearchLimit);
 }
