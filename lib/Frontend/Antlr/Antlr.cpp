@@ -203,11 +203,14 @@ Diagnostic &SyntaxErrors::report(const antlr4::RecognitionException &Error) {
   return report(Error.getOffendingToken(), Expected);
 }
 
-void SyntaxErrors::syntaxError(antlr4::Recognizer *, Token *Found, size_t,
+void SyntaxErrors::syntaxError(antlr4::Recognizer *, Token *Found, size_t Line,
                                size_t, const std::string &,
                                std::exception_ptr Error) {
   if (Diags.hasTooManyErrors())
     throw Abandoned();
+  // What else goes wrong on a line mostly comes of the parser's recovery.
+  if (std::exchange(LastBadLine, Line) == Line)
+    return;
   if (!Error) {
     report(Found, Parser.getExpectedTokens());
     return;

@@ -94,7 +94,7 @@ private:
   const AntlrInput &Input;
   SyntaxTerms Terms;
   Diagnostics &Diags;
-  size_t Depth = 0;
+  size_t Depth = 0, LastBadLine = 0;
 };
 
 } // namespace wright

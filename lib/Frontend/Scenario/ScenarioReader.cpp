@@ -98,8 +98,9 @@ void ScenarioBuilder::setBounds(Scenario::Item &Loop,
   Loop.Min = Read(Bounds->min);
   Loop.Max = Bounds->max ? Read(Bounds->max) : Loop.Min;
   if (Loop.Min > Loop.Max)
-    Diags.error(Input.loc(Bounds),
-                "a loop's least number of rounds comes before its greatest");
+    Diags.error(
+        Input.loc(Bounds),
+        "a loop's least number of rounds must come before its greatest");
 }
 
 void ScenarioBuilder::addFragment(Syntax::Fragment_Context *Fragment) {
@@ -221,6 +222,61 @@ static bool checkTokens(ArrayRef<antlr4::Token *> Tokens,
   return Open.empty();
 }
 
+/// Reports an operand that the fragment before it cannot have, and an arrow
+/// that points left. The parser would take the first for a lifeline. The braces
+/// of
+/// \p Tokens must be balanced.
+static bool checkStatements(ArrayRef<antlr4::Token *> Tokens,
+                            const AntlrInput &Input, Diagnostics &Diags) {
+  auto IsOneOf = [](antlr4::Token *Token, std::initializer_list<size_t> Types) {
+    return Token && llvm::is_contained(Types, Token->getType());
+  };
+  // The first tokens of the open blocks' fragments, of the one that was closed
+  // just before this statement, and of this statement.
+  SmallVector<antlr4::Token *> Open;
+  antlr4::Token *Closed = nullptr, *Head = nullptr;
+  bool IsBetween = true, IsInLabel = false;
+  for (antlr4::Token *Token : Tokens) {
+    if (IsOneOf(Token, {Syntax::OPEN})) {
+      bool IsElse = IsOneOf(Head, {Syntax::ELSE}),
+           Continues = Closed && (IsElse || IsOneOf(Head, {Syntax::AND}));
+      if (Continues &&
+          (IsOneOf(Closed, {Syntax::OPT, Syntax::LOOP, Syntax::BREAK,
+                            Syntax::CRITICAL, Syntax::NEG}) ||
+           (IsElse ? IsOneOf(Closed, {Syntax::PAR, Syntax::SEQ})
+                   : IsOneOf(Closed, {Syntax::ALT})))) {
+        Diags.error(Input.loc(Head),
+                    "'{}' can follow only {}, and this follows '{}'",
+                    Input.text(Head), IsElse ? "'alt'" : "'par' or 'seq'",
+                    Input.text(Closed));
+        return false;
+      }
+      Open.push_back(Continues ? Closed : Head);
+      Closed = Head = nullptr;
+    } else if (IsOneOf(Token, {Syntax::CLOSE})) {
+      Closed = Open.pop_back_val();
+      Head = nullptr;
+    } else if (!IsOneOf(Token, {Syntax::NL}) && Input.text(Token) != ";") {
+      if (std::exchange(IsBetween, false) && std::exchange(Head, Token))
+        Closed = nullptr;
+      IsInLabel |= IsOneOf(Token, {Syntax::COLON});
+      StringRef Rest = Input.source().Text.substr(Input.loc(Token).Offset -
+                                                  Input.source().Base);
+      if (IsInLabel || Open.empty() ||
+          !IsOneOf(Open.front(), {Syntax::SCENARIO}) ||
+          !(Rest.starts_with("<-") || Rest.starts_with("<<-") ||
+            Rest.starts_with("\u2190")))
+        continue;
+      Diags.error(Input.loc(Token), "an arrow must point to the right; put the "
+                                    "sender first, as in 'a -> b'");
+      return false;
+    }
+    IsBetween = true;
+    IsInLabel = false;
+  }
+  return true;
+}
+
 /// \p Seen has where each scenario of the language so far is declared.
 static void readScenarios(const Source &File, llvm::StringMap<Loc> &Seen,
                           Module &M, Session &S) {
@@ -238,6 +294,7 @@ static void readScenarios(const Source &File, llvm::StringMap<Loc> &Seen,
   Syntax::FileContext *Tree = nullptr;
   if (!Errors.checkNesting(Syntax::OPEN, Syntax::CLOSE) ||
       !checkTokens(Tokens.getTokens(), *Input, Diags) ||
+      !checkStatements(Tokens.getTokens(), *Input, Diags) ||
       !Errors.guard([&] { Tree = Parser.file(); }) ||
       Diags.numErrors() != ErrorsBefore)
     return;

@@ -217,6 +217,21 @@ private:
     });
   }
 
+  /// A number of a script, which an editor may have spelled as 2.0 or 2e3.
+  int64_t readInteger(lazy::value V) {
+    constexpr double MostExact = 0x1p53;
+    StringRef Text = StringRef(V.raw_json_token()).rtrim();
+    if (int64_t Whole = 0; !V.get_int64().get(Whole))
+      return Whole;
+    double Number = V.get_double();
+    if (Number == std::floor(Number) && std::abs(Number) < MostExact)
+      return static_cast<int64_t>(Number);
+    Tests.back().Fault = "has a number in its \"script\" that is not a whole "
+                         "one of at most 64 bits";
+    Tests.back().Where = File.locAt(Text.data() - Padded.data(), Text.size());
+    return 0;
+  }
+
   Datum readDatum(lazy::value V) {
     if (V.current_depth() > MaxDepth)
       throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
@@ -226,7 +241,7 @@ private:
     case Type::string:
       return Datum::string(text(V));
     case Type::number:
-      return Datum::integer(V.get_int64());
+      return Datum::integer(readInteger(V));
     case Type::boolean:
       return Datum::boolean(V.get_bool());
     case Type::array:

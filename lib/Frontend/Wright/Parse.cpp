@@ -242,8 +242,11 @@ void wright::parseWright(const Source &File, ast::Program &Program,
       Clause = Link->parent;
     if (Tokens[At]->getType() == Grammar::UNKNOWN) {
       Diags.error(Input->loc(Tokens[At]),
-                  "the character {} has no meaning in Wright",
-                  Errors.describe(Tokens[At]));
+                  "the character {} has no meaning in Wright{}",
+                  Errors.describe(Tokens[At]),
+                  Input->text(Tokens[At]) == "\\"
+                      ? "; to hide events, use the pass 'observe'"
+                      : "");
       if (At > 0)
         Program.BeforeGaps.insert(Input->loc(Tokens[At - 1]));
     } else if (Clause->parent ||

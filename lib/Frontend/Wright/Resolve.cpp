@@ -200,8 +200,6 @@ void Resolver::reportUnknownProcess(const Term &T, const Owner &Of,
                       .suggest(Name, Known);
   if (!closestName(Name, Known))
     Names.suggestStandard(Name, D);
-  if (!Of.Element)
-    return;
   auto NoteOthers = [&](const ast::Process &Other) {
     if (Other.Name.Text == Name)
       D.note(Other.Name.Where, "'{}' is declared here, as another process",
@@ -211,9 +209,16 @@ void Resolver::reportUnknownProcess(const Term &T, const Owner &Of,
         D.note(L.Name.Where, "this definition is local to '{}'",
                Other.Name.Text);
   };
-  llvm::for_each(Of.Element->Interfaces, NoteOthers);
-  if (Of.Element->Body)
+  if (Of.Element)
+    llvm::for_each(Of.Element->Interfaces, NoteOthers);
+  if (Of.Element && Of.Element->Body)
     NoteOthers(*Of.Element->Body);
+  // By custom, only processes start with a capital.
+  if (D.Notes.empty() && !StringRef(D.Message).contains(';') &&
+      !llvm::isUpper(Name.front()))
+    D.Message += fmt::format(
+        "; if it is an event, a process must follow it, as in '{} -> TICK'",
+        Name);
 }
 
 void Resolver::resolveTerms(TermId Root, Owner &Of, const Scope &Outer) {
