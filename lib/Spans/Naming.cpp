@@ -244,23 +244,29 @@ std::string spans::looseName(StringRef Name) {
   return Loose;
 }
 
-const Mapping::SpanTie *spans::findTie(const Mapping &Map, StringRef Service,
-                                       StringRef Operation) {
-  auto IsGlob = [](StringRef Text) {
-    return Text.find_first_of("*?") != StringRef::npos;
-  };
+static bool isGlob(StringRef Text) {
+  return Text.find_first_of("*?") != StringRef::npos;
+}
+
+bool spans::fitsTie(const Mapping::SpanTie &Tie, StringRef Service,
+                    StringRef Operation) {
   auto Fits = [&](StringRef Pattern, StringRef Named, StringRef Name) {
     return matchesGlob(looseName(Pattern), looseName(Name)) ||
-           (!IsGlob(Pattern) && Named == Name);
+           (!isGlob(Pattern) && Named == Name);
   };
+  auto [Who, What] = StringRef(Tie.Pattern).split('/');
+  return What.empty() == Operation.empty() &&
+         Fits(Who, nameService(Who), Service) &&
+         Fits(What, nameOperation({What}).Operation, Operation);
+}
+
+const Mapping::SpanTie *spans::findTie(const Mapping &Map, StringRef Service,
+                                       StringRef Operation) {
   const Mapping::SpanTie *First = nullptr;
   for (const Mapping::SpanTie &Tie : Map.SpanTies) {
-    auto [Who, What] = StringRef(Tie.Pattern).split('/');
-    if (What.empty() != Operation.empty() ||
-        !Fits(Who, nameService(Who), Service) ||
-        !Fits(What, nameOperation({What}).Operation, Operation))
+    if (!fitsTie(Tie, Service, Operation))
       continue;
-    if (!IsGlob(Tie.Pattern))
+    if (!isGlob(Tie.Pattern))
       return &Tie;
     First = First ? First : &Tie;
   }

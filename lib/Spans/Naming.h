@@ -31,6 +31,10 @@ std::string nameHost(StringRef Address);
 /// \p Name without case and punctuation, for matching names that people chose.
 std::string looseName(StringRef Name);
 
+/// Whether \p Tie names the operation, or with an empty one the service.
+bool fitsTie(const Mapping::SpanTie &Tie, StringRef Service,
+             StringRef Operation);
+
 /// The mapping's entry for an operation, or with an empty \p Operation for the
 /// service itself. One without a glob wins, and then the first.
 const Mapping::SpanTie *findTie(const Mapping &Map, StringRef Service,

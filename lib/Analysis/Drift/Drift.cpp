@@ -55,9 +55,11 @@ public:
              std::tie(A.Count, Bench.causes()[B.Cause].Reason);
     });
     Table Causes = Out.table(
-        {"causes", "{_mark} {_count}: {reason}"
-                   "\n        such as trace {trace}, span {span}"
-                   "\n        {line}{?expected|: expected {expected: or }}"});
+        {"causes",
+         "{_mark} {_count}: {reason}"
+         "\n        such as trace {trace}, span {span}"
+         "{?_hasMore|\n        }{?line|{line}: }{?expected|expected {expected: "
+         "or }}{?_isBare|this is the nearest place in the model}"});
     for (const Tally &T : Tallies) {
       const SpanJudge::Cause &Why = Bench.causes()[T.Cause];
       Causes.row(
@@ -67,6 +69,8 @@ public:
            {"span", Input.spellId(T.Span)},
            {"line", Why.Where},
            {"expected", Why.Expected},
+           {"_hasMore", Why.Where || !Why.Expected.empty()},
+           {"_isBare", Why.Where && Why.Expected.empty()},
            {"_mark", Why.Outcome == Verdict::Fail ? "FAIL   " : "UNKNOWN"},
            {"_count", counted(T.Count, "trace")},
            {"_status", verdictName(Why.Outcome)}});

@@ -134,20 +134,17 @@ private:
     const ProcessTree &First = Parts.front();
     ArrayRef<ProcessTree> Rest = Parts.drop_front();
     constexpr unsigned MostOpen = 12;
-    if (std::string Head = headOf(First); !Head.empty() && Open < MostOpen) {
+    if (failsAtOnce(First) && Open < MostOpen) {
       bool IsUse = First.Is == ProcessTree::Use;
       std::vector<ProcessTree> Inside =
           IsUse ? ArrayRef<ProcessTree>() : partsOf(First.Children.front());
       llvm::append_range(Inside, Rest);
       if (!Inside.empty()) {
-        line(Indent, Head,
-             IsUse
-                 ? tally(First.Times, First.Err.total())
-                 : fmt::format("{} failed here", First.Children.back().Times));
+        writeEarlyReturn(First, Indent);
         ++Open;
-        write(Inside, Next, Indent);
+        write(Inside, Next, Indent + 4);
         --Open;
-        return append(")");
+        return append(" )");
       }
     }
     if (Rest.empty() || !First.mayEnd())
@@ -157,16 +154,28 @@ private:
     writePart(First, Name, Indent);
   }
 
-  /// How \p T starts, if it fails at once or else goes on at one place only.
-  std::string headOf(const ProcessTree &T) const {
-    if (T.Is == ProcessTree::Choice && T.Children.size() == 2 &&
-        T.Children[1].Is == ProcessTree::Fail)
-      return fmt::format("({} |~|", Failure);
-    if (T.Is != ProcessTree::Use || T.Err.GoesOn || T.Err.Retries ||
-        !T.Err.Fails || T.Ok.Fails)
-      return "";
-    return fmt::format("_{0}.call -> ({0}.err -> {1} [] {0}.ok ->",
-                       D.Outlets[T.Port].Name, Failure);
+  /// Whether \p T fails at once, or else goes on at one place only.
+  static bool failsAtOnce(const ProcessTree &T) {
+    if (T.Is == ProcessTree::Choice)
+      return T.Children.size() == 2 && T.Children[1].Is == ProcessTree::Fail;
+    return T.Is == ProcessTree::Use && !T.Err.GoesOn && !T.Err.Retries &&
+           T.Err.Fails && !T.Ok.Fails;
+  }
+
+  /// Opens the choice that such a \p T is, up to where it goes on.
+  void writeEarlyReturn(const ProcessTree &T, size_t Indent) {
+    if (T.Is == ProcessTree::Choice) {
+      Prefix += "(   ";
+      line(Indent + 4, Failure,
+           fmt::format("{} failed here", T.Children.back().Times));
+      Prefix = "|~| ";
+      return;
+    }
+    StringRef Port = D.Outlets[T.Port].Name;
+    line(Indent, fmt::format("_{}.call ->", Port),
+         tally(T.Times, T.Err.total()));
+    line(Indent, fmt::format("(   {}.err -> {}", Port, Failure));
+    line(Indent, fmt::format("[]  {}.ok ->", Port));
   }
 
   void writePart(const ProcessTree &T, StringRef Next, size_t Indent) {

@@ -3,11 +3,41 @@
 #include "Design.h"
 
 #include "Spans/LearnedText.h"
+#include "Spans/Naming.h"
 #include "wright/IR/Architecture.h"
 #include "wright/Pass/Registry.h"
 
+#include <set>
+
 using namespace wright;
 using namespace wright::spans;
+
+/// Warns of each key under `spans` that names nothing in \p Seen.
+static void warnOfStrayTies(const Mapping &Map, const Executions &Seen,
+                            Diagnostics &Diags) {
+  std::set<std::pair<StringRef, StringRef>> Names;
+  for (const Executions::Operation &Op : Seen.Operations)
+    Names.insert({{Seen.Words[Op.Service], ""},
+                  {Seen.Words[Op.Service], Seen.Words[Op.Name]}});
+  for (const Executions::Activity &A : Seen.Activities)
+    Names.emplace(Seen.Words[Seen.Operations[A.By].Service],
+                  Seen.Words[A.Name.Operation]);
+  for (const Mapping::SpanTie &Tie : Map.SpanTies) {
+    // A glob that ignores is a precaution.
+    if (Tie.Target == "ignore" && StringRef(Tie.Pattern).contains('*'))
+      continue;
+    if (llvm::any_of(Names, [&](const auto &Name) {
+          return fitsTie(Tie, Name.first, Name.second);
+        }))
+      continue;
+    std::vector<std::string> Keys;
+    for (auto [Service, Operation] : Names)
+      Keys.push_back(
+          (Service + (Operation.empty() ? "" : "/") + Operation).str());
+    Diags.warning(Tie.Where, "no span matches '{}'", Tie.Pattern)
+        .suggest(Tie.Pattern, std::vector<StringRef>(Keys.begin(), Keys.end()));
+  }
+}
 
 namespace {
 struct LearnPass {
@@ -41,6 +71,7 @@ struct LearnPass {
     }
     Spans &Input = *Inputs.front();
     Executions Seen = findExecutions(Input, mappingOf(M));
+    warnOfStrayTies(mappingOf(M), Seen, Ctx.diags());
     Design D = design(Seen);
     if (D.Handlers.empty()) {
       Ctx.diags().error(
