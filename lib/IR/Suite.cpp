@@ -132,12 +132,18 @@ static std::string tell(const ScriptStep &Next, const ScriptStep *Before,
                            : "no change");
 }
 
+static std::string countSteps(size_t Steps, size_t Waits) {
+  return counted(Steps, "step") +
+         (Waits ? " and " + counted(Waits, "wait") : "");
+}
+
 void Suite::report(Report &Results) const {
   Table Rows = Results.table(
-      {"tests", "{?name|# {name}\n}{id}:{?_listed| {events:\n}}{?_plain|"
+      {"tests", "{?name|# {name}\n}{id}:{?_listed| {events:\n}}{?_size| "
+                "{_size}}{?_plain|"
                 "{notes|\n    step {step}{?guard| needs [{guard}]}"
                 "{?action| does {action}}}}{_told|\n    {_text}}"});
-  size_t Steps = 0;
+  size_t Steps = 0, AllWaits = 0;
   for (const TestCase &Test : Tests) {
     std::vector<StringRef> Names = eventsOf(Test);
     Record Cells = describe(Test, Names);
@@ -149,16 +155,22 @@ void Suite::report(Report &Results) const {
           Record{{"_text", tell(Next, std::exchange(Before, &Next),
                                 Events[Next.Event])}});
     // A long trace has a line for each event, which its script has too.
-    if (Lines.empty() || Names.size() <= 12)
+    size_t Waits = llvm::count_if(
+        Test.Script, [](const ScriptStep &Next) { return Next.Wait != 0; });
+    if (Lines.empty() || (!Names.empty() && Names.size() <= 12))
       Cells.push_back({"_listed", true});
+    else
+      Cells.push_back({"_size", countSteps(Names.size(), Waits)});
     Cells.push_back(Lines.empty() ? Cell{"_plain", true}
                                   : Cell{"_told", std::move(Lines)});
     if (Results.keepsData())
       appendScript(Test, Cells);
     Rows.row(Cells);
     Steps += Test.Events.size();
+    AllWaits += Waits;
   }
-  Results.say(counted(Tests.size(), "test") + ", " + counted(Steps, "step"));
+  Results.say(counted(Tests.size(), "test") + ", " +
+              countSteps(Steps, AllWaits));
   Results.data("steps", Steps);
 }
 

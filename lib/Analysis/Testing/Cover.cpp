@@ -8,6 +8,7 @@
 #include "Engine/MonitorSet.h"
 #include "Engine/PlainRuns.h"
 #include "wright/IR/Fsm.h"
+#include "wright/IR/Mapping.h"
 #include "wright/IR/Statechart.h"
 #include "wright/Pass/Registry.h"
 
@@ -361,6 +362,41 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
   return Found;
 }
 
+/// Tests are added only for the faults that \p Map lets them see, so there may
+/// be fewer than without it.
+static void sayWhatCannotShow(const Mapping &Map, const StateMachine &Machine,
+                              const Suite &Tests, Report &Out) {
+  auto Lacks = [&](std::string Harness::*Part) {
+    return llvm::all_of(Map.Harnesses.Values,
+                        [&](const Harness &H) { return (H.*Part).empty(); });
+  };
+  auto Finds = [&](Datum ScriptStep::*Part) {
+    return llvm::any_of(Tests.tests(), [&](const TestCase &Test) {
+      return llvm::any_of(Test.Script, [&](const ScriptStep &Own) {
+        return Own.*Part != Datum();
+      });
+    });
+  };
+  if (!Map.loc())
+    return;
+  std::vector<std::string> Missing;
+  if (Lacks(&Harness::State))
+    Missing.emplace_back("'state'");
+  if (Lacks(&Harness::Observe) && Finds(&ScriptStep::Outputs))
+    Missing.emplace_back("'observe'");
+  if (Lacks(&Harness::Wait) && Machine.hasTimers())
+    Missing.emplace_back("'wait'");
+  if (Finds(&ScriptStep::Variables) &&
+      llvm::none_of(Map.Variables, [](const VariableMeaning &V) {
+        return VariableMeaning::has(V.Get);
+      }))
+    Missing.emplace_back("'get'");
+  if (!Missing.empty())
+    Out.say(fmt::format(
+        "the mapping has no {}, so no test looks for a fault that needs {}",
+        listed(Missing, "or"), Missing.size() > 1 ? "them" : "it"));
+}
+
 namespace {
 struct CoverPass {
   static constexpr StringLiteral Name = "cover";
@@ -407,6 +443,11 @@ struct CoverPass {
 
     Report &Results = Ctx.report();
     Tests->report(Results);
+    if (Model->Machine && Model->Machine->Chart &&
+        (Settings.Criteria.empty() ||
+         llvm::is_contained(Settings.Criteria, Criterion::Faults)))
+      sayWhatCannotShow(mappingOf(Ctx.module()), *Model->Machine, *Tests,
+                        Results);
     Table Rows = Results.table(
         {"obligations", "{status} {name}{?test| by {test}}{?reason|: {reason}}",
          "criterion"});

@@ -89,6 +89,7 @@ public:
     writeModel(Allowed, Names, Map, Out.Model);
     size_t Broken = 0;
     std::string FirstProblem;
+    Loc FirstAt;
     for (const TestCase &Test : Tests.tests()) {
       if (!Map.existingTests(F, Test.Id).empty())
         continue;
@@ -96,8 +97,10 @@ public:
         planEvents(Test);
       else
         Scripts.write(Test);
-      if (!Steps.Problem.empty() && Broken++ == 0)
+      if (!Steps.Problem.empty() && Broken++ == 0) {
         FirstProblem = Test.Id + ": " + Steps.Problem;
+        FirstAt = Steps.ProblemAt;
+      }
       Out.Tests.push_back({Mapping::functionName(F, Test.Id), Steps.take(),
                            titleOf(Test.Name)});
     }
@@ -106,7 +109,7 @@ public:
                            {makeLine("fail", {"the suite has no tests"})}});
     if (Broken)
       Diags
-          .warning(Map.loc(), "{} of {} cannot run, and will fail", Broken,
+          .warning(FirstAt, "{} of {} cannot run, and will fail", Broken,
                    counted(Tests.tests().size(), "test"))
           .note({}, "{}", FirstProblem);
     return std::move(Out);

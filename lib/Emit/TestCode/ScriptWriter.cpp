@@ -141,15 +141,18 @@ void ScriptWriter::meetGuards(ArrayRef<Datum::Member> Lacking,
     Guards.clear();
     for (auto [Key, Value] : Lacking) {
       std::string Guard = (Value.number() ? "" : "!") + Key.text().str();
+      const VariableMeaning *Entry = Map.variable(Key.text());
+      Loc Where = Entry ? Entry->Where : Map.loc();
       if (Value.kind() == Datum::Boolean && IsMapped(Guard))
         Guards.push_back(Guard);
       else if (IsRequired)
         Out.object(Number,
                    fmt::format("the input '{}' is not mapped; give it 'set' "
                                "under 'variables' in the file of -mapping",
-                               Key.text()));
+                               Key.text()),
+                   Where);
       else if (Warned.insert(Key.text()).second)
-        S.Diags.warning(Map.loc(),
+        S.Diags.warning(Where,
                         "tests give '{}' a value that no code of the mapping "
                         "uses; name it in 'send', or give it 'set' under "
                         "'variables'",

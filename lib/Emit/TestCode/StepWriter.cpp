@@ -15,9 +15,19 @@ Lines StepWriter::take() {
   return std::exchange(Steps, {});
 }
 
-void StepWriter::object(size_t Step, StringRef Why) {
-  if (Problem.empty())
-    Problem = fmt::format("step {}: {}", Step, Why);
+void StepWriter::object(size_t Step, StringRef Why, Loc Entry) {
+  if (!Problem.empty())
+    return;
+  Problem = fmt::format("step {}: {}", Step, Why);
+  ProblemAt = Entry ? Entry : Map.loc();
+}
+
+Loc StepWriter::placeOf(const Meaning &Is) const {
+  for (const MeaningTable *Table : {&Map.Events, &Map.Guards, &Map.Actions})
+    for (const MeaningTable::Entry &E : Table->entries())
+      if (&E.Is == &Is)
+        return E.Where;
+  return {};
 }
 
 void StepWriter::addCode(StringRef Verb, StringRef Name, const Snippet &Code,
@@ -41,13 +51,19 @@ void StepWriter::addArrangements(ArrayRef<StringRef> Events) {
 /// Whether the mapping says what \p Name is in this framework.
 bool StepWriter::isMapped(const Meaning &Is, size_t Step, StringRef What,
                           StringRef Name) {
+  if (!Problem.empty())
+    return false;
   if (Is.Kind == Meaning::Unmapped)
-    object(Step, fmt::format("the {} '{}' is not mapped; give it a meaning "
-                             "under '{}s' in the file of -mapping",
-                             What, Name, What));
+    object(Step,
+           fmt::format("the {} '{}' is not mapped; give it a meaning "
+                       "under '{}s' in the file of -mapping",
+                       What, Name, What),
+           placeOf(Is));
   else if (Is.Kind == Meaning::Run && Is.Code[F].empty())
-    object(Step, fmt::format("the {} '{}' is not mapped to any code for {}",
-                             What, Name, frameworkName()));
+    object(Step,
+           fmt::format("the {} '{}' is not mapped to any code for {}", What,
+                       Name, frameworkName()),
+           placeOf(Is));
   return Problem.empty();
 }
 

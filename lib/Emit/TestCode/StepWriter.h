@@ -18,8 +18,9 @@ public:
 
   /// The steps since the last call; a failure alone if there was a Problem.
   Lines take();
-  /// Notes why the test cannot run.
-  void object(size_t Step, StringRef Why);
+  /// Notes why the test cannot run. \p Entry is where the mapping could cure
+  /// it.
+  void object(size_t Step, StringRef Why, Loc Entry = {});
 
   void add(StringRef Key, ArrayRef<std::string> Fields = {}) {
     Steps.push_back(makeLine(Key, Fields));
@@ -39,9 +40,12 @@ public:
   const Framework F;
   /// The first objection to the test in hand.
   std::string Problem;
+  Loc ProblemAt;
 
 private:
   bool isMapped(const Meaning &Is, size_t Step, StringRef What, StringRef Name);
+  /// The line that gives \p Is, if any does.
+  Loc placeOf(const Meaning &Is) const;
 
   Alphabet &Names;
   TestPlan &Out;
