@@ -6,6 +6,10 @@
 #include "wright/IR/Fsm.h"
 #include "wright/Pass/Registry.h"
 
+#include "llvm/ADT/StringSet.h"
+
+#include <numeric>
+
 using namespace wright;
 
 Differ::Differ(PassContext &Ctx)
@@ -15,7 +19,11 @@ Differ::Differ(PassContext &Ctx)
            "{_sign} {kind} {subject}{?_arc|: {_arc}}{?at| ({at})}{?was|\n    "
            "was {was}}"
            "{?difference|\n    {?_alone|in it alone, "
-           "}{?trace|{trace:\n}}{?_atStart|at the start}: {difference}}"})) {}
+           "}{?trace|{trace:\n}}{?_atStart|at the start}: {difference}}"
+           "{?searchCutShort|\n    the search for a run of the whole system "
+           "reached its limit}"
+           "{?traceOmitted|\n    no trace: the search for one reached its "
+           "limit}"})) {}
 
 Differ::Pending &Differ::add(Sort How, StringRef Kind, StringRef Subject,
                              Loc Where, Record More) {
@@ -50,22 +58,94 @@ Record Differ::describeWitness(const std::vector<std::string> &Trace,
           {"_atStart", Trace.empty()}};
 }
 
-static Record describeChange(const Automaton &Graph,
-                             const Difference::Change &C) {
+static StateId targetOf(const Automaton &Graph, const Difference::Change &C) {
+  return Graph.Arcs[C.Arc].Target;
+}
+
+/// A state that only changed arcs enter, and whose one arc is a changed hidden
+/// step, decides nothing. For each state of one version, this gives the first
+/// that it leads to which is not like that.
+static std::vector<StateId> findPassages(const Automaton &Graph, bool IsAdded,
+                                         ArrayRef<Difference::Change> Changes) {
+  std::vector<uint32_t> OtherWaysIn(Graph.numStates());
+  ++OtherWaysIn[Graph.Initial];
+  for (const Arc &A : Graph.Arcs)
+    ++OtherWaysIn[A.Target];
+  auto Own = llvm::make_filter_range(Changes, [&](const Difference::Change &C) {
+    return C.IsAdded == IsAdded && C.Arc != NoIndex;
+  });
+  for (const Difference::Change &C : Own)
+    --OtherWaysIn[targetOf(Graph, C)];
+  std::vector<StateId> End(Graph.numStates());
+  std::iota(End.begin(), End.end(), 0);
+  auto Follow = [&](StateId S) {
+    while (End[S] != S)
+      S = End[S] = End[End[S]];
+    return S;
+  };
+  for (const Difference::Change &C : Own)
+    if (ArcInfo Info = Graph.info(C.Arc);
+        Graph.Arcs[C.Arc].Label == Tau && !Info.Guard && !Info.Action &&
+        Graph.arcs(C.From).size() == 1 && !OtherWaysIn[C.From] &&
+        !Graph.isFinal(C.From))
+      End[C.From] = Follow(targetOf(Graph, C));
+  for (StateId S = 0; S < End.size(); ++S)
+    End[S] = Follow(S);
+  return End;
+}
+
+static std::string spellChange(const Automaton &Graph, uint32_t Index,
+                               StringRef From, StringRef To) {
   static constexpr StringRef Flows[] = {"", "?", "!"};
-  std::string From = Graph.stateName(C.From);
+  ArcInfo Info = Graph.info(Index);
+  return fmt::format("{} -> {} : {}{}{}", From, To, Info.Marked ? "_" : "",
+                     Graph.describeArc(Index), Flows[size_t(Info.Flow)]);
+}
+
+/// The changes that say nothing once \p Ends are passed through: those out of a
+/// passage, and each pair of a removed and an added arc that are then one.
+static llvm::BitVector findIdle(const Automaton &Old, const Automaton &New,
+                                const Difference &Found,
+                                ArrayRef<std::vector<StateId>> Ends) {
+  llvm::BitVector Idle(Found.changes().size());
+  // Each arc in the new version's terms, and whether it leads into a passage.
+  llvm::StringMap<std::pair<size_t, bool>> Seen;
+  for (auto [I, C] : llvm::enumerate(Found.changes())) {
+    const Automaton &Graph = C.IsAdded ? New : Old;
+    ArrayRef<StateId> End = Ends[C.IsAdded];
+    Idle[I] = End[C.From] != C.From;
+    if (Idle[I] || C.Arc == NoIndex)
+      continue;
+    StateId From = C.From, To = End[targetOf(Graph, C)];
+    bool Passes = To != targetOf(Graph, C);
+    if (!C.IsAdded)
+      std::tie(From, To) =
+          std::pair(Found.partnerOf(From), Found.partnerOf(To));
+    auto [Twin, IsNew] = Seen.try_emplace(
+        spellChange(Graph, C.Arc, std::to_string(From), std::to_string(To)), I,
+        Passes);
+    auto [Other, OtherPasses] = Twin->second;
+    if (!IsNew && (Passes || OtherPasses) &&
+        Found.changes()[Other].IsAdded != C.IsAdded)
+      Idle.set(I).set(Other);
+  }
+  // Versions that differ always have a change.
+  return Idle.all() ? Idle.reset() : Idle;
+}
+
+/// \p To names the target of its arc, if it has one.
+static Record describeChange(const Automaton &Graph,
+                             const Difference::Change &C,
+                             const std::string &From, const std::string &To) {
   if (C.Arc == NoIndex)
     return {{"from", From}, {"_arc", From}};
   ArcInfo Info = Graph.info(C.Arc);
-  std::string To = Graph.stateName(Graph.Arcs[C.Arc].Target);
   return {{"from", From},
           {"event", Graph.Labels[Graph.Arcs[C.Arc].Label]},
           {"to", To},
           {"guard", Graph.Texts[Info.Guard]},
           {"action", Graph.Texts[Info.Action]},
-          {"_arc",
-           fmt::format("{} -> {} : {}{}{}", From, To, Info.Marked ? "_" : "",
-                       Graph.describeArc(C.Arc), Flows[size_t(Info.Flow)])}};
+          {"_arc", spellChange(Graph, C.Arc, From, To)}};
 }
 
 void Differ::addChanges(StringRef Subject, const Automaton &Old,
@@ -85,9 +165,34 @@ void Differ::addChanges(StringRef Subject, const Automaton &Old,
       Entry->second = Both->addNode({Old.stateName(S) + " (old)"});
     return Entry->second;
   };
-  for (const Difference::Change &C : Found.changes()) {
+  std::vector<StateId> Ends[] = {findPassages(Old, false, Found.changes()),
+                                 findPassages(New, true, Found.changes())};
+  llvm::StringSet<> AddedArcs;
+  for (const Difference::Change &C : Found.changes())
+    if (C.IsAdded && C.Arc != NoIndex)
+      AddedArcs.insert(spellChange(New, C.Arc, New.stateName(C.From),
+                                   New.stateName(Ends[1][targetOf(New, C)])));
+  // One name may stand for unlike states in the two versions.
+  auto MarkOld = [&](StateId S, std::string &Name) {
+    if (StateId Partner = Found.partnerOf(S); Partner == NoIndex)
+      Name += " (old)";
+    else if (New.stateName(Partner) != Name)
+      Name += fmt::format(" (now {})", New.stateName(Partner));
+  };
+  llvm::BitVector Idle = findIdle(Old, New, Found, Ends);
+  for (auto [I, C] : llvm::enumerate(Found.changes())) {
     const Automaton &Graph = C.IsAdded ? New : Old;
-    Record More = describeChange(Graph, C);
+    if (Idle[I])
+      continue;
+    StateId Target =
+        C.Arc == NoIndex ? C.From : Ends[C.IsAdded][targetOf(Graph, C)];
+    std::string From = Graph.stateName(C.From), To = Graph.stateName(Target);
+    if (!C.IsAdded && C.Arc != NoIndex &&
+        AddedArcs.contains(spellChange(Old, C.Arc, From, To))) {
+      MarkOld(C.From, From);
+      MarkOld(Target, To);
+    }
+    Record More = describeChange(Graph, C, From, To);
     Loc Where =
         C.Arc == NoIndex ? Graph.stateLoc(C.From) : Graph.info(C.Arc).Where;
     if (TracesLeft == 0) {
@@ -95,12 +200,15 @@ void Differ::addChanges(StringRef Subject, const Automaton &Old,
     } else {
       --TracesLeft;
       Difference::Witness W = Found.witness(C);
-      auto Played = Play ? Play(C.IsAdded, W.Events) : std::nullopt;
+      auto [Played, IsCutShort] =
+          Play ? Play(C.IsAdded, W.Events) : SystemRun();
       std::vector<std::string> Own;
       for (LabelId Event : W.Events)
         Own.push_back(Graph.Labels[Event].str());
       llvm::append_range(More, describeWitness(Played.value_or(Own), W.Outcome,
                                                Played || !Play));
+      if (IsCutShort)
+        More.push_back({"searchCutShort", true});
     }
     Pending &Row =
         add(Sort(C.IsAdded), C.Arc == NoIndex ? "final state" : "transition",
@@ -111,7 +219,7 @@ void Differ::addChanges(StringRef Subject, const Automaton &Old,
       Row.Edge = FirstEdge + C.Arc;
     else
       Row.Edge =
-          Both->addEdge({NodeOfOld(C.From), NodeOfOld(Old.Arcs[C.Arc].Target),
+          Both->addEdge({NodeOfOld(C.From), NodeOfOld(Target),
                          Old.describeArc(C.Arc), Picture::Line::Solid, Where});
   }
 }

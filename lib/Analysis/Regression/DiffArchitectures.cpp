@@ -20,11 +20,9 @@ public:
   explicit System(const Architecture &A) : A(A) {}
 
   /// A shortest run in which one part of an instance's body, or with NoIndex
-  /// all of it, takes just \p Events, as far as its own events go. Nothing if
-  /// there is none, or none is found soon.
-  std::optional<std::vector<std::string>> play(InstanceId Id, uint32_t Branch,
-                                               const LabelTable &Labels,
-                                               ArrayRef<LabelId> Events) {
+  /// all of it, takes just \p Events, as far as its own events go.
+  Differ::SystemRun play(InstanceId Id, uint32_t Branch,
+                         const LabelTable &Labels, ArrayRef<LabelId> Events) {
     constexpr uint64_t MaxStates = 20'000;
     if (!Search) {
       Net = compose(A);
@@ -34,7 +32,7 @@ public:
         llvm::find_if(Net.Parts, [&](auto &P) { return P.Owner == Id.Index; }) -
         Net.Parts.begin();
     if (First == Net.Parts.size())
-      return std::nullopt;
+      return {};
     std::vector<std::pair<uint32_t, LabelId>> Own{{Net.Syncs.size(), Tick}};
     for (auto [I, S] : llvm::enumerate(Net.Syncs))
       for (auto [Part, Label] : S.Parties)
@@ -46,16 +44,16 @@ public:
     // A branch ends by finishing, which need not end the system.
     if (Branch != NoIndex && !Events.empty() && Events.back() == Tick &&
         Net.Parts[First + Branch].Parent != NoIndex)
-      return std::nullopt;
+      return {};
     GoalSearch::Answer Found =
         Search->findShortest(Monitor::ofTrace(Events, Own), MaxStates);
     if (Found.Kind != GoalSearch::Answer::Found)
-      return std::nullopt;
+      return {.IsCutShort = Found.Kind == GoalSearch::Answer::Unknown};
     std::vector<std::string> Names;
     for (uint32_t Sync : Found.Run)
       if (Net.eventOf(Sync) != Tau)
         Names.push_back(Net.Events[Net.eventOf(Sync)].str());
-    return Names;
+    return {std::move(Names)};
   }
 
   const Architecture &A;
@@ -103,7 +101,7 @@ void SystemDiffer::compareProcesses(StringRef Subject,
                    return Owners[IsNew] ? Systems[IsNew].play(
                                               Owners[IsNew], Branches[IsNew],
                                               Graphs[IsNew]->Labels, Events)
-                                        : std::nullopt;
+                                        : Differ::SystemRun();
                  });
 }
 

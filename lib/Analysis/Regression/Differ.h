@@ -21,10 +21,15 @@ public:
     Record Row;
     uint32_t Node = NoIndex, Edge = NoIndex;
   };
-  /// Gives a run of the whole system in which a process of the old or the new
-  /// version takes some labels of its graph, if it finds one.
-  using Player = function_ref<std::optional<std::vector<std::string>>(
-      bool IsNew, ArrayRef<LabelId>)>;
+  /// The events of a run of the whole system, if one was found.
+  struct SystemRun {
+    std::optional<std::vector<std::string>> Events = {};
+    /// Whether the search ended at its limit.
+    bool IsCutShort = false;
+  };
+  /// Looks for a run in which a process of the old or the new version takes
+  /// some labels of its graph.
+  using Player = function_ref<SystemRun(bool IsNew, ArrayRef<LabelId>)>;
 
   explicit Differ(PassContext &Ctx);
 

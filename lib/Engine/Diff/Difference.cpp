@@ -193,7 +193,8 @@ Difference::Witness Difference::witness(const Change &C) {
   } else {
     Result.Outcome =
         Limit.exhausted()
-            ? "this takes the change; no short trace tells the versions apart"
+            ? "this takes the change; the search for a trace that tells the "
+              "versions apart reached its limit"
             : "this takes the change, which alters only when a choice is made";
   }
   for (LabelId Label : Way)
