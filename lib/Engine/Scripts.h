@@ -36,7 +36,7 @@ public:
     /// The first step at which no run finds what the script says, or NoIndex.
     size_t Difference = NoIndex;
     /// Whether some run finds something else, or the script leaves a value
-    /// open.
+    /// open. With a Judge, not all runs may have been tried.
     bool IsOpen = false;
     /// Whether the machine did not come to rest. Script is short then.
     bool IsEndless = false;
@@ -63,6 +63,13 @@ public:
   MachineSpace &space() const { return *Space; }
 
 private:
+  /// Follows at most \p MostStates after each step. Nothing if the others might
+  /// change the answer.
+  std::optional<Played> playWithin(size_t MostStates,
+                                   ArrayRef<ScriptStep> Script,
+                                   const LabelTable &Events, Judge Accepts,
+                                   bool Stops);
+
   const StateMachine &Machine;
   std::unique_ptr<MachineSpace> Space;
   Ways Walk;

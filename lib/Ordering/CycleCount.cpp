@@ -23,9 +23,7 @@ struct CycleList {
     ++Count;
   }
   bool isWithin(uint64_t MaxCycles) const {
-    // Bounds the memory where cycles are very long.
-    constexpr size_t MaxMembers = 20'000'000;
-    return Count <= MaxCycles && Members.size() <= MaxMembers;
+    return Count <= MaxCycles && Members.size() <= CycleCaps::MaxMembers;
   }
 };
 
@@ -179,11 +177,11 @@ static int tieRank(const LinkGraph &G, const Link &L) {
 }
 
 std::vector<uint32_t> order::pickByCycleCount(const LinkGraph &G, const Knot &K,
-                                              uint64_t MaxCycles, bool &Capped,
-                                              Budget &Work) {
+                                              uint64_t MaxCycles,
+                                              CycleCaps &Capped, Budget &Work) {
   CycleList Cycles;
   if (!CycleEnumerator(K, Work).run(MaxCycles, Cycles)) {
-    Capped = true;
+    (Cycles.Count > MaxCycles ? Capped.Cycles : Capped.Members) = true;
     Cycles = shortestCycles(K, MaxCycles, Work);
   }
   Digraph ArcsOf(Cycles.Count, Cycles.Members);

@@ -134,7 +134,7 @@ static void splitIntoKnots(ArrayRef<Knot::Arc> Arcs, uint32_t NumClasses,
 }
 
 bool order::cutGreedily(const LinkGraph &G, Method M, llvm::BitVector &IsCut,
-                        bool &Capped, Budget &Work) {
+                        CycleCaps &Capped, Budget &Work) {
   auto Pick = [&](const Knot &K) -> std::vector<uint32_t> {
     if (M.How == Strategy::Chen)
       return pickByCycleCount(G, K, M.MaxCycles, Capped, Work);

@@ -19,16 +19,16 @@ struct Knot {
 };
 
 /// Chen and Xiao's step: the arcs of \p K to cut, each in turn the weak one on
-/// the most cycles that remain. Sets \p Capped if there are more than
-/// \p MaxCycles, and then breaks only the shortest cycle through each arc.
+/// the most cycles that remain. Sets \p Capped if there are too many,
+/// and then breaks only the shortest cycle through each arc.
 std::vector<uint32_t> pickByCycleCount(const LinkGraph &G, const Knot &K,
-                                       uint64_t MaxCycles, bool &Capped,
+                                       uint64_t MaxCycles, CycleCaps &Capped,
                                        Budget &Work);
 
 /// Adds weak links to \p IsCut until no cycle is left, as \p M says. The other
 /// uncut links must form no cycle. Returns false if \p Work runs out.
 bool cutGreedily(const LinkGraph &G, Method M, llvm::BitVector &IsCut,
-                 bool &Capped, Budget &Work);
+                 CycleCaps &Capped, Budget &Work);
 
 } // namespace wright::order
 

@@ -87,8 +87,6 @@ LinkGraph::LinkGraph(const Ord &Graph, Restrictions Said)
   Digraph Parents = Graph.parents();
   std::vector<uint32_t> Ancestors;
   auto AddAncestorStubs = [&](uint32_t Number) {
-    // Looking further up would make a deep hierarchy quadratic.
-    constexpr size_t MaxAncestors = 256;
     Link &L = Links[Number];
     Ancestors.assign(1, L.To);
     for (size_t I = 0; I < std::min(Ancestors.size(), MaxAncestors); ++I) {
@@ -102,6 +100,9 @@ LinkGraph::LinkGraph(const Ord &Graph, Restrictions Said)
           L.Stubs.push_back(Up);
       }
     }
+    for (uint32_t Class :
+         llvm::drop_begin(Ancestors, std::min(Ancestors.size(), MaxAncestors)))
+      MayLackStubs |= !Parents[Class].empty();
   };
 
   for (uint32_t I = 0, Marked = 0; I < Links.size(); ++I) {

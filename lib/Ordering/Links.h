@@ -56,6 +56,10 @@ struct LinkGraph {
   std::vector<Link> Links;
   /// Whether any link is known to use a member. If not, each has coupling 1.
   bool KnowsMembers = false;
+  /// Looking further up for stubs would make a deep hierarchy quadratic.
+  static constexpr size_t MaxAncestors = 256;
+  /// Whether that left out some, so that a link may have more Stubs.
+  bool MayLackStubs = false;
 };
 
 } // namespace wright::order

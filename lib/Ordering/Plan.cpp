@@ -195,5 +195,12 @@ std::optional<Plan> order::makePlan(const LinkGraph &G, Method M,
   P.LowerBound = static_cast<double>(D.LowerBound);
   if (ByCoupling)
     P.LowerBound = P.Optimal ? P.Coupling : P.LowerBound / CouplingScale;
+  // Another stub may serve several cuts, or stand in where none is allowed.
+  if (G.MayLackStubs && !P.Cuts.empty() &&
+      (M.Minimize == Objective::Generic || G.Given.NoStub.any())) {
+    P.MayLackStubs = true;
+    P.Optimal = false;
+    P.LowerBound = ByCoupling ? 0 : 1;
+  }
   return P;
 }

@@ -32,6 +32,16 @@ struct Cut {
   uint32_t Stub;
 };
 
+/// What made Chen's strategy count only the shortest cycle through each link.
+struct CycleCaps {
+  /// Bounds the memory where cycles are very long.
+  static constexpr size_t MaxMembers = 20'000'000;
+  /// More than MaxCycles, or more than MaxMembers weak links on all of them.
+  bool Cycles = false, Members = false;
+
+  bool any() const { return Cycles || Members; }
+};
+
 struct Plan {
   /// Every class, first tested first. The cuts are exactly the links whose
   /// server comes after their client.
@@ -45,9 +55,9 @@ struct Plan {
   /// No plan with the fewest strong cuts has a lower objective.
   double LowerBound = 0;
   bool Optimal = false;
-  /// Whether Chen's strategy met more than MaxCycles, and so counted only the
-  /// shortest cycle through each link.
-  bool Capped = false;
+  /// Whether it is not Optimal because the graph may lack stubs.
+  bool MayLackStubs = false;
+  CycleCaps Capped;
 };
 
 /// Plans \p G, which must have no fixed cycle. Every strategy first cuts as few

@@ -284,6 +284,8 @@ TEST(Order, PublishedStrategiesAreValidAndNeverBeatTheOptimum) {
 TEST(Order, ChenEnumeratesEachCycleOnce) {
   Case C(0, 5, 100, /*AllKinds=*/false);
   LinkGraph G(C.Graph, C.Given);
-  EXPECT_FALSE(planWithin(G, {Strategy::Chen, Objective::Generic, 84}).Capped);
-  EXPECT_TRUE(planWithin(G, {Strategy::Chen, Objective::Generic, 83}).Capped);
+  EXPECT_FALSE(
+      planWithin(G, {Strategy::Chen, Objective::Generic, 84}).Capped.any());
+  EXPECT_TRUE(
+      planWithin(G, {Strategy::Chen, Objective::Generic, 83}).Capped.Cycles);
 }

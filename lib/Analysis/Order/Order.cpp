@@ -28,7 +28,7 @@ static void reportComparison(const LinkGraph &Links, const PlanOptions &Given,
     Out.say(fmt::format(
         Layout, IsExact ? fmt::format("{} {}", Name, Goal) : Name.str(),
         P->NumStubs, P->Cuts.size(), fmt::format("{:.2f}", P->Coupling),
-        P->Capped                ? "  shortest cycles only"
+        P->Capped.any()          ? "  shortest cycles only"
         : IsExact && !P->Optimal ? "  not proved"
                                  : ""));
     Rows.row({{"strategy", Name},
@@ -37,7 +37,7 @@ static void reportComparison(const LinkGraph &Links, const PlanOptions &Given,
               {"specific", P->Cuts.size()},
               {"coupling", P->Coupling},
               {"optimal", P->Optimal},
-              {"capped", P->Capped}});
+              {"capped", P->Capped.any()}});
   };
   Try(Strategy::Optimal, Objective::Generic);
   Try(Strategy::Optimal, Objective::Specific);

@@ -22,10 +22,15 @@ static std::string headline(const Plan &P, Method M, const Budget &Work) {
   StringRef Better = Less[static_cast<size_t>(M.Minimize)];
   if (P.Optimal)
     return fmt::format("{}; optimal: no order has {}", Line, Better);
-  return fmt::format("{}; not proved best: no order has {} than {:.{}f}\nthe "
-                     "search stopped at {}",
-                     Line, Better, P.LowerBound, ByCoupling ? 4 : 0,
-                     Work.explain());
+  return fmt::format(
+      "{}; not proved best: no order has {} than {:.{}f}\nthe "
+      "search stopped at {}",
+      Line, Better, P.LowerBound, ByCoupling ? 4 : 0,
+      P.MayLackStubs
+          ? fmt::format(
+                "the fixed limit of {} ancestors in which a stub is looked for",
+                LinkGraph::MaxAncestors)
+          : Work.explain());
 }
 
 namespace {
@@ -130,10 +135,14 @@ void order::reportPlan(const Planned &P, Method M, const Budget &Work,
   const Plan &Steps = P.Steps;
   Report &Out = Ctx.report();
   Out.say(headline(Steps, M, Work));
-  if (Steps.Capped)
+  if (Steps.Capped.Cycles)
     Out.say(fmt::format("a component has more than {}, so only its shortest "
                         "were counted; raise the cap with cycles=N",
                         counted(M.MaxCycles, "cycle")));
+  if (Steps.Capped.Members)
+    Out.say(fmt::format("a component's cycles together pass the fixed limit of "
+                        "{} links, so only its shortest were counted",
+                        CycleCaps::MaxMembers));
   if (Steps.NumStrongCuts)
     Out.say(fmt::format("{} had to be cut, to break cycles with no weak edge",
                         counted(Steps.NumStrongCuts, "strong dependency",
@@ -156,7 +165,7 @@ void order::reportPlan(const Planned &P, Method M, const Budget &Work,
   Out.data("optimal", Steps.Optimal);
   Out.data("dynamic", Dynamic);
   if (M.How == Strategy::Chen)
-    Out.data("capped", Steps.Capped);
+    Out.data("capped", Steps.Capped.any());
 
   ArrayRef<uint32_t> Order = ArrayRef(Steps.Order).drop_front(Skipped);
   Out.data("order", namesOf(Graph, Order));

@@ -154,8 +154,9 @@ private:
 };
 } // namespace
 
-/// Removes the clusters that hold no node.
-static void dropEmptyClusters(Picture &P) {
+/// Removes the clusters that hold no node, and those that lie too deep.
+static void pruneClusters(Drawing &Out) {
+  Picture &P = Out.Graph;
   llvm::BitVector Used(P.Clusters.size());
   for (const Picture::Node &N : P.Nodes)
     for (uint32_t C = N.Cluster; C != NoIndex && !Used[C];
@@ -176,6 +177,10 @@ static void dropEmptyClusters(Picture &P) {
     Kept.push_back({std::move(P.Clusters[C].Label), Parent});
     Depths.push_back(Depth);
   }
+  if (size_t Merged = Used.count() - Kept.size())
+    Out.Captions.push_back(fmt::format(
+        "Summarised: {} left out, past the limit of {} nested boxes.",
+        counted(Merged, "box", "boxes"), MaxDepth));
   P.Clusters = std::move(Kept);
   for (Picture::Node &N : P.Nodes)
     N.Cluster = Renumber(N.Cluster);
@@ -278,6 +283,6 @@ Drawing pictures::arrange(const Figure &Whole, ArrayRef<Mark> Marks,
         Shown.Edges.count(), counted(P.Edges.size(), "edge")));
   if (!IsWhole || !Whole.Caveat.empty())
     Out.Captions.emplace_back("-picture-limit=N draws more.");
-  dropEmptyClusters(Out.Graph);
+  pruneClusters(Out);
   return Out;
 }

@@ -5,6 +5,8 @@
 #include "Engine/Search.h"
 #include "wright/IR/Fsm.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace wright;
 
 static Datum merged(Datum Into, Datum More) {
@@ -146,8 +148,18 @@ ScriptPlayer::step(ArrayRef<StateId> From, const ScriptStep &Next,
 ScriptPlayer::Played ScriptPlayer::play(ArrayRef<ScriptStep> Script,
                                         const LabelTable &Events, Judge Accepts,
                                         bool Stops) {
-  constexpr size_t MostStates = 64;
+  // A few states mostly hold a run that fits, where all may be very many.
+  for (size_t MostStates = 64;; MostStates *= 8)
+    if (std::optional<Played> Result =
+            playWithin(MostStates, Script, Events, Accepts, Stops))
+      return std::move(*Result);
+}
+
+std::optional<ScriptPlayer::Played>
+ScriptPlayer::playWithin(size_t MostStates, ArrayRef<ScriptStep> Script,
+                         const LabelTable &Events, Judge Accepts, bool Stops) {
   Played Result;
+  bool HasDropped = false;
   std::vector<std::vector<Outcome>> Layers;
   std::vector<StateId> At{Space->initial()};
   for (const ScriptStep &Next : Script) {
@@ -164,12 +176,16 @@ ScriptPlayer::Played ScriptPlayer::play(ArrayRef<ScriptStep> Script,
     Result.IsOpen |=
         Fitting == All.begin() ? All.size() > 1 : Fitting != All.end();
     All.erase(std::max(Fitting, All.begin() + 1), All.end());
-    At.clear();
+    llvm::SmallSetVector<StateId, 4> Targets;
     for (const Outcome &O : All)
-      if (At.size() < MostStates && !llvm::is_contained(At, O.To))
-        At.push_back(O.To);
+      Targets.insert(O.To);
+    HasDropped |= Targets.size() > MostStates && Result.Difference == NoIndex;
+    At = Targets.getArrayRef().take_front(MostStates);
     Layers.push_back(std::move(All));
   }
+  if (HasDropped &&
+      (Result.Difference != NoIndex || (!Accepts && !Result.IsOpen)))
+    return std::nullopt;
   std::vector<Outcome *> Chain;
   for (std::vector<Outcome> &Layer : llvm::reverse(Layers)) {
     Chain.push_back(&*llvm::find_if(Layer, [&](const Outcome &O) {

@@ -317,9 +317,16 @@ private:
 };
 } // namespace
 
+std::string ClassFile::describeDamage() const {
+  if (!IsTooDeep)
+    return "a damaged class file";
+  return fmt::format("a class file whose annotations or constants nest deeper "
+                     "than the limit of {}",
+                     MaxDepth);
+}
+
 void AnnotationWalker::value(unsigned Depth) {
-  constexpr unsigned MaxDepth = 200;
-  Class.Damaged |= Depth > MaxDepth;
+  Class.checkDepth(Depth);
   if (Class.Damaged)
     return;
   uint32_t Kind = visit(Item::Number, In.u1());

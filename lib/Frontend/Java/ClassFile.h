@@ -141,6 +141,15 @@ public:
   /// Empty for a method without code.
   Code decode(const Member &Method) const;
 
+  /// Marks the class as damaged if annotations or constants nest \p Depth deep,
+  /// and that is past the limit.
+  void checkDepth(unsigned Depth) const {
+    IsTooDeep |= Depth > MaxDepth;
+    Damaged |= IsTooDeep;
+  }
+  /// What a damaged class is, for a message.
+  std::string describeDamage() const;
+
   /// Calls \p Visit on each index into the pool and each number that the
   /// annotations in \p A hold, saying which it is. Returns false if \p A is no
   /// attribute of annotations.
@@ -161,6 +170,8 @@ public:
   mutable bool Damaged = false;
 
 private:
+  static constexpr unsigned MaxDepth = 200;
+  mutable bool IsTooDeep = false;
   /// The texts that differ from their bytes.
   std::vector<std::unique_ptr<std::string>> Recoded;
 

@@ -50,10 +50,9 @@ private:
 } // namespace
 
 uint64_t Hasher::constant(uint32_t Index, unsigned Depth) {
-  // Only dynamic constants nest deeper than four.
-  constexpr unsigned MaxDepth = 200;
   const Constant &C = Class.constant(Index);
-  Class.Damaged |= Depth > MaxDepth;
+  // Only dynamic constants nest deeper than four.
+  Class.checkDepth(Depth);
   if (Class.Damaged || C.Kind == Tag::Unused)
     return 0;
   if (Known[Index].has_value())

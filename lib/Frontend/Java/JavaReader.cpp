@@ -93,7 +93,7 @@ void JavaReader::loadClass(StringRef Bytes, Loc Where, StringRef Entry) {
     return;
   noteNesting(File);
   if (File.Damaged)
-    reportBad(Where, Entry, "a damaged class file");
+    reportBad(Where, Entry, File.describeDamage());
   else
     Classes.push_back({std::move(File), Where, Entry});
 }
@@ -315,7 +315,7 @@ void JavaReader::build() {
       Loads.addClass(Number, Class->File, Bodies);
     }
     if (Class->File.Damaged)
-      reportBad(Class->Where, Class->Entry, "a damaged class file");
+      reportBad(Class->Where, Class->Entry, Class->File.describeDamage());
   }
   for (auto [Number, Hash] : llvm::enumerate(Hashes))
     Graph.classAt(Number).Hash = fmt::format("{:016x}", Hash);

@@ -31,6 +31,8 @@ private:
     llvm::DenseSet<Method> Callable, OwnCalls;
     /// Whether it has an ancestor in a library, which may call anything.
     bool ExtendsLibrary = false;
+    /// Whether it has more ancestors than were looked at.
+    bool IsCutShort = false;
   };
 
   const Facts &about(const FoldedClass *Class);
@@ -38,11 +40,17 @@ private:
   /// \p IsHidden, the ORD does not show that the one descends from the other.
   void answer(uint32_t Owner, const FoldedClass *Called, Method M,
               bool IsHidden);
+  /// If not all ancestors of \p Called were looked at, notes that any of them
+  /// may run code of \p Owner. Each class on the way names only its parents,
+  /// which keeps a deep hierarchy linear.
+  void answerPastLimit(uint32_t Owner, const FoldedClass *Called);
 
   const MethodSpeller &Speller;
   Ord &Graph;
   llvm::StringMap<const FoldedClass *> ByName;
   std::map<const FoldedClass *, Facts> Known;
+  /// The classes that are noted as called by their parents.
+  llvm::DenseSet<const FoldedClass *> Chained;
 };
 } // namespace
 
@@ -81,7 +89,26 @@ auto OverrideFinder::about(const FoldedClass *Class) -> const Facts & {
       if (isVirtual(M))
         F.Callable.insert({M.Name, M.Descriptor});
   }
+  F.IsCutShort = F.Lineage.size() > MaxAncestors;
   return F;
+}
+
+void OverrideFinder::answerPastLimit(uint32_t Owner,
+                                     const FoldedClass *Called) {
+  if (!about(Called).IsCutShort)
+    return;
+  SmallVector<std::pair<uint32_t, const FoldedClass *>> Pending{
+      {Owner, Called}};
+  while (!Pending.empty()) {
+    auto [Below, Above] = Pending.pop_back_val();
+    if (Below != Above->Owner)
+      Graph.addCalledBy(Below, Graph.className(Above->Owner));
+    if (!Chained.insert(Above).second)
+      continue;
+    for (StringRef Name : Above->File->Supertypes)
+      if (const FoldedClass *Parent = ByName.lookup(Name))
+        Pending.emplace_back(Above->Owner, Parent);
+  }
 }
 
 void OverrideFinder::answer(uint32_t Owner, const FoldedClass *Called, Method M,
@@ -106,6 +133,7 @@ void OverrideFinder::answer(uint32_t Owner, const FoldedClass *Called, Method M,
 /// Folding hides the inheritance to and from nested classes, so an override
 /// that goes through one names the class that is called: MEMBER@CLASS.
 void OverrideFinder::addOwnMethods(const FoldedClass &Class) {
+  answerPastLimit(Class.Owner, &Class);
   auto Lineage = about(&Class).Lineage.getArrayRef();
   bool IsHidden =
       llvm::any_of(Lineage, [](const FoldedClass *C) { return C->IsNested; });
@@ -154,10 +182,12 @@ void OverrideFinder::addLambdas(const FoldedClass &Class) {
                    &Spelling = File.constant(C.Second);
     const FoldedClass *Made =
         ByName.lookup(File.text(Spelling.Second).split(")L").second.rtrim(';'));
-    if (Made && Type.Kind == Tag::MethodType)
-      for (const FoldedClass *Called : about(Made).Lineage)
-        answer(Class.Owner, Called,
-               {File.text(Spelling.First), File.text(Type.First)}, true);
+    if (!Made || Type.Kind != Tag::MethodType)
+      continue;
+    answerPastLimit(Class.Owner, Made);
+    for (const FoldedClass *Called : about(Made).Lineage)
+      answer(Class.Owner, Called,
+             {File.text(Spelling.First), File.text(Type.First)}, true);
   }
 }
 

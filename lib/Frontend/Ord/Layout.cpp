@@ -97,11 +97,14 @@ std::optional<Sheet> triples::findSheet(const Source &File,
     // The last full row that is no triple: a header in words we do not know.
     std::optional<std::pair<size_t, Loc>> Unknown;
     bool IsOrdered = false;
-    for (size_t Number = 1; Number <= MaxPreamble && !Ahead.atEnd(); ++Number) {
+    for (size_t Number = 1, Last = MaxPreamble;
+         Number <= Last && !Ahead.atEnd(); ++Number) {
       Ahead.readCells(Delimiter, Cells);
+      bool IsBlank =
+          llvm::all_of(Cells, [](const Word &W) { return W.Text.empty(); });
+      Last += IsBlank;
       // Only a .csv file may have titles; elsewhere they would be classes.
-      if (!IsCsv &&
-          llvm::any_of(Cells, [](const Word &W) { return !W.Text.empty(); }) &&
+      if (!IsCsv && !IsBlank &&
           (Cells[0].Text.contains('=') || !readHeader(Cells, Layout)))
         break;
       if (Cells.size() < 3)
@@ -220,6 +223,11 @@ bool triples::isHeader(ArrayRef<Word> Words) {
   return Words.size() == 3 && llvm::all_of(llvm::seq(3U), [&](uint32_t Part) {
            return tripleColumn(Words[Part].Text) == Part;
          });
+}
+
+bool triples::namesColumns(ArrayRef<Word> Words) {
+  Sheet Unused{','};
+  return readHeader(Words, Unused);
 }
 
 bool triples::isData(ArrayRef<Word> Words) {

@@ -18,7 +18,7 @@ std::optional<Dependency> parseKind(StringRef Text);
 /// Turns a sentence such as `Order depends on Cart` into a triple.
 void arrangeSentence(Row &Words);
 
-/// The most rows that may stand above the data.
+/// The most rows that may stand above the data, besides comments and blanks.
 inline constexpr size_t MaxPreamble = 20;
 
 /// How a spreadsheet is laid out.
@@ -40,6 +40,8 @@ void readRow(const Sheet &Layout, Scanner &In,
 
 /// Whether \p Words name the three columns of a triple, in order.
 bool isHeader(ArrayRef<Word> Words);
+/// The same in any order, and among other columns.
+bool namesColumns(ArrayRef<Word> Words);
 /// Whether \p Words are a dependency, or say something of a class.
 bool isData(ArrayRef<Word> Words);
 /// Whether \p Words, which stand above the data of \p Graph, can only be a

@@ -223,20 +223,51 @@ bool ListReader::readVersion(ArrayRef<Word> Words) {
   return true;
 }
 
+/// Reports a header between \p Ahead, which is past the rows that may hold one,
+/// and the data. \p AfterTitles, it also reports a further title.
+static bool refuseLateHeader(Scanner &Ahead, bool AfterTitles,
+                             Diagnostics &Diags) {
+  Loc Late;
+  for (Row Words; !Ahead.atEnd();) {
+    Ahead.readWords(Words);
+    arrangeSentence(Words);
+    bool IsHeader = namesColumns(Words);
+    if (!Late &&
+        (IsHeader || (AfterTitles && Words.size() > 1 && !isData(Words))))
+      Late = placeOf(Words);
+    if (!IsHeader && !isData(Words))
+      continue;
+    if (Late)
+      Diags.error(Late,
+                  "this is past the limit of {} rows for titles and a header; "
+                  "start titles with '#'",
+                  MaxPreamble);
+    return bool(Late);
+  }
+  return false;
+}
+
 void ListReader::readLines() {
   Row Words;
   // A name alone is a class, unless a header follows.
   Scanner Ahead(File, nullptr);
   size_t Header = 0, Data = MaxPreamble + 1;
+  bool HasTitles = false, HasData = false;
   for (size_t Number = 1; Number < Data && !Header && !Ahead.atEnd();
        ++Number) {
     Ahead.readWords(Words);
     arrangeSentence(Words);
+    HasData = isData(Words);
     if (isHeader(Words))
       Header = Number;
-    else if (isData(Words))
+    else if (HasData)
       Data = Number;
+    // Comments and blank lines do not count.
+    Data += Words.empty();
+    HasTitles |= Words.size() > 1;
   }
+  if (!Header && !HasData && refuseLateHeader(Ahead, HasTitles, Diags))
+    return;
   for (size_t Number = 1;
        !In.atEnd() && !IsRefused && !Diags.hasTooManyErrors(); ++Number) {
     In.readWords(Words);

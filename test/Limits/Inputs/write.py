@@ -236,6 +236,27 @@ def write_lineage(path, count):
             )
 
 
+def out_of_phase(half):
+    """`a` waits for two rings that turn together, and never both offer `go`."""
+    return (
+        "Type Any = t -> Any [] go -> Any\n"
+        "Component A Port P = Any Computation = P.go -> (x -> STOP)\n"
+        "Component B Port P = Any Computation = S[0] where\n"
+        "S[0] = P.t -> S[1] [] P.go -> STOP\n"
+        f"S[i] = P.t -> S[(i + 1) mod {2 * half}]\n"
+        "Connector K Role X = Any Role Y = Any Glue = S[0] where\n"
+        "S[1] = Y.t -> S[2] [] Y.go -> X.go -> STOP\n"
+        f"S[i] = Y.t -> S[(i + 1) mod {2 * half + 2}]\n"
+        "Instances a : A b : B k : K Attachments a.P as k.X b.P as k.Y\n"
+    )
+
+
+def before_ring(choice, size):
+    """CHOICE leads to states 3 and 4, and they to a ring of SIZE states."""
+    ring = [f"({5 + i},e,{5 + (i + 1) % size})" for i in range(size)]
+    return graph(size + 5, "\n".join([*choice.split(), "(3,c,5)", "(4,d,5)", *ring]))
+
+
 # These take a size, so that a test can stand on each side of a limit.
 SIZED = {
     "titles.csv": lambda n: each("title {i}", n) + "\nfrom,to,kind\nA,B,As\n",
@@ -286,6 +307,19 @@ SIZED = {
     "label.aut": lambda n: graph(2, f"(0,{'x' * n},1)"),
     "words.puml": lambda n: uml("[*] --> a\na --> b : " + "word " * n),
     "line.aut": lambda n: graph(n + 1, each("({i},e,{j})", n)),
+    "hidden.aut": lambda n: graph(n + 2, each("({i},tau,{j})", n) + f"\n({n},a,{n + 1})"),
+    "maybe.aut": lambda n: graph(n + 1, each("({i},tau,{j})\n({i},a,{j})", n)),
+    "same.trace": lambda n: "a\n" * n,
+    "forks.aut": lambda n: before_ring("(0,a,1) (0,a,2) (1,b,3) (2,b,4)", n),
+    "joins.aut": lambda n: before_ring("(0,a,1) (1,b,3) (1,b,4)", n),
+    "phases.wrt": out_of_phase,
+    "memory.puml": lambda n: uml(
+        "[*] --> a : / n = 0\nstate p {\n[*] --> s0\n"
+        + each("state s{i}", n)
+        + "\n}\n"
+        + each("a --> s{i} : go\ns{i} --> out : [n == 0] / n = 1", n)
+        + "\nout --> p[H] : back"
+    ),
     "tail.aut": lambda n: graph(
         1001, each("({i},a,{j})", 1000) + "\n" + each("(1000,b{i},1000)", n)
     ),

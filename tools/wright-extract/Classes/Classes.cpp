@@ -228,6 +228,11 @@ static void extractClasses(Session &S, raw_ostream &OS) {
       D.note({}, "build the project first if it generates sources; "
                  "-keep-going uses what does parse");
   }
+  for (const auto &[File, Line] : All.CutShort)
+    S.Diags.warning({},
+                    "the field at {}:{} holds more than the limit of {} types, "
+                    "so a class that it holds may count as only used",
+                    File, Line, Facts::MaxHeldTypes);
   std::unique_ptr<Ord> Graph = All.toOrd("classes");
   if (!S.Diags.numErrors() && Graph->numClasses() == 0)
     S.Diags.error({}, "these sources define no class");

@@ -262,8 +262,9 @@ void Collector::addHeld(CXType Type, CXCursor At, Dependency Kind) {
                clang_equalCursors(outermost(Class), CurrentTop)) {
       // The project's own templates show by their fields what they hold, and so
       // do the holder's own nested classes.
-      constexpr size_t MaxTypes = 1000;
-      if (Seen.size() < MaxTypes)
+      if (Seen.size() >= Facts::MaxHeldTypes)
+        Found.CutShort.emplace(placeOf(At).File->Path, placeOf(At).Line);
+      else
         clang_Type_visitFields(
             Next,
             [](CXCursor Field, CXClientData Data) {

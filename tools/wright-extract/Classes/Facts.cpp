@@ -15,6 +15,7 @@ void Mention::merge(const Mention &Other) {
 
 void Facts::merge(Facts &&Other) {
   Outsiders.merge(Other.Outsiders);
+  CutShort.merge(Other.CutShort);
   Entities.merge(Other.Entities);
   for (auto &[Key, More] : Other.Entities) {
     Entity &E = Entities[Key];

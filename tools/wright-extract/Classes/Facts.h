@@ -52,6 +52,10 @@ struct Facts {
   std::map<std::string, Entity> Entities;
   /// The keys of entities that are mentioned but are not the project's.
   std::set<std::string> Outsiders;
+  /// The most types in which the classes that a field holds are looked for, and
+  /// the file and line of each field that has more.
+  static constexpr size_t MaxHeldTypes = 1000;
+  std::set<std::pair<std::string, unsigned>> CutShort;
 
   void merge(Facts &&Other);
   std::unique_ptr<Ord> toOrd(std::string Name) const;
