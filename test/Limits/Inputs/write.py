@@ -307,7 +307,7 @@ SIZED = {
     "label.aut": lambda n: graph(2, f"(0,{'x' * n},1)"),
     "words.puml": lambda n: uml("[*] --> a\na --> b : " + "word " * n),
     "line.aut": lambda n: graph(n + 1, each("({i},e,{j})", n)),
-    "hidden.aut": lambda n: graph(n + 2, each("({i},tau,{j})", n) + f"\n({n},a,{n + 1})"),
+    "hidden.aut": lambda n: graph(n + 1, each("({i},tau,{j})", n) + f"\n({n},a,{n})"),
     "maybe.aut": lambda n: graph(n + 1, each("({i},tau,{j})\n({i},a,{j})", n)),
     "same.trace": lambda n: "a\n" * n,
     "forks.aut": lambda n: before_ring("(0,a,1) (0,a,2) (1,b,3) (2,b,4)", n),
