@@ -245,7 +245,7 @@ bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
 
 GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit,
                                     bool IsBrief) {
-  constexpr uint64_t MostForReasons = 500'000;
+  constexpr uint64_t MostForReasons = 2'000'000;
   Answer Result = dash(Goal, nullptr, StateLimit, false);
   if (Result.Kind == Answer::Found ||
       (Result.Kind == Answer::Impossible && ForReasons > MostForReasons))

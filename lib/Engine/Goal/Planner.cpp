@@ -12,6 +12,9 @@
 
 using namespace wright;
 
+/// To make a state costs about as many steps of an estimate.
+static constexpr uint64_t WorkPerVisit = 8;
+
 Planner::Planner(const Network &Net)
     : Flat(Net), Distance(Flat), Needed(Flat) {}
 
@@ -105,6 +108,7 @@ Planner::postponeWatched(std::vector<Estimate::Move> Plan) const {
 std::optional<Planner::Position>
 Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
   SmallVector<uint32_t, 2> Movers = moversOf(Next);
+  Visited += WorkPerVisit;
   Steps.clear();
   Space->appendSteps(From.State,
                      Next.Sync == NoIndex       ? Space->tauCause(Movers[0])
@@ -270,7 +274,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       return;
     Known->second = N.Events;
     Nodes.push_back(N);
-    ++Visited;
+    Visited += WorkPerVisit;
     if (HasAdvanced && !IsMatch) {
       Open.emplace(false, Nodes[N.Parent].Cost, 0, Nodes.size() - 1);
       return;
