@@ -252,20 +252,27 @@ std::optional<Offers> Version::jointOffers(const Position &At,
                                            ArrayRef<uint32_t> Names,
                                            bool OthersCanTick) {
   constexpr size_t MaxCombinations = 4096;
-  // Until the end, a set lists each move once for every party that offers it.
-  Offers Joint;
-  Joint.Acceptances.emplace_back();
-  size_t NumInside = 0;
+  std::vector<std::pair<uint32_t, Offers>> Inside;
+  size_t Combinations = 1;
   for (uint32_t Name : Names) {
     uint32_t Index = partNamed(Name);
     if (Index == NoIndex)
       continue;
-    ++NumInside;
-    const Part &P = Parts[Index];
-    Offers Own = P.Sets->offers(At[Index]);
-    if (NumInside > 1 &&
-        Joint.Acceptances.size() * Own.Acceptances.size() > MaxCombinations)
+    Inside.emplace_back(Index, Parts[Index].Sets->offers(At[Index]));
+    Combinations *= Inside.back().second.Acceptances.size();
+    if (Inside.size() > 1 && Combinations > MaxCombinations)
       return std::nullopt;
+  }
+  // The choices come last, so that fewer sets are copied.
+  llvm::stable_sort(Inside, [](const auto &A, const auto &B) {
+    return A.second.Acceptances.size() < B.second.Acceptances.size();
+  });
+  // Until the end, a set lists each move once for every party that offers it.
+  Offers Joint;
+  Joint.Acceptances.emplace_back();
+  const size_t NumInside = Inside.size();
+  for (const auto &[Index, Own] : Inside) {
+    const Part &P = Parts[Index];
     auto Add = [&](Offers::Set &Into, const Offers::Set &Labels) {
       for (LabelId Label : Labels)
         llvm::append_range(Into, P.MovesOf[Label]);
@@ -292,7 +299,7 @@ std::optional<Offers> Version::jointOffers(const Position &At,
   };
   auto KeepAgreed = [&](Offers::Set &Set) {
     Offers::Set Listed = std::exchange(Set, {});
-    llvm::sort(Listed);
+    std::sort(Listed.begin(), Listed.end());
     for (auto *It = Listed.begin(); It != Listed.end();) {
       auto *End = std::upper_bound(It, Listed.end(), *It);
       auto [Entry, IsNew] = Known.try_emplace(*It);
