@@ -74,10 +74,14 @@ void OptionSet::addChoice(StringRef Name, size_t Default,
 bool OptionSet::set(StringRef Pass, StringRef Key,
                     std::optional<StringRef> Text, Diagnostics &Diags) {
   auto O = llvm::find_if(Options, [&](auto &O) { return O.Name == Key; });
-  if (O == Options.end() && !Text) {
-    O = llvm::find_if(
+  // A word alone is a flag or a value, also if a parameter is called the same.
+  if (!Text && (O == Options.end() || !O->Meta.empty())) {
+    auto Taker = llvm::find_if(
         Options, [&](auto &O) { return llvm::is_contained(O.Values, Key); });
-    Text = Key;
+    if (Taker != Options.end()) {
+      O = Taker;
+      Text = Key;
+    }
   }
   if (O == Options.end()) {
     std::vector<StringRef> Known;
