@@ -104,7 +104,6 @@ private:
   uint32_t after(const Position &At, Network::Party P) {
     return Parts[P.Part].Sets->after(At[P.Part], P.Label);
   }
-  /// For a network.
   bool isPossible(const Position &At, Move &M);
   uint32_t keyOf(StringRef Event, ArrayRef<Network::Party> Parties,
                  ArrayRef<uint32_t> Without);

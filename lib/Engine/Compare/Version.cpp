@@ -160,19 +160,23 @@ std::unique_ptr<Version> Version::open(const Lts &L, Vocabulary &Words,
 
 void Version::findEnabled(const Position &At, uint32_t Event,
                           SmallVectorImpl<uint32_t> &Out) {
-  // One event of a machine may have far more variants than any state has arcs.
-  if (Text) {
-    if (Event != NoIndex || !Automatic.empty())
-      for (const Arc &A : Parts[0].Sets->arcs(At[0]))
-        if (uint32_t Index = Parts[0].MovesOf[A.Label].front();
-            Moves[Index].Event == Event)
-          Out.push_back(Index);
+  if (Event == NoIndex && Automatic.empty())
     return;
-  }
+  // Listing a machine's arcs also adds the variants that they have.
+  ArrayRef<Arc> Arcs = Text ? Parts[0].Sets->arcs(At[0]) : std::nullopt;
   if (Event != NoIndex && Event >= MovesOfEvent.size())
     return;
-  for (uint32_t Index :
-       Event == NoIndex ? ArrayRef(Automatic) : ArrayRef(MovesOfEvent[Event]))
+  ArrayRef<uint32_t> Candidates =
+      Event == NoIndex ? ArrayRef(Automatic) : ArrayRef(MovesOfEvent[Event]);
+  // One event of a machine may have far more variants than any state has arcs.
+  if (Text && Arcs.size() < Candidates.size()) {
+    for (const Arc &A : Arcs)
+      if (uint32_t Index = Parts[0].MovesOf[A.Label].front();
+          Moves[Index].Event == Event)
+        Out.push_back(Index);
+    return;
+  }
+  for (uint32_t Index : Candidates)
     if (isPossible(At, Moves[Index]))
       Out.push_back(Index);
 }
