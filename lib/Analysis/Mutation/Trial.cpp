@@ -7,6 +7,8 @@
 
 #include "Trial.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <set>
 
 using namespace wright;
@@ -34,15 +36,30 @@ StateId Observed::Piece::after(StateId Node, LabelId Event) const {
   return Found != Arcs.end() && Found->Label == Event ? Found->Target : NoIndex;
 }
 
-bool Trial::looksAlike(StateId Own, StateId Mutated) const {
-  const Oracle::Part &Was = Model.Pieces[Changed].Is, &Is = Mutant.Is;
+const Trial::Contrast &Trial::contrast(uint32_t Index, StateId Own,
+                                       StateId Mutated) const {
+  auto [Entry, IsNew] = Contrasts.try_emplace({Index, Own, Mutated});
+  Contrast &Found = Entry->second;
+  if (!IsNew)
+    return Found;
+  const Oracle::Part &Was = Model.Pieces[Index].Is,
+                     &Is = piece(Wrong, Index).Is;
   auto Labels = [&](const Oracle::Part &P, StateId Node) {
     return llvm::make_filter_range(
         llvm::map_range(P.Table.arcs(Node), [](Arc A) { return A.Label; }),
         [&](LabelId Event) { return Model.Flow[Event] != Direction::None; });
   };
-  return Was.Offers[Own] == Is.Offers[Mutated] &&
-         llvm::equal(Labels(Was, Own), Labels(Is, Mutated));
+  Found.LooksAlike = Was.Offers[Own] == Is.Offers[Mutated] &&
+                     llvm::equal(Labels(Was, Own), Labels(Is, Mutated));
+  for (const Arc &A : Is.Table.arcs(Mutated))
+    if (Model.Flow[A.Label] == Direction::Output &&
+        Model.Pieces[Index].after(Own, A.Label) == NoIndex)
+      Found.ExtraOutputs.push_back(A.Label);
+  return Found;
+}
+
+bool Trial::looksAlike(StateId Own, StateId Mutated) const {
+  return contrast(Changed, Own, Mutated).LooksAlike;
 }
 
 bool Trial::looksAlike(const Position &At) const {
@@ -177,24 +194,24 @@ bool Trial::mustSpeak(const Position &At, Side In, uint32_t Index,
 
 bool Trial::anyForbidden(const Position &At,
                          function_ref<bool(LabelId)> Accepts) const {
+  // Some party lacks such an output in the model alone, and that one is astray.
   return anyAstray(At, [&](uint32_t Index) {
     return llvm::any_of(
-        piece(Wrong, Index).Is.Table.arcs(node(At, Wrong, Index)), [&](Arc A) {
-          return Model.Flow[A.Label] == Direction::Output &&
-                 can(At, Wrong, A.Label) && !can(At, Right, A.Label) &&
-                 Accepts(A.Label);
-        });
+        contrast(Index, At[Index], node(At, Wrong, Index)).ExtraOutputs,
+        [&](LabelId Event) { return can(At, Wrong, Event) && Accepts(Event); });
   });
 }
 
 static bool anyEvent(LabelId /*Event*/) { return true; }
 
 bool Trial::owesOutput(const Position &At) const {
+  llvm::SmallDenseSet<uint32_t, 8> Asked;
   return anyAstray(At, [&](uint32_t Index) {
     for (ArrayRef<LabelId> Offer : Model.Pieces[Index].Is.Offers[At[Index]])
       for (LabelId Event : Offer)
         for (uint32_t Party : Model.Parties[Event])
-          if (isHeeded(Party) && mustSpeak(At, Right, Party, anyEvent))
+          if (isHeeded(Party) && Asked.insert(Party).second &&
+              mustSpeak(At, Right, Party, anyEvent))
             return true;
     return false;
   });

@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/SetVector.h"
 
+#include <map>
+
 namespace wright {
 
 /// The clusters of a network as deterministic tables, in the network's events.
@@ -61,6 +63,14 @@ public:
 private:
   enum Side : uint8_t { Right, Wrong };
 
+  /// How a piece's node in the mutant differs from its node in the model.
+  struct Contrast {
+    bool LooksAlike = false;
+    SmallVector<LabelId, 2> ExtraOutputs;
+  };
+
+  const Contrast &contrast(uint32_t Index, StateId Own, StateId Mutated) const;
+
   const Observed::Piece &piece(Side In, uint32_t Index) const {
     return In == Wrong && Index == Changed ? Mutant : Model.Pieces[Index];
   }
@@ -98,6 +108,7 @@ private:
   llvm::SmallSetVector<uint32_t, 8> Near;
   /// Where anyPiece() starts, since a run seldom moves far in one step.
   mutable uint32_t LastAccepted = 0;
+  mutable std::map<std::tuple<uint32_t, StateId, StateId>, Contrast> Contrasts;
 };
 
 } // namespace wright
