@@ -154,7 +154,10 @@ TEST(GoalSearch, AgreesWithExhaustiveSearch) {
     ASSERT_EQ(Search.findShortest(Goal, UINT32_MAX).Run.size(), Shortest);
     MonitorSet Watch({&Goal}, Net.Syncs.size());
     MonitorSet::Position At;
-    for (uint32_t Sync : Found.Run) {
+    // A planned run may pass a match on the way to the one that it aims at.
+    const std::vector<uint32_t> First = Goal.findMatch(Found.Run);
+    ASSERT_FALSE(First.empty());
+    for (uint32_t Sync : ArrayRef(Found.Run).take_front(First.back() + 1)) {
       ASSERT_FALSE(Watch.matched()[0]);
       Watch.step(At, Sync);
     }
