@@ -124,10 +124,12 @@ MonitorSet::MonitorSet(ArrayRef<const Monitor *> Monitors, size_t NumSyncs)
       addBits(Own, Bit / 64, maskOf(Bit));
       BitOf[Node] = Bit++;
     }
+    // A Sync with several arcs is listed for each, and its words must ascend.
     for (ArrayRef<uint32_t> Syncs : All.Watched[Group])
-      for (uint32_t Sync : Syncs)
-        for (auto [Word, Bits] : Own)
-          addBits(Effects[Sync].Leaves, Word, Bits);
+      for (auto [I, Sync] : llvm::enumerate(Syncs))
+        if (I == 0 || Syncs[I - 1] != Sync)
+          for (auto [Word, Bits] : Own)
+            addBits(Effects[Sync].Leaves, Word, Bits);
   }
   for (auto [Sync, From, To] : All.Arcs)
     Effects[Sync].Arcs.emplace_back(BitOf[From],
