@@ -9,7 +9,7 @@
 
 namespace wright {
 
-/// Works on networks that are far too large to list, by six means.
+/// Works on networks that are far too large to list, by these means.
 ///
 /// - It fetches the parties of each step in turn, which is all that most goals
 ///   need.
@@ -20,8 +20,10 @@ namespace wright {
 /// - It moves only the parts that the goal is waiting on (a stubborn set), so
 ///   independent parts are not interleaved.
 /// - It searches the parts around the goal with all others left free. That
-///   allows more than the network does, so a goal that is out of reach there is
-///   proved so.
+///   proves the goal impossible, or gives a run for the others to supply.
+/// - Once goals have cost much, it rules out the states that break a count,
+///   looks at just one round of parts that work in rounds, and makes one graph
+///   of all the network's runs, or of random ones.
 /// - At last, it reduces the network and the monitor part by part.
 class GoalSearch {
 public:
@@ -44,8 +46,9 @@ public:
                       const llvm::BitVector *Disliked = nullptr);
   ~GoalSearch();
 
-  /// No one search makes more than \p StateLimit states. With \p IsBrief, it
-  /// gives up where it would widen its searches.
+  /// No one search makes more than \p StateLimit states, and it widens them
+  /// only while all together cost less than one such may. With \p IsBrief, it
+  /// never widens them.
   Answer find(const Monitor &Goal, uint64_t StateLimit, bool IsBrief = false);
   /// A brief search, without proofs, for a run that takes none of the flat arcs
   /// in \p Avoided.
@@ -59,33 +62,55 @@ public:
   uint64_t work() const;
 
 private:
-  std::vector<uint32_t> partsAround(const Monitor &Goal, unsigned Radius) const;
+  class Attempt;
+  friend class Rounds;
+  enum Means : uint8_t {
+    ByErrands,
+    ByPlan,
+    ByRound,
+    ByPiece,
+    ByWalk,
+    ByNeighbours,
+    ByListing,
+    BySearch,
+    ByReduction
+  };
 
   /// Only runs errands or, with \p IsPlanned, follows plans: with and without a
   /// focus.
   Answer dash(const Monitor &Goal, const llvm::BitVector *Avoided,
               uint64_t StateLimit, bool IsPlanned);
-  /// Whether \p Parts rule out the goal, with all others left free.
-  bool isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
-                    uint64_t StateLimit);
+  /// Spends on what serves all goals as much as the hard ones have cost so far.
+  void learn(uint64_t StateLimit);
+  void learnFromCounts();
+  /// If \p Goal, which is impossible, is one step, no other goal need try that.
+  void learnFrom(const Monitor &Goal);
+  /// Makes errands know of the Disproved arcs.
+  void reprice();
+  /// The steps of all searches, those of pieces and rounds too.
+  uint64_t allWork() const;
   /// Even a straight run may need a few states for each part.
   uint64_t firstAllowance() const { return 200 + 8 * Net.Parts.size(); }
 
   const Network &Net;
-  Digraph SyncsOfPart;
+  std::unique_ptr<class Pieces> Around;
   std::unique_ptr<class Planner> Whole;
   /// Made for the first goal.
   std::unique_ptr<class Errands> Direct;
+  std::unique_ptr<class Focus> Alone;
+  /// Flat arcs that no run takes, of which the errands do not know yet.
+  std::vector<uint32_t> Disproved;
+  /// Made once goals have cost much.
+  std::unique_ptr<class Census> AllRuns, SomeRuns;
+  std::unique_ptr<class Rounds> Inductive;
+  /// One round is not divided into rounds again.
+  bool IsOfRound = false;
   const llvm::BitVector *Disliked;
-  /// How the last goal ended that no errand met. Goals that are alike come in a
-  /// row, so the next is first tried in the same way.
-  enum { ByPlan, BySearch, ByProof } LastEnd = ByPlan;
-  /// The pieces of the last proofs.
-  struct Piece;
-  std::vector<std::unique_ptr<Piece>> Pieces;
-  /// What the pieces have cost so far, and how much of that went to goals that
-  /// were already known to be impossible.
-  uint64_t PieceWork = 0, ForReasons = 0;
+  /// How the last goal ended that no errand met.
+  Means LastEnd = ByPlan;
+  /// What goals had cost when it last learned and repriced, and what pieces
+  /// have cost for goals that were already known to be impossible.
+  uint64_t Learned = 0, Repriced = 0, ForReasons = 0;
 };
 
 /// \p Net with only \p Parts, which are in ascending order. Syncs keep their

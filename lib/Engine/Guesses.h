@@ -39,6 +39,12 @@ std::optional<Run> findByWalking(NetworkSpace &Space, const FlatNetwork &Flat,
                                  function_ref<bool(StateId)> IsGoal,
                                  Budget &Work);
 
+/// Visits the steps of the same walks, from the one with the number \p First
+/// until \p Work has run out. Returns the number of the next.
+uint32_t visitWalks(NetworkSpace &Space, const FlatNetwork &Flat,
+                    uint32_t First, Budget &Work,
+                    function_ref<void(ArrayRef<Step>)> Visit);
+
 /// Looks for a run after which a part never moves again, in a state in which it
 /// is not content.
 class StuckGuesser {

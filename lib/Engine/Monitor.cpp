@@ -48,6 +48,12 @@ void Monitor::finish() {
   }
 }
 
+bool Monitor::startsAnywhere() const {
+  return stops(Start).empty() && llvm::all_of(States[Start], [&](Arc A) {
+           return arcs(Start, A.Label).front().Target <= Matched;
+         });
+}
+
 ArrayRef<Arc> Monitor::arcs(StateId From, uint32_t Sync) const {
   ArrayRef<Arc> All = States[From];
   auto [Begin, End] =

@@ -53,7 +53,12 @@ struct Monitor {
     return At < Stops.size() && Stops[At] ? ArrayRef(*Stops[At])
                                           : ArrayRef<uint32_t>();
   }
+  SharedSyncs shareStops(StateId At) const {
+    return At < Stops.size() ? Stops[At] : nullptr;
+  }
   void finish();
+  /// Whether no Sync ends its start before a match.
+  bool startsAnywhere() const;
   /// For a stop, one arc to NoIndex whose label means nothing.
   ArrayRef<Arc> arcs(StateId From, uint32_t Sync) const;
   /// Visits each Sync that \p At does not ignore, and some twice.

@@ -28,7 +28,7 @@ public:
     for (StateId S = 0; S < M.States.size(); ++S) {
       auto Own = Rest.take_while([&](const Triple &T) { return T[0] == S; });
       Rest = Rest.drop_front(Own.size());
-      if (S == Monitor::Start && isLasting(M))
+      if (S == Monitor::Start && M.startsAnywhere())
         NodeOf[S] = 0;
       else if (S == Monitor::Matched || merge(M, S, Own))
         llvm::append_range(Fresh, Own);
@@ -48,14 +48,6 @@ public:
   std::vector<std::array<ArrayRef<uint32_t>, 2>> Watched{1};
 
 private:
-  static bool isLasting(const Monitor &M) {
-    return M.stops(Monitor::Start).empty() &&
-           llvm::all_of(M.States[Monitor::Start], [&](Arc A) {
-             return M.arcs(Monitor::Start, A.Label).front().Target <=
-                    Monitor::Matched;
-           });
-  }
-
   uint32_t groupOf(const Monitor &M, StateId S) {
     ArrayRef<uint32_t> Stops = M.stops(S);
     Key.clear();
@@ -112,7 +104,9 @@ MonitorSet::MonitorSet(ArrayRef<const Monitor *> Monitors, size_t NumSyncs)
     : Effects(NumSyncs + 1) {
   Merger All;
   for (auto [Number, M] : llvm::enumerate(Monitors)) {
-    Trivial.push_back(M->IsTrivial);
+    Done.push_back(M->IsTrivial);
+    if (M->IsTrivial)
+      Matches.push_back(Number);
     All.add(*M, Number);
   }
   const Digraph Members(All.Watched.size(), All.Members);
@@ -143,8 +137,12 @@ MonitorSet::MonitorSet(ArrayRef<const Monitor *> Monitors, size_t NumSyncs)
   for (uint32_t Node : All.Starts)
     Start[BitOf[Node] / 64] |= maskOf(BitOf[Node]);
   Now = Start;
+  NumTrivial = Matches.size();
+}
 
-  Done = Trivial;
+void MonitorSet::forgetMatches() {
+  for (; Matches.size() > NumTrivial; Matches.pop_back())
+    Done.reset(Matches.back());
 }
 
 template <typename Listener>
@@ -177,11 +175,11 @@ void MonitorSet::advance(ArrayRef<uint32_t> Syncs, Listener Touch) {
   }
   for (ArrayRef<Digraph::Edge> Arcs : Taken) {
     for (auto [From, To] : Arcs) {
-      if (To & MatchBit) {
-        Done.set(To - MatchBit);
-      } else {
+      if (!(To & MatchBit)) {
         Now[To / 64] |= maskOf(To);
         Touch(To / 64);
+      } else if (!Done[To - MatchBit]) {
+        Done.set(Matches.emplace_back(To - MatchBit));
       }
     }
   }

@@ -25,7 +25,9 @@ public:
   void follow(ArrayRef<uint32_t> Run);
   /// The monitors that have matched in any run.
   const llvm::BitVector &matched() const { return Done; }
-  void forgetMatches() { Done = Trivial; }
+  /// The same, in no order.
+  ArrayRef<uint32_t> matches() const { return Matches; }
+  void forgetMatches();
 
 private:
   class Merger;
@@ -49,7 +51,10 @@ private:
   std::vector<uint32_t> Touched;
   /// The arcs that a step takes.
   std::vector<ArrayRef<Digraph::Edge>> Taken;
-  llvm::BitVector Trivial, Done;
+  llvm::BitVector Done;
+  /// Those that every run matches come first.
+  std::vector<uint32_t> Matches;
+  size_t NumTrivial = 0;
 };
 
 } // namespace wright

@@ -58,6 +58,7 @@ private:
   FlatNetwork Flat;
   GoalSearch Search;
   Restless Owing;
+  std::unique_ptr<class Focus> Alone;
   /// By flat arc.
   std::vector<uint32_t> Ranks;
   llvm::BitVector IsOption, IsDetour;
@@ -66,8 +67,10 @@ private:
   /// By part; those with one table share theirs.
   std::vector<std::shared_ptr<Walker>> Walkers;
   uint64_t Spared = 0, Allowed = 0;
-  /// The steps of plain options that came to no rest.
-  uint64_t Wasted = 0;
+  /// The steps that came to no rest: by plain options, by any, and in searches.
+  uint64_t Wasted = 0, Restive = 0, InVain = 0;
+  /// The most steps that it took to bring a run to rest.
+  uint64_t MostToRest = 0;
   /// For each flat state, the fewest arcs to its part's start or end, once that
   /// is needed.
   std::vector<uint32_t> ToEnd;

@@ -344,12 +344,46 @@ Attachments Connect src.Out to f[1].In by Queue(2)
 """)
 
 
+def quorum(size: int, faulty: bool) -> str:
+    """A leader answers once half its followers have. One answer may be lost."""
+    return system(size, STAGE + f"""Component Leader
+  Port U = Callee Port To[1..N] = Producer Port From[1..N] = Consumer
+  Computation = U.call -> ((; i : 1..N @ _To[i].send -> TICK) ; Got[0]) [] TICK
+  where Got[k] = Computation when k = N
+    Got[k] = [] i : 1..N @ From[i].receive ->
+      (if k = N / 2 then _U.ok -> Got[k + 1] else Got[k + 1])
+Instances l : Leader  f[1..N] : Stage
+Attachments forall i : 1..N @ Connect l.To[i] to f[i].In by Queue(2)
+  forall i : 2..N @ Connect f[i].Out to l.From[i] by Queue(2)
+  Connect f[1].Out to l.From[1] by {"Lossy" if faulty else "Queue(2)"}
+""")
+
+
+def directory(size: int, faulty: bool) -> str:
+    """A directory takes a line from one cache for another. The fault drops it unsaid."""
+    return system(size, f"""Component Cache Port Get = Caller Port Back = Callee
+  Computation = miss -> _Get.call -> (Get.ok -> Held [] Get.err -> Computation) [] TICK
+  where Held = hit -> Held [] Back.call -> flush -> _Back.ok -> Computation [] TICK
+    {"[] drop -> Computation" * faulty}
+Component Directory Port Get[1..N] = Callee Port Back[1..N] = Caller
+  Computation = Own[0]
+  where Own[o] = ([] i : 1..N @ Get[i].call -> Give[o, i]) [] TICK
+    Give[0, i] = _Get[i].ok -> Own[i]
+    Give[o, i] = _Back[o].call ->
+      (Back[o].ok -> Give[0, i] [] Back[o].err -> _Get[i].err -> Own[o])
+Instances c[1..N] : Cache  d : Directory
+Attachments forall i : 1..N @ Connect c[i].Get to d.Get[i] by Call
+  forall i : 1..N @ Connect d.Back[i] to c[i].Back by Call
+""")
+
+
 # Each with a size that gives it a few hundred parts.
 ALL: list[tuple[Callable[[int, bool], str], int]] = [
     (token_ring, 60), (logged_ring, 60), (grid, 10), (wavefront, 10), (saga, 60),
     (layers, 60), (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60),
     (election, 50), (feedback, 100), (scatter_tree, 64), (replicas, 50),
-    (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30),
+    (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30), (quorum, 30),
+    (directory, 30),
 ]
 
 if __name__ == "__main__":

@@ -9,8 +9,10 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
+#include <random>
 
 using namespace wright;
 
@@ -44,17 +46,22 @@ private:
   void addTo(Stages &All, uint32_t Index) const;
   Stages stagesAfter(const Stage &Last) const;
   Monitor monitorFor(ArrayRef<Stage> Route) const;
-  bool emitRoute(Criterion Kind, ArrayRef<Stage> Route);
-  bool walk(Criterion Kind, const Stage &First);
+  std::string nameOf(ArrayRef<Stage> Route) const;
+  void emitRoute(Criterion Kind, std::string Name, ArrayRef<Stage> Route);
+  /// Returns whether to go on.
+  using Visitor = function_ref<bool(ArrayRef<Stage> Route)>;
+  bool walk(Criterion Kind, const Stage &First, Visitor Visit,
+            std::minstd_rand *Random = nullptr);
+  Stages startsOf(function_ref<bool(const Hop &)> IsWanted) const;
+  void addSample(Criterion Kind, ArrayRef<Stage> Starts);
 
   CriteriaBuilder &Builder;
   const Configuration &System;
   const Topology &Wiring;
   std::vector<Hop> Hops;
   std::map<std::tuple<Endpoint, Endpoint, StringRef>, uint32_t> Numbers;
-  /// The components of the route being walked, and the hops on any route so
-  /// far.
-  llvm::BitVector OnRoute, Used;
+  /// The components of the route being walked.
+  llvm::BitVector OnRoute;
 };
 
 uint32_t CriteriaBuilder::Chains::hop(Endpoint From, Endpoint To,
@@ -96,7 +103,6 @@ CriteriaBuilder::Chains::Chains(CriteriaBuilder &Builder)
       for (auto [Delivered, Across] : Sent.Next)
         for (auto [Onward, Through] : Hops[Delivered].Next)
           Hops[Onward].IsCaused = true;
-  Used.resize(Hops.size());
 }
 
 Monitor CriteriaBuilder::Chains::monitorFor(ArrayRef<Stage> Route) const {
@@ -157,25 +163,31 @@ auto CriteriaBuilder::Chains::stagesAfter(const Stage &Last) const -> Stages {
   return Following;
 }
 
-bool CriteriaBuilder::Chains::emitRoute(Criterion Kind, ArrayRef<Stage> Route) {
-  const Hop &First = Hops[Route.front().front()];
-  std::string Name = System.nameOf(First.From);
+std::string CriteriaBuilder::Chains::nameOf(ArrayRef<Stage> Route) const {
+  std::string Name = System.nameOf(Hops[Route.front().front()].From);
   for (const Stage &S : Route) {
     Endpoint Reached = Hops[S.front()].To;
-    Name +=
-        " -> " + (&S == &Route.back() ? System.nameOf(Reached)
-                                      : System.Instances[Reached.Owner].Name);
-    for (uint32_t Index : S)
-      Used.set(Index);
+    Name += " -> ";
+    if (&S == &Route.back())
+      Name += System.nameOf(Reached);
+    else
+      Name += System.Instances[Reached.Owner].Name;
   }
-  return Builder.emit(Kind, std::move(Name),
-                      System.Instances[First.From.Owner].Where,
-                      monitorFor(Route));
+  return Name;
+}
+
+void CriteriaBuilder::Chains::emitRoute(Criterion Kind, std::string Name,
+                                        ArrayRef<Stage> Route) {
+  Builder.emit(Kind, std::move(Name),
+               System.Instances[Hops[Route.front().front()].From.Owner].Where,
+               monitorFor(Route));
 }
 
 /// Lists the routes that start with \p First and meet no component twice: those
-/// through two connectors, or those that cannot be made longer.
-bool CriteriaBuilder::Chains::walk(Criterion Kind, const Stage &First) {
+/// through two connectors, or those that cannot be made longer. With \p Random,
+/// it tries any way out first.
+bool CriteriaBuilder::Chains::walk(Criterion Kind, const Stage &First,
+                                   Visitor Visit, std::minstd_rand *Random) {
   struct Frame {
     std::vector<Stage> Options;
     bool Extended = false;
@@ -206,6 +218,8 @@ bool CriteriaBuilder::Chains::walk(Criterion Kind, const Stage &First) {
           }
           Stack.back().Options.push_back(std::move(Next));
         }
+        if (auto &Options = Stack.back().Options; Random && !Options.empty())
+          std::swap(Options[(*Random)() % Options.size()], Options.back());
       }
       continue;
     }
@@ -215,7 +229,7 @@ bool CriteriaBuilder::Chains::walk(Criterion Kind, const Stage &First) {
          Extended = Stack.back().Extended;
     bool IsWanted = Kind == Criterion::Indirect ? Route.size() == 4
                                                 : EndsAtComponent && !Extended;
-    if (IsWanted && !emitRoute(Kind, Route))
+    if (IsWanted && !Visit(Route))
       return false;
     OnRoute.reset(Hops[Route.back().front()].To.Owner.Index);
     Route.pop_back();
@@ -226,22 +240,64 @@ bool CriteriaBuilder::Chains::walk(Criterion Kind, const Stage &First) {
   }
 }
 
+auto CriteriaBuilder::Chains::startsOf(
+    function_ref<bool(const Hop &)> IsWanted) const -> Stages {
+  Stages Starts;
+  for (auto [Index, First] : llvm::enumerate(Hops))
+    if (!isConnector(First.From) && IsWanted(First))
+      addTo(Starts, Index);
+  return Starts;
+}
+
+/// The first routes that a walk lists would differ only in their last hops.
+void CriteriaBuilder::Chains::addSample(Criterion Kind,
+                                        ArrayRef<Stage> Starts) {
+  constexpr uint64_t MostRoutes = 1000, TriesPerRoute = 4;
+  const uint64_t Wanted = std::min(Builder.Limit, MostRoutes);
+  std::minstd_rand Random;
+  llvm::StringSet<> Names;
+  for (uint64_t Try = 0; Try < TriesPerRoute * Wanted && Names.size() < Wanted;
+       ++Try)
+    walk(
+        Kind, Starts[Try % Wanted * Starts.size() / Wanted],
+        [&](ArrayRef<Stage> Route) {
+          if (std::string Name = nameOf(Route); Names.insert(Name).second)
+            emitRoute(Kind, std::move(Name), Route);
+          return false;
+        },
+        &Random);
+  Builder.Result.CutShort.push_back(Kind);
+}
+
 void CriteriaBuilder::Chains::addRoutes(Criterion Kind) {
+  auto IsRoot = [&](const Hop &First) {
+    return Kind == Criterion::Indirect || !First.IsCaused;
+  };
+  uint64_t Count = 0;
+  llvm::BitVector Used(Hops.size());
+  auto Tally = [&](ArrayRef<Stage> Route) {
+    for (const Stage &S : Route)
+      for (uint32_t Index : S)
+        Used.set(Index);
+    return ++Count <= Builder.Limit;
+  };
   // A connected route starts where nothing causes it. A cycle has no such
   // place, so what is left over afterwards starts routes too.
-  for (bool IsFirstRound : {true, false}) {
-    Stages Starts;
-    for (uint32_t Index = 0; Index < Hops.size(); ++Index)
-      if (!isConnector(Hops[Index].From) &&
-          IsFirstRound ==
-              (Kind == Criterion::Indirect || !Hops[Index].IsCaused))
-        addTo(Starts, Index);
-    for (const auto &Entry : Starts)
-      if ((IsFirstRound ||
-           llvm::none_of(Entry.second, [&](uint32_t I) { return Used[I]; })) &&
-          !walk(Kind, Entry.second))
-        return;
-  }
+  std::vector<Stage> Starts;
+  for (const auto &[Ends, First] : startsOf(IsRoot))
+    walk(Kind, Starts.emplace_back(First), Tally);
+  for (const auto &[Ends, First] : startsOf(std::not_fn(IsRoot)))
+    if (Count <= Builder.Limit &&
+        llvm::none_of(First, [&](uint32_t I) { return Used[I]; }))
+      walk(Kind, Starts.emplace_back(First), Tally);
+  if (Count > Builder.Limit)
+    return addSample(Kind, Starts);
+  Builder.Result.All.reserve(Builder.Result.All.size() + Count);
+  for (const Stage &First : Starts)
+    walk(Kind, First, [&](ArrayRef<Stage> Route) {
+      emitRoute(Kind, nameOf(Route), Route);
+      return true;
+    });
 }
 
 void CriteriaBuilder::addChains(Criterion Kind) {

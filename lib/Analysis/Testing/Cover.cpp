@@ -100,9 +100,10 @@ public:
     if (!Syncs.empty())
       Cost = {Way.Detours.size(), llvm::count(Syncs, Syncs.front())};
     Run New{std::move(Syncs), {}, Goal, Cost};
-    for (uint32_t Index : Monitors.matched().set_bits())
+    for (uint32_t Index : Monitors.matches())
       if (!IsGiven[Index])
         New.Covers.push_back(Index);
+    llvm::sort(New.Covers);
     for (uint32_t Arc : Way.Arcs)
       if (OfArc[Arc] != NoIndex && !IsGiven[OfArc[Arc]])
         New.Covers.push_back(OfArc[Arc]);
@@ -115,17 +116,24 @@ public:
     Runs.push_back(std::move(New));
   }
 
-  /// Hard goals wait, since a run for another often covers them.
+  /// Hard goals wait, since a run for another often covers them. Each that
+  /// stays unknown leaves less for the next, so that many cost little more than
+  /// one.
   void search(uint64_t StateLimit) {
     std::vector<uint32_t> Hard;
     for (uint32_t Index : searchOrder())
       if (!IsGiven[Index] && !pursue(Index, StateLimit, true))
         Hard.push_back(Index);
-    for (uint32_t Index : Hard)
-      if (!pursue(Index, StateLimit, false))
-        Result.Entries[Index].Reason =
-            "the search stopped at " +
-            Budget(StateLimit, "states", "cover<limit=N>").explain();
+    constexpr uint64_t FewestStates = 10'000;
+    for (uint64_t Share = 1; uint32_t Index : Hard) {
+      const uint64_t Limit = StateLimit / Share / Share;
+      if ((Share == 1 || Limit >= FewestStates) && pursue(Index, Limit, false))
+        continue;
+      ++Share;
+      Result.Entries[Index].Reason =
+          "the search stopped at " +
+          Budget(StateLimit, "states", "cover<limit=N>").explain();
+    }
   }
 
   /// Returns whether the obligation is now covered or infeasible.

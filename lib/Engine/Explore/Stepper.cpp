@@ -76,13 +76,6 @@ void Stepper::layOut(const Network &Net) {
   }
 }
 
-std::vector<uint64_t> Stepper::pack(ArrayRef<StateId> Locals) const {
-  std::vector<uint64_t> State = Initial;
-  for (auto [Own, Local] : llvm::zip_equal(Fields, Locals))
-    Own.set(State.data(), Local);
-  return State;
-}
-
 void Stepper::addRules(const Network &Net) {
   // The party with the fewest arcs in a state leads, and the others are asked.
   auto FanOut = [&](Network::Party P) {

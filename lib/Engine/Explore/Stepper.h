@@ -71,8 +71,9 @@ public:
   StateId localState(const uint64_t *State, uint32_t Part) const {
     return Fields[Part].get(State);
   }
-  /// The state in which each part stands in its one of \p Locals.
-  std::vector<uint64_t> pack(ArrayRef<StateId> Locals) const;
+  void setLocalState(uint64_t *State, uint32_t Part, StateId Local) const {
+    Fields[Part].set(State, Local);
+  }
 
   /// Appends the steps from \p State, no two alike. A step's Cause is its Sync,
   /// or the number of Syncs plus the part for a Tau, or NoIndex for the Tick.

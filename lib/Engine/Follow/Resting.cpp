@@ -122,9 +122,11 @@ Restless::Restless(const Network &Net) : Net(Net) {
     Joins.push_back(everWaits(*Net.Parts[Part].Table));
   }
   Within = Digraph(Net.Parts.size(), Edges);
+  for (auto [Part, P] : llvm::enumerate(Net.Parts))
+    Idle.push_back(Within[Top[Part]].empty() ? P.Table->Initial : NoIndex);
 }
 
-bool Restless::has(uint32_t Part, ArrayRef<StateId> Locals) const {
+bool Restless::owes(uint32_t Part, ArrayRef<StateId> Locals) const {
   auto Waits = [&](uint32_t P) {
     return Joins[P] && waitsAt(*Net.Parts[P].Table, Locals[P]);
   };

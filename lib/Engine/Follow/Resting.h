@@ -27,13 +27,18 @@ public:
   explicit Restless(const Network &Net);
 
   /// \p Locals has the state of each part.
-  bool has(uint32_t Part, ArrayRef<StateId> Locals) const;
+  bool has(uint32_t Part, ArrayRef<StateId> Locals) const {
+    return Locals[Part] != Idle[Part] && owes(Part, Locals);
+  }
 
 private:
+  bool owes(uint32_t Part, ArrayRef<StateId> Locals) const;
   const Network &Net;
   /// For each part, all branches within it, and the top of its process.
   Digraph Within;
   std::vector<uint32_t> Top;
+  /// For each part that is a whole process, its start; else NoIndex.
+  std::vector<StateId> Idle;
   /// For each part, whether it ever waits for branches.
   llvm::BitVector Joins;
 };

@@ -60,8 +60,8 @@ public:
   }
 
   std::vector<uint32_t> Syncs;
-  /// How many arcs it has taken, loops included.
-  uint64_t Taken = 0;
+  /// How many arcs it has taken, and how many Syncs it has cut out with loops.
+  uint64_t Taken = 0, Undone = 0;
 
 private:
   /// The first arc with which a party can take its label, or NoIndex.
@@ -86,6 +86,7 @@ private:
     uint64_t Key = (Hash + Part) >> 1;
     Visit &Here = Visits[Key];
     if (Here.Steps != NoIndex) {
+      Undone += Syncs.size() - Here.Steps;
       Syncs.resize(Here.Steps);
       for (; Path.back() != Key; Path.pop_back())
         Visits.find(Path.back())->second.Steps = NoIndex;
@@ -168,15 +169,27 @@ void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
     if (IsHomeward && ToEnd.empty())
       measureToEnd();
     Completion Rest(*this, Found.End);
+    // Where runs so often came to no rest, one gets little more than others
+    // took.
+    const uint64_t Usual =
+        Restive > 2 * MostWasted
+            ? 2 * MostToRest + Found.Run.size() + Found.End.size()
+            : UINT64_MAX;
     // A queue may hold as many messages as there are parts for each to pass.
-    if (IsHomeward
-            ? Rest.windDown(MostSteps +
-                            StepsPerState * Found.Run.size() * Found.End.size())
-            : Rest.run(MostSteps))
+    const uint64_t ToDrain =
+        StepsPerState * Found.Run.size() * Found.End.size();
+    const bool IsAtRest =
+        IsHomeward ? Rest.windDown(std::min(Usual, MostSteps + ToDrain))
+                   : Rest.run(std::min(Usual, MostSteps));
+    if (!IsHomeward)
+      Wasted += IsAtRest ? Rest.Undone : Rest.Taken;
+    if (IsAtRest) {
+      MostToRest = std::max(MostToRest, Rest.Taken);
       return llvm::append_range(Found.Run, Rest.Syncs);
-    Wasted += IsHomeward ? 0 : Rest.Taken;
+    }
+    Restive += Rest.Taken;
   }
-  if (!canAfford())
+  if (!canAfford() || InVain > 5 * MostWasted)
     return;
   if (!WithRest)
     addRest(WithRest.emplace(Flat.Net));
@@ -184,10 +197,12 @@ void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
   Monitor Goal;
   Goal.add(Monitor::Start, uint32_t(From.Syncs.size() - 1), Monitor::Matched);
   Planner Own(From);
-  for (uint32_t Sync :
-       Own.search(Goal,
-                  std::min(StateLimit, MostStates + Flat.FirstState.back()))
-           .Run)
+  const GoalSearch::Answer Way = Own.search(
+      Goal, std::min(StateLimit, MostStates + Flat.FirstState.back()));
+  InVain = Way.Kind == GoalSearch::Answer::Found
+               ? 0
+               : InVain + Own.work() + Flat.Source.size();
+  for (uint32_t Sync : Way.Run)
     if (Sync < Flat.tick())
       Found.Run.push_back(Sync);
   Spared += Own.work();

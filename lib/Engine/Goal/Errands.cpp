@@ -8,8 +8,9 @@
 
 using namespace wright;
 
-Errands::Errands(const FlatNetwork &Flat, const llvm::BitVector *Disliked)
-    : Flat(Flat), Prices(Estimate::priceAll(Flat, Disliked)),
+Errands::Errands(const FlatNetwork &Flat, const llvm::BitVector *Disliked,
+                 const llvm::BitVector *KnownDead)
+    : Flat(Flat), Prices(Estimate::priceAll(Flat, Disliked, KnownDead)),
       IsHeld(Flat.Net.Parts.size()), Ways(Flat.FirstState.back()) {
   std::vector<Digraph::Edge> Edges;
   for (auto [Arc, Price] : llvm::enumerate(Prices.OfArc)) {
@@ -145,9 +146,13 @@ bool Errands::gather(ArrayRef<Network::Party> Parties, uint32_t Given,
   return true;
 }
 
-bool Errands::takeSync(uint32_t Sync, uint32_t Given, StateId Then) {
-  Work += Flat.parties(Sync).size();
-  if (Work > MostWork || Prices.OfSync[Sync] == Estimate::Never ||
+bool Errands::takeSync(uint32_t Sync, ArrayRef<Network::Party> Parties,
+                       uint32_t Given, StateId Then) {
+  // Only work that leads to no step is wasted, so a run may be long.
+  constexpr uint64_t WorkPerStep = 32;
+  Work += Parties.size();
+  if (Work > MostWork + WorkPerStep * Steps.size() ||
+      Steps.size() >= MostSteps || Prices.OfSync[Sync] == Estimate::Never ||
       (Sync == Flat.tick() && Then != Monitor::Matched))
     return false;
   // A part on an errand is there already.
@@ -157,7 +162,7 @@ bool Errands::takeSync(uint32_t Sync, uint32_t Given, StateId Then) {
   // To bring one party may take another away, unless that one is brought last.
   for (bool IsReversed : {false, true}) {
     Arcs.clear();
-    bool IsPossible = gather(Flat.parties(Sync), Given, IsReversed, Arcs);
+    bool IsPossible = gather(Parties, Given, IsReversed, Arcs);
     release(Arcs);
     if (IsLed)
       Arcs.push_back(Given);
@@ -178,7 +183,7 @@ bool Errands::takeSync(uint32_t Sync, uint32_t Given, StateId Then) {
       return true;
     }
     goBack(Before);
-    if (Flat.parties(Sync).size() < 2U + IsLed)
+    if (Parties.size() < 2U + IsLed)
       break;
   }
   return false;
@@ -228,11 +233,15 @@ bool Errands::advance(bool LooksAhead) {
   return false;
 }
 
-bool Errands::match(bool LooksAhead) {
+void Errands::start() {
   constexpr uint64_t LeastWork = 1000, WorkPerArc = 8;
   MostWork = Work + LeastWork + WorkPerArc * Dead.size();
   goBack({0, 0});
   Phases.assign(1, Goal->IsTrivial ? Monitor::Matched : Monitor::Start);
+}
+
+bool Errands::match(bool LooksAhead) {
+  start();
   if (Goal->Gate && !takeArc(Flat.FirstArc[Goal->Gate->Part] + Goal->Gate->Arc,
                              Goal->Gate->Opens))
     return false;
@@ -243,8 +252,10 @@ bool Errands::match(bool LooksAhead) {
 }
 
 GoalSearch::Answer Errands::run(const Monitor &NewGoal,
-                                const llvm::BitVector *Arcs) {
+                                const llvm::BitVector *Arcs,
+                                uint64_t StepLimit) {
   using Answer = GoalSearch::Answer;
+  MostSteps = StepLimit;
   Goal = &NewGoal;
   Avoided = Arcs;
   measureToMatch();
@@ -256,7 +267,41 @@ GoalSearch::Answer Errands::run(const Monitor &NewGoal,
   // To look ahead helps only where the monitor has moved on.
   if (!match(false) && (Gate || Phases.size() == 1 || !match(true)))
     return {Answer::Unknown};
-  Answer Result{Answer::Found};
+  return finish();
+}
+
+GoalSearch::Answer Errands::supply(ArrayRef<uint32_t> Parts,
+                                   const GoalSearch::Answer &Inner) {
+  static const Monitor None;
+  Goal = &None;
+  Avoided = nullptr;
+  start();
+  for (uint32_t Part : Parts)
+    IsHeld.set(Part);
+  auto Release = llvm::make_scope_exit([&] { IsHeld.reset(); });
+  for (uint32_t Sync : Inner.Run) {
+    SmallVector<Network::Party, 2> Others;
+    for (Network::Party P : Flat.parties(Sync))
+      if (!IsHeld[P.Part])
+        Others.push_back(P);
+    if (Others.empty()) {
+      Steps.emplace_back(Phases.size(), Sync);
+      Phases.push_back(Monitor::Matched);
+    } else if (!takeSync(Sync, Others, NoIndex, Monitor::Matched)) {
+      GoalSearch::Answer Failed{GoalSearch::Answer::Unknown};
+      for (Network::Party P : Others)
+        Failed.Parts.push_back(P.Part);
+      return Failed;
+    }
+  }
+  GoalSearch::Answer Result = finish();
+  for (auto [Part, Local] : llvm::zip(Parts, Inner.End))
+    Result.End[Part] = Local;
+  return Result;
+}
+
+GoalSearch::Answer Errands::finish() const {
+  GoalSearch::Answer Result{GoalSearch::Answer::Found};
   const Digraph ByPhase(Phases.size(), Steps);
   Result.Run.reserve(Steps.size());
   for (uint32_t Phase = 0; Phase < Phases.size(); ++Phase)

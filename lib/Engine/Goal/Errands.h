@@ -15,12 +15,20 @@ namespace wright {
 /// is missed where parts must give way to each other.
 class Errands {
 public:
-  /// \p Flat must outlive it. \p Disliked is as for Estimate::priceAll().
-  Errands(const FlatNetwork &Flat, const llvm::BitVector *Disliked);
+  /// \p Flat must outlive it. The others are as for Estimate::priceAll().
+  Errands(const FlatNetwork &Flat, const llvm::BitVector *Disliked,
+          const llvm::BitVector *KnownDead = nullptr);
 
   /// It takes no flat arc that \p Avoided has, if that is given. It answers
   /// Impossible only if the goal needs what the prices rule out.
-  GoalSearch::Answer run(const Monitor &Goal, const llvm::BitVector *Avoided);
+  GoalSearch::Answer run(const Monitor &Goal, const llvm::BitVector *Avoided,
+                         uint64_t StepLimit);
+
+  /// Makes a run of the network from \p Inner, a run of just \p Parts, which
+  /// are in ascending order. If it cannot, the answer has other parts, which
+  /// did not play along.
+  GoalSearch::Answer supply(ArrayRef<uint32_t> Parts,
+                            const GoalSearch::Answer &Inner);
 
   /// The flat arcs that no run takes, as far as the prices show.
   const llvm::BitVector &dead() const { return Dead; }
@@ -69,7 +77,11 @@ private:
   /// arc's part is on an errand, and all is left as it was if this fails.
   bool takeArc(uint32_t Arc, StateId Then);
   /// One party takes \p Given, unless that is NoIndex.
-  bool takeSync(uint32_t Sync, uint32_t Given, StateId Then);
+  bool takeSync(uint32_t Sync, uint32_t Given, StateId Then) {
+    return takeSync(Sync, Flat.parties(Sync), Given, Then);
+  }
+  bool takeSync(uint32_t Sync, ArrayRef<Network::Party> Parties, uint32_t Given,
+                StateId Then);
   bool gather(ArrayRef<Network::Party> Parties, uint32_t Given, bool IsReversed,
               SmallVectorImpl<uint32_t> &Arcs);
   /// The arcs that take the monitor nearer to its match, the best first.
@@ -77,7 +89,9 @@ private:
   /// Takes one of those. With \p LooksAhead, it first fetches the parties that
   /// only the step after has, since their errands could break the match.
   bool advance(bool LooksAhead);
+  void start();
   bool match(bool LooksAhead);
+  GoalSearch::Answer finish() const;
   void measureToMatch();
 
   const FlatNetwork &Flat;
@@ -99,7 +113,7 @@ private:
   std::vector<Digraph::Edge> Steps;
   std::vector<Way> Ways;
   std::vector<std::pair<double, uint32_t>> Heap;
-  uint64_t Round = 0, MostWork = 0;
+  uint64_t Round = 0, MostWork = 0, MostSteps = 0;
   uint32_t Depth = 0;
 };
 

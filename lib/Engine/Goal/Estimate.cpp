@@ -153,10 +153,11 @@ double Estimate::settleAll() {
 }
 
 Estimate::Prices Estimate::priceAll(const FlatNetwork &Flat,
-                                    const llvm::BitVector *Disliked) {
+                                    const llvm::BitVector *Disliked,
+                                    const llvm::BitVector *Dead) {
   const Monitor None;
   Estimate All(Flat);
-  All.setGoal(None, nullptr);
+  All.setGoal(None, Dead);
   All.Disliked = Disliked;
   All.Asked.second = Monitor::Start;
   ++All.Round;
@@ -175,7 +176,8 @@ Estimate::Prices Estimate::priceAll(const FlatNetwork &Flat,
                                 : Bounded(All.settledCost(Happens, Sync)));
   for (auto [Arc, Label] : llvm::enumerate(Flat.Label)) {
     double Cost = 1;
-    if (All.settledCost(InState, Flat.Source[Arc]) == Never)
+    if (All.settledCost(InState, Flat.Source[Arc]) == Never ||
+        All.isAvoided(Arc))
       Cost = Never;
     else if (LabelId Own = Flat.own(Arc).Label; Own != Tau)
       Cost = (Own == Tick ? All.settledCost(Happens, Flat.tick())

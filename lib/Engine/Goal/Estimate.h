@@ -24,9 +24,11 @@ public:
     /// By flat arc: the step itself, and making its other parties ready.
     std::vector<double> OfArc;
   };
-  /// A flat arc in \p Disliked, if that is given, counts as many steps.
+  /// A flat arc in \p Disliked counts as many steps, and none takes one in
+  /// \p Dead. Either may be null.
   static Prices priceAll(const FlatNetwork &Flat,
-                         const llvm::BitVector *Disliked);
+                         const llvm::BitVector *Disliked,
+                         const llvm::BitVector *Dead);
 
   /// No step may take a flat arc that \p Avoided has, if that is given.
   void setGoal(const Monitor &Goal, const llvm::BitVector *Avoided);

@@ -1,54 +1,18 @@
 // Widens the search for a goal, and the part of the network in which it looks
 // for a proof, in turn. Each round may cost eight times the one before.
 
+#include "Census.h"
 #include "Errands.h"
 #include "Focus.h"
+#include "Pieces.h"
 #include "Planner.h"
-
-#include "Engine/Minimize.h"
-
-#include "llvm/ADT/SetVector.h"
+#include "Reduction.h"
+#include "Rounds.h"
 
 using namespace wright;
 
-Network wright::restrictTo(const Network &Net, ArrayRef<uint32_t> Parts) {
-  Network Inner{{}, Net.Syncs, Net.Events, Net.Hidden};
-  std::vector<uint32_t> Number(Net.Parts.size(), NoIndex);
-  for (uint32_t Part : Parts) {
-    Number[Part] = Inner.Parts.size();
-    Inner.Parts.push_back(Net.Parts[Part]);
-  }
-  for (Network::Sync &S : Inner.Syncs) {
-    for (Network::Party &P : S.Parties)
-      P.Part = Number[P.Part];
-    llvm::erase_if(S.Parties,
-                   [](Network::Party P) { return P.Part == NoIndex; });
-  }
-  return Inner;
-}
-
-Network wright::startingAt(Network Net, ArrayRef<StateId> Locals) {
-  for (auto [P, Local] : llvm::zip(Net.Parts, Locals)) {
-    if (P.Table->Initial == Local)
-      continue;
-    auto Moved = std::make_shared<Automaton>(*P.Table);
-    Moved->Initial = Local;
-    P.Table = Moved;
-  }
-  return Net;
-}
-
-struct GoalSearch::Piece {
-  Piece(const Network &Net, const std::vector<uint32_t> &Parts)
-      : Parts(Parts), Inner(restrictTo(Net, Parts)) {}
-
-  std::vector<uint32_t> Parts;
-  Network Inner;
-  Planner Search{Inner};
-};
-
 GoalSearch::GoalSearch(const Network &Net, const llvm::BitVector *Disliked)
-    : Net(Net), SyncsOfPart(Net.syncsByPart()),
+    : Net(Net), Around(std::make_unique<Pieces>(Net)),
       Whole(std::make_unique<Planner>(Net)), Disliked(Disliked) {}
 
 GoalSearch::~GoalSearch() = default;
@@ -57,110 +21,8 @@ uint64_t GoalSearch::work() const {
   return Whole->work() + (Direct ? Direct->Work : 0);
 }
 
-/// The parties of what the goal waits for, in its order, and then those within
-/// \p Radius of them.
-std::vector<uint32_t> GoalSearch::partsAround(const Monitor &Goal,
-                                              unsigned Radius) const {
-  llvm::SmallSetVector<uint32_t, 16> Parts;
-  auto AddParties = [&](uint32_t Sync) {
-    for (Network::Party P : Net.Syncs[Sync].Parties)
-      Parts.insert(P.Part);
-  };
-  if (Goal.Gate) {
-    auto [Part, Index, Opens] = *Goal.Gate;
-    Parts.insert(Part);
-    for (uint32_t Sync : SyncsOfPart[Part])
-      for (Network::Party P : Net.Syncs[Sync].Parties)
-        if (P.Part == Part &&
-            P.Label == Net.Parts[Part].Table->Arcs[Index].Label)
-          AddParties(Sync);
-  }
-  for (ArrayRef<Arc> Arcs : Goal.States)
-    for (const Arc &A : Arcs)
-      if (A.Target != NoIndex && A.Label < Net.Syncs.size())
-        AddParties(A.Label);
-  for (size_t Done = 0; Radius-- > 0 && Done < Parts.size();)
-    for (size_t End = Parts.size(); Done < End; ++Done)
-      llvm::for_each(SyncsOfPart[Parts[Done]], AddParties);
-  return {Parts.begin(), Parts.end()};
-}
-
-/// Gives the arc of the gate a twin with Syncs of its own, for \p Goal to watch
-/// instead.
-static void replaceGate(Network &Net, Monitor &Goal) {
-  auto [Part, Index, Opens] = *std::exchange(Goal.Gate, std::nullopt);
-  const Automaton &Table = *Net.Parts[Part].Table;
-  const Arc Taken = Table.Arcs[Index];
-  const LabelId Twin = Table.Labels.size();
-  const StateId From = Table.sourceOf(Index);
-  auto Wider = std::make_shared<Automaton>(
-      Table.extended([&](StateId S, std::vector<Arc> &Arcs) {
-        if (S == From)
-          Arcs.push_back({Twin, Taken.Target});
-      }));
-  Wider->Labels.append("");
-  Net.Parts[Part].Table = Wider;
-  const uint32_t Known = Net.Syncs.size();
-  if (Taken.Label == Tau)
-    Net.Syncs.push_back({Tau, {{Part, Twin}}});
-  for (uint32_t Sync = 0; Sync < Known; ++Sync)
-    for (size_t I = 0; I < Net.Syncs[Sync].Parties.size(); ++I)
-      if (Network::Party P = Net.Syncs[Sync].Parties[I];
-          P.Part == Part && P.Label == Taken.Label) {
-        Network::Sync Copy = Net.Syncs[Sync];
-        Copy.Parties[I].Label = Twin;
-        Net.Syncs.push_back(std::move(Copy));
-      }
-  for (auto &Arcs : Goal.States)
-    for (Arc &A : Arcs)
-      A.Label = A.Label == Known ? Net.Syncs.size() : A.Label;
-  for (uint32_t Sync = Known; Sync < Net.Syncs.size(); ++Sync)
-    Goal.add(Monitor::Start, Sync, Opens);
-  // From then on, the arc itself serves.
-  for (StateId S = Monitor::Matched + 1; S < Goal.States.size(); ++S)
-    for (uint32_t Sync = Known; Sync < Net.Syncs.size(); ++Sync)
-      Goal.add(S, Sync, NoIndex);
-  Goal.finish();
-}
-
-/// Makes the monitor a part, hides all but its match, and minimises.
-static bool isRuledOutByReduction(Network Net, Monitor Goal,
-                                  uint64_t StateLimit) {
-  if (Goal.Gate)
-    replaceGate(Net, Goal);
-  auto Table = std::make_shared<Automaton>();
-  uint32_t Part = Net.Parts.size(), TickSync = Net.Syncs.size();
-  std::vector<std::pair<uint32_t, LabelId>> Watched{{TickSync, Tick}};
-  for (StateId S = 0; S < Goal.States.size(); ++S) {
-    Goal.forEachWatched(S, [&](uint32_t Sync) {
-      uint32_t Known = Table->Labels.size();
-      if (Sync != TickSync &&
-          Table->Labels.intern(std::to_string(Sync)) == Known) {
-        Watched.emplace_back(Sync, Known);
-        Net.Syncs[Sync].Parties.push_back({Part, Known});
-      }
-    });
-  }
-  LabelId Match = Table->Labels.intern("match");
-  for (StateId S = 0; S < Goal.States.size(); ++S) {
-    for (auto [Sync, Label] : Watched) {
-      ArrayRef<Arc> Moves = Goal.arcs(S, Sync);
-      if (Moves.empty() && Label != Tick && S != Monitor::Matched)
-        Table->Arcs.push_back({Label, S});
-      for (const Arc &Move : Moves)
-        if (Move.Target != NoIndex)
-          Table->Arcs.push_back({Label, Move.Target});
-    }
-    if (S == Monitor::Matched)
-      Table->Arcs.push_back({Match, S});
-    Table->endState();
-  }
-  Net.Parts.push_back({"", Table});
-  Net.Hidden.set(FirstEvent, Net.Hidden.size());
-  Net.Syncs.push_back({Net.Events.append("(match)"), {{Part, Match}}});
-  Net.Hidden.push_back(false);
-  Exploration Reduced = minimize(Net, Equivalence::Branching, {StateLimit});
-  return Reduced.Graph && Reduced.Graph->numArcs() == 0;
+uint64_t GoalSearch::allWork() const {
+  return Whole->work() + Around->Work + (Inductive ? Inductive->work() : 0);
 }
 
 GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
@@ -181,8 +43,10 @@ GoalSearch::Answer GoalSearch::findShortest(const Monitor &Goal,
 GoalSearch::Answer GoalSearch::dash(const Monitor &Goal,
                                     const llvm::BitVector *Avoided,
                                     uint64_t StateLimit, bool IsPlanned) {
-  if (!Direct)
+  if (!Direct) {
     Direct = std::make_unique<Errands>(Whole->flat(), Disliked);
+    Alone = std::make_unique<Focus>(Whole->flat());
+  }
   // The longer the pattern, the likelier that a plan does not fit together.
   constexpr size_t MostPlainStates = 4;
   const bool IsFocusFirst = Goal.States.size() > MostPlainStates;
@@ -192,13 +56,14 @@ GoalSearch::Answer GoalSearch::dash(const Monitor &Goal,
       Narrow = Direct->dead();
       if (Avoided)
         Narrow |= *Avoided;
-      if (!Focus(Whole->flat(), Goal).narrow(partsAround(Goal, 0), Narrow))
+      Alone->setGoal(Goal);
+      if (!Alone->narrow(Around->partsAround(Goal, 0), Narrow))
         return {Answer::Impossible};
     }
     const llvm::BitVector *Arcs = IsFocused ? &Narrow : Avoided;
     Answer Result = IsPlanned
                         ? Whole->search(Goal, StateLimit, Planner::Dash, Arcs)
-                        : Direct->run(Goal, Arcs);
+                        : Direct->run(Goal, Arcs, StateLimit);
 
     // A run passes one more state than it has steps.
     if ((Result.Kind == Answer::Found && Result.Run.size() < StateLimit) ||
@@ -221,86 +86,225 @@ GoalSearch::Answer GoalSearch::findAvoiding(const Monitor &Goal,
              : Result;
 }
 
-bool GoalSearch::isRuledOutBy(const std::vector<uint32_t> &Parts, Monitor Goal,
-                              uint64_t StateLimit) {
-  constexpr size_t MostPieces = 8;
-  auto Known =
-      llvm::find_if(Pieces, [&](auto &P) { return P->Parts == Parts; });
-  if (Known == Pieces.end()) {
-    if (Pieces.size() == MostPieces)
-      Pieces.erase(Pieces.begin());
-    Known = Pieces.insert(Pieces.end(), std::make_unique<Piece>(Net, Parts));
-    PieceWork += Net.Syncs.size();
-  }
-  const uint64_t Before = (*Known)->Search.work();
-  if (Goal.Gate)
-    Goal.Gate->Part = llvm::lower_bound(Parts, Goal.Gate->Part) - Parts.begin();
-  Answer::Form Kind =
-      (*Known)->Search.search(Goal, StateLimit, Planner::Blind).Kind;
-  if (Kind == Answer::Unknown)
-    Kind = (*Known)->Search.search(Goal, StateLimit).Kind;
-  PieceWork += (*Known)->Search.work() - Before;
-  return Kind == Answer::Impossible;
+void GoalSearch::learnFromCounts() {
+  constexpr uint64_t MostWork = 1 << 24;
+  const FlatNetwork &Flat = Whole->flat();
+  PartStates Reached;
+  for (const Network::Part &P : Net.Parts)
+    Reached.emplace_back(P.Table->numStates()).set(P.Table->Initial);
+  const llvm::BitVector &Dead = Direct->dead();
+  for (uint32_t Arc = 0; Arc < Dead.size(); ++Arc)
+    if (!Dead[Arc])
+      Reached[Flat.PartOfState[Flat.Source[Arc]]].set(Flat.own(Arc).Target);
+  Budget Work(MostWork, "", "");
+  Narrower Counts(Flat, std::move(Reached), Work);
+  if (!IsOfRound)
+    Inductive = std::make_unique<Rounds>(Net, Counts, Work);
+  // The Tick takes no part in the counts.
+  for (uint32_t Arc = 0; Arc < Dead.size(); ++Arc)
+    if (const auto [Label, Target] = Flat.own(Arc);
+        Label != Tick && !Dead[Arc] &&
+        !Counts.possible()[Flat.PartOfState[Flat.Source[Arc]]][Target])
+      Disproved.push_back(Arc);
+  reprice();
 }
+
+void GoalSearch::learnFrom(const Monitor &Goal) {
+  const FlatNetwork &Flat = Whole->flat();
+  if (Goal.States.size() > Monitor::Matched + 1 || !Goal.startsAnywhere())
+    return;
+  if (Goal.Gate)
+    Disproved.push_back(Flat.FirstArc[Goal.Gate->Part] + Goal.Gate->Arc);
+  auto Matches = [&](uint32_t Sync) {
+    return llvm::is_contained(Goal.arcs(Monitor::Start, Sync),
+                              Arc{Sync, Monitor::Matched});
+  };
+  for (const Arc &A : Goal.States[Monitor::Start])
+    for (Network::Party P : Flat.parties(A.Label))
+      if (llvm::all_of(Flat.SyncsOf[Flat.labelOf(P)], Matches))
+        llvm::append_range(Disproved, Flat.ArcsOf[Flat.labelOf(P)]);
+}
+
+void GoalSearch::reprice() {
+  if (Disproved.empty())
+    return;
+  llvm::BitVector Dead = Direct->dead();
+  for (uint32_t Arc : std::exchange(Disproved, {}))
+    Dead.set(Arc);
+  const uint64_t Spent = Direct->Work;
+  Direct = std::make_unique<Errands>(Whole->flat(), Disliked, &Dead);
+  Direct->Work = Spent;
+  Repriced = allWork();
+}
+
+void GoalSearch::learn(uint64_t StateLimit) {
+  constexpr uint64_t LeastWork = 100'000, MostWork = 1'000'000,
+                     MostStates = 200'000;
+  constexpr uint64_t WorkPerArc = 16;
+  if (allWork() > Repriced + WorkPerArc * Whole->flat().Source.size())
+    reprice();
+  const uint64_t Spent = Whole->work() + Around->Work;
+  if (Spent < std::max(LeastWork, 2 * Learned))
+    return;
+  if (!AllRuns) {
+    learnFromCounts();
+    AllRuns = std::make_unique<Census>(Whole->flat());
+    SomeRuns = std::make_unique<Census>(Whole->flat());
+  }
+  Learned = Spent;
+  AllRuns->grow(std::min(Spent / 4, MostWork),
+                std::min(StateLimit, MostStates));
+  if (!AllRuns->isWhole())
+    SomeRuns->wander(Spent / 4, std::min(StateLimit, MostStates));
+}
+
+/// What is known of one goal, as one means after another is tried on it.
+class GoalSearch::Attempt {
+public:
+  Attempt(GoalSearch &Owner, const Monitor &Goal, uint64_t StateLimit,
+          bool IsBrief)
+      : Owner(Owner), Goal(Goal), StateLimit(StateLimit), IsBrief(IsBrief),
+        Allowance(std::min(Owner.firstAllowance(), StateLimit)),
+        // A proof may take a few states for each state of a part.
+        ForProofs(
+            std::min(Allowance + 2 * Owner.Whole->flat().FirstState.back(),
+                     StateLimit)) {}
+
+  Answer run() && {
+    attempt(ByErrands);
+    const bool IsKnown = Result.Kind == Answer::Impossible;
+    // Goals that are alike come in a row.
+    const Means Before = Owner.LastEnd;
+    if (Before == ByPlan || Before == BySearch)
+      attempt(ByPlan);
+    if (Before == ByWalk)
+      attempt(ByPiece);
+    attempt(Before);
+    while (Result.Kind == Answer::Unknown) {
+      for (Means Next :
+           {ByPlan, ByRound, ByPiece, ByNeighbours, ByWalk, ByListing, BySearch,
+            ByErrands, ByRound, ByWalk, ByReduction})
+        attempt(Next);
+      if (Result.Kind != Answer::Unknown || Allowance == StateLimit ||
+          IsBrief || 8 * spent() > Planner::mostWork(StateLimit))
+        break;
+      Allowance = std::min(8 * Allowance, StateLimit);
+      ForProofs = std::min(8 * ForProofs, StateLimit);
+      MaxRadius *= 4;
+      Tried &= 1 << ByPlan;
+    }
+    if (Result.Kind == Answer::Impossible && !IsKnown)
+      Owner.learnFrom(Goal);
+    if (Result.Kind == Answer::Impossible && Result.Parts.empty())
+      findReason();
+    return std::move(Result);
+  }
+
+private:
+  uint64_t spent() const { return Owner.allWork() - AtFirst; }
+  bool isTired() const { return IsBrief && spent() > 2 * Planner::mostWork(0); }
+
+  void attempt(Means How) {
+    // What has been learned since may help errands and walks.
+    const bool MayRepeat = How == ByErrands || How == ByWalk;
+    if (Result.Kind != Answer::Unknown || isTired() ||
+        (How == ByRound && !Owner.Inductive) ||
+        (std::exchange(Tried, Tried | 1 << How) >> How & 1 && !MayRepeat))
+      return;
+    Result = answerBy(How);
+    if (Result.Kind == Answer::Unknown)
+      Result.Parts.clear();
+    else if (How != ByErrands)
+      Owner.LastEnd = How;
+  }
+
+  Answer answerBy(Means How) {
+    constexpr unsigned RoundsPerRadius = 6;
+    switch (How) {
+    case ByErrands: {
+      Owner.learn(StateLimit);
+      Answer Direct = Owner.dash(Goal, nullptr, StateLimit, false);
+      return Direct.Kind == Answer::Unknown && Owner.AllRuns &&
+                     Owner.AllRuns->isWhole()
+                 ? Owner.AllRuns->find(Goal, StateLimit)
+                 : Direct;
+    }
+    case ByPlan:
+      return Owner.dash(Goal, nullptr, StateLimit, true);
+    case ByRound:
+      if (Owner.Inductive->rulesOut(Goal, ForProofs, MaxRadius == 1))
+        return {Answer::Impossible};
+      break;
+    case ByPiece:
+      if (Answer Some = Owner.Around->refine(
+              Goal, *Owner.Direct, RoundsPerRadius * MaxRadius, ForProofs,
+              std::min(8 * ForProofs, StateLimit));
+          Some.Run.size() < StateLimit)
+        return Some;
+      break;
+    case ByWalk:
+      if (Owner.SomeRuns)
+        return Owner.SomeRuns->find(Goal, StateLimit);
+      break;
+    case ByListing:
+      // To list a few states costs far less than to estimate each.
+      if (Owner.Whole->search(Goal, Allowance, Planner::Blind).Kind ==
+          Answer::Impossible)
+        return {Answer::Impossible};
+      break;
+    case BySearch:
+      return Owner.Whole->search(Goal, Allowance);
+    case ByReduction:
+      if (isRuledOutByReduction(Owner.Net, Goal, Allowance))
+        return {Answer::Impossible};
+      break;
+    case ByNeighbours:
+      if (std::vector<uint32_t> Parts = findObstacle(); !Parts.empty())
+        return {Answer::Impossible, {}, std::move(Parts)};
+      break;
+    }
+    return {Answer::Unknown};
+  }
+
+  /// Fewer parts make a better reason, even where the proof is known.
+  void findReason() {
+    constexpr uint64_t MostForReasons = 2'000'000;
+    if (Owner.ForReasons > MostForReasons || Tried >> ByNeighbours & 1)
+      return;
+    const uint64_t Before = Owner.Around->Work;
+    Result.Parts = findObstacle();
+    Owner.ForReasons += Owner.Around->Work - Before;
+  }
+
+  /// Parts around the goal that rule it out, if any do.
+  std::vector<uint32_t> findObstacle() {
+    size_t Size = 0;
+    for (unsigned Radius = 0; Radius <= MaxRadius;
+         Radius = std::max(1U, 2 * Radius)) {
+      std::vector<uint32_t> Parts = Owner.Around->partsAround(Goal, Radius);
+      llvm::sort(Parts);
+      if (Parts.size() == std::exchange(Size, Parts.size()) ||
+          Size == Owner.Net.Parts.size() || isTired())
+        break;
+      if (Owner.Around->rulesOut(Parts, Goal, ForProofs))
+        return Parts;
+    }
+    return {};
+  }
+
+  GoalSearch &Owner;
+  const Monitor &Goal;
+  const uint64_t StateLimit, AtFirst = Owner.allWork();
+  const bool IsBrief;
+  /// The states of one search in this round: of the whole, and of a piece.
+  uint64_t Allowance, ForProofs;
+  unsigned MaxRadius = 1;
+  /// A bit for each means.
+  unsigned Tried = 0;
+  Answer Result{Answer::Unknown};
+};
 
 GoalSearch::Answer GoalSearch::find(const Monitor &Goal, uint64_t StateLimit,
                                     bool IsBrief) {
-  constexpr uint64_t MostForReasons = 2'000'000;
-  Answer Result = dash(Goal, nullptr, StateLimit, false);
-  if (Result.Kind == Answer::Found ||
-      (Result.Kind == Answer::Impossible && ForReasons > MostForReasons))
-    return Result;
-  bool HasPlanned = false;
-  auto FollowPlans = [&] {
-    if (Result.Kind == Answer::Unknown && !std::exchange(HasPlanned, true))
-      Result = dash(Goal, nullptr, StateLimit, true);
-    if (Result.Kind == Answer::Found)
-      LastEnd = ByPlan;
-    return Result.Kind == Answer::Found;
-  };
-  const auto Before = std::exchange(LastEnd, ByProof);
-  if (Before != ByProof && FollowPlans())
-    return Result;
-  if (Before == BySearch && Result.Kind == Answer::Unknown)
-    Result = Whole->search(Goal, std::min(firstAllowance(), StateLimit));
-  // A proof may take a few states for each state of a part.
-  uint64_t Allowance = firstAllowance(),
-           ForProofs = Allowance + 2 * Whole->flat().FirstState.back();
-  for (unsigned MaxRadius = 1; Result.Kind != Answer::Found;
-       Allowance *= 8, ForProofs *= 8, MaxRadius *= 4) {
-    Allowance = std::min(Allowance, StateLimit);
-    ForProofs = std::min(ForProofs, StateLimit);
-    // Fewer parts make a better reason, even where the proof is known.
-    size_t Tried = 0;
-    for (unsigned Radius = 0; Radius <= MaxRadius;
-         Radius = std::max(1U, 2 * Radius)) {
-      std::vector<uint32_t> Parts = partsAround(Goal, Radius);
-      llvm::sort(Parts);
-      if (Parts.size() == std::exchange(Tried, Parts.size()) ||
-          Parts.size() == Net.Parts.size())
-        break;
-      const uint64_t Spent = PieceWork;
-      const bool IsRuledOut = isRuledOutBy(Parts, Goal, ForProofs);
-      ForReasons += Result.Kind == Answer::Impossible ? PieceWork - Spent : 0;
-      if (IsRuledOut)
-        return {Answer::Impossible, {}, std::move(Parts)};
-    }
-    if (FollowPlans())
-      return Result;
-    // To list a few states costs far less than to estimate each.
-    if (Result.Kind == Answer::Unknown &&
-        Whole->search(Goal, Allowance, Planner::Blind).Kind ==
-            Answer::Impossible)
-      return {Answer::Impossible};
-    if (Result.Kind == Answer::Unknown)
-      Result = Whole->search(Goal, Allowance);
-    if (Result.Kind == Answer::Unknown &&
-        isRuledOutByReduction(Net, Goal, Allowance))
-      return {Answer::Impossible};
-    if (Result.Kind == Answer::Impossible || Allowance == StateLimit || IsBrief)
-      break;
-  }
-  if (Result.Kind == Answer::Found)
-    LastEnd = BySearch;
-  return Result;
+  return Attempt(*this, Goal, StateLimit, IsBrief).run();
 }

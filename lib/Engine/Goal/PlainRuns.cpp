@@ -54,7 +54,8 @@ private:
 };
 
 PlainRuns::PlainRuns(const Network &Net)
-    : Flat(Net), Search(Net, &IsDetour), Owing(Net), Ranks(Flat.Source.size()),
+    : Flat(Net), Search(Net, &IsDetour), Owing(Net),
+      Alone(std::make_unique<Focus>(Flat)), Ranks(Flat.Source.size()),
       IsOption(Ranks.size()), IsDetour(Ranks.size()) {
   llvm::DenseMap<const Automaton *, std::shared_ptr<Walker>> OfTable;
   for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
@@ -185,10 +186,10 @@ void PlainRuns::spareDetours(const Monitor &Goal, GoalSearch::Answer &Found,
   };
   if (Detours.empty())
     return;
-  Focus Alone(Flat, Goal);
+  Alone->setGoal(Goal);
   for (uint32_t Arc : Detours)
     if (!Tried[Arc] &&
-        !Alone.hasWay(Flat.PartOfState[Flat.Source[Arc]], Without(Arc)))
+        !Alone->hasWay(Flat.PartOfState[Flat.Source[Arc]], Without(Arc)))
       Tried.set(Arc);
   auto Spare = [&](ArrayRef<uint32_t> Some) {
     llvm::BitVector More = Without(Some);

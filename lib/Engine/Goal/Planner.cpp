@@ -52,18 +52,6 @@ SmallVector<uint32_t, 2> Planner::moversOf(Estimate::Move Next) const {
   return Parts;
 }
 
-bool Planner::takesArc(StateId From, const Step &Taken, uint32_t Arc) const {
-  uint32_t Part = Flat.PartOfState[Flat.Source[Arc]];
-  if (Taken.Cause == NoIndex || flatState(From, Part) != Flat.Source[Arc] ||
-      flatState(Taken.Target, Part) != Flat.Target[Arc])
-    return false;
-  if (Taken.Cause >= Flat.tick())
-    return Taken.Cause == Space->tauCause(Part) && Flat.own(Arc).Label == Tau;
-  return llvm::any_of(Flat.parties(Taken.Cause), [&](Network::Party P) {
-    return Flat.labelOf(P) == Flat.Label[Arc];
-  });
-}
-
 void Planner::dropAvoided(StateId From) {
   if (Avoided)
     llvm::erase_if(Steps, [&](const Step &Taken) {
@@ -72,7 +60,8 @@ void Planner::dropAvoided(StateId From) {
         return llvm::any_of(
             Table.arcs(Space->localState(From, P.Part)), [&](const Arc &A) {
               uint32_t Index = Flat.FirstArc[P.Part] + Table.indexOf(A);
-              return (*Avoided)[Index] && takesArc(From, Taken, Index);
+              return (*Avoided)[Index] &&
+                     situations().takesArc(From, Taken, Index);
             });
       };
       return Taken.Cause < Flat.tick()
@@ -105,8 +94,8 @@ Planner::postponeWatched(std::vector<Estimate::Move> Plan) const {
   return Sorted;
 }
 
-std::optional<Planner::Position>
-Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
+std::optional<Situation> Planner::take(Estimate::Move Next, Situation From,
+                                       const Monitor &Goal) {
   SmallVector<uint32_t, 2> Movers = moversOf(Next);
   Visited += WorkPerVisit;
   Steps.clear();
@@ -133,8 +122,8 @@ Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
       *llvm::max_element(Steps, [&](const Step &A, const Step &B) {
         return PartsFit(A) < PartsFit(B);
       });
-  Position To{Best.Target, From.At, Next.Sync};
-  if (opensGate(Goal, From.At, From.State, Best))
+  Situation To{Best.Target, From.At, Next.Sync};
+  if (situations().opensGate(Goal, From, Best))
     To.At = Goal.Gate->Opens;
   if (ArrayRef<Arc> Moves = Goal.arcs(From.At, Next.Sync); !Moves.empty())
     To.At = llvm::max_element(Moves, [&](Arc A, Arc B) {
@@ -150,16 +139,16 @@ Planner::take(Estimate::Move Next, Position From, const Monitor &Goal) {
   return To;
 }
 
-std::vector<Planner::Position> Planner::followPlan(Position From,
-                                                   const Monitor &Goal) {
-  std::vector<Position> Run;
+std::vector<Situation> Planner::followPlan(Situation From,
+                                           const Monitor &Goal) {
+  std::vector<Situation> Run;
   // One step can serve several parts and the monitor, and is taken only once.
   llvm::DenseSet<uint32_t> Reached[2];
   for (Estimate::Move Next : postponeWatched(Distance.plan())) {
     if (Next.IsGate ? From.At != Monitor::Start
                     : Reached[Next.IsMonitors].contains(Next.Target))
       continue;
-    std::optional<Position> To = take(Next, From, Goal);
+    std::optional<Situation> To = take(Next, From, Goal);
     if (!To)
       break;
     From = Run.emplace_back(*To);
@@ -172,22 +161,21 @@ std::vector<Planner::Position> Planner::followPlan(Position From,
   return Run;
 }
 
-std::vector<Planner::Position> Planner::approach(Position From,
-                                                 const Monitor &Goal) {
+std::vector<Situation> Planner::approach(Situation From, const Monitor &Goal) {
   // A plan does not see that it must finish what it has begun, so the estimate
   // often rises before it falls.
   constexpr unsigned MaxTries = 4;
-  std::vector<Position> Run;
+  std::vector<Situation> Run;
   double Before = estimate(From.State, From.At);
   for (unsigned Try = 0; Try < MaxTries; ++Try) {
-    std::vector<Position> More = followPlan(From, Goal);
+    std::vector<Situation> More = followPlan(From, Goal);
     if (More.empty())
       break;
     double Cost = estimate(More.back().State, More.back().At);
     // The monitor moved too soon, so plan again from just before it did.
     if (Cost == Estimate::Never) {
       More.erase(
-          llvm::find_if(More, [&](Position P) { return P.At != From.At; }),
+          llvm::find_if(More, [&](Situation P) { return P.At != From.At; }),
           More.end());
       if (More.empty())
         break;
@@ -220,10 +208,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
     Space = std::make_unique<NetworkSpace>(Flat.Net);
   StateLimit = std::min(
       StateLimit, memoryLimit() / (Space->bytesPerState() + BytesPerNode));
-  // An estimate of a large network counts as many states.
-  constexpr uint64_t WorkPerState = 300, FreeStates = 20'000;
-  const uint64_t MostWork =
-      work() + WorkPerState * std::max(StateLimit, FreeStates);
+  const uint64_t MostWork = work() + mostWork(StateLimit);
   Distance.setGoal(Goal, Avoided);
 
   constexpr double NotEstimated = -1;
@@ -260,7 +245,7 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
   bool HasAdvanced = false;
   auto Add = [&](Node N) {
     bool IsMatch = N.At == Monitor::Matched;
-    if (N.At == NoIndex || (!IsMatch && Space->isFinal(N.State)))
+    if (!IsMatch && Space->isFinal(N.State))
       return;
     if (N.Parent != NoIndex) {
       N.Depth = Nodes[N.Parent].Depth + 1;
@@ -289,13 +274,13 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
   double Nearest = Estimate::Never;
   auto LookAhead = [&](uint32_t Index) {
     Nearest = Nodes[Index].Cost;
-    std::vector<Position> Run =
+    std::vector<Situation> Run =
         approach({Nodes[Index].State, Nodes[Index].At, NoIndex}, Goal);
     if (Run.empty() || Seen.size() + Run.size() > StateLimit ||
         !Seen.try_emplace({Run.back().State, Run.back().At}, 0).second)
       return false;
     double Cost = estimate(Run.back().State, Run.back().At);
-    for (Position P : Run) {
+    for (Situation P : Run) {
       Nodes.push_back(
           {P.State, P.At, Index, P.Sync, 0, Nodes[Index].Depth + 1, Cost});
       Index = Nodes.size() - 1;
@@ -316,27 +301,11 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
       continue;
     }
     if (N.At == Monitor::Matched) {
-      GoalSearch::Answer Result{GoalSearch::Answer::Found};
-      // A step is of use if the monitor moves on it, or a party of it takes a
-      // later one that is.
-      llvm::BitVector Busy(Flat.Net.Parts.size());
-      if (!Space->isFinal(N.State))
-        for (const Network::Part &P : Flat.Net.Parts)
-          Result.End.push_back(P.Table->Initial);
-      auto IsBusy = [&](Network::Party P) { return Busy.test(P.Part); };
-      for (; N.Parent != NoIndex; N = Nodes[N.Parent]) {
-        if (N.Sync == NoIndex || (N.At == Nodes[N.Parent].At &&
-                                  llvm::none_of(Flat.parties(N.Sync), IsBusy)))
-          continue;
-        Result.Run.push_back(N.Sync);
-        for (Network::Party P : Flat.parties(N.Sync)) {
-          if (!Busy[P.Part] && !Result.End.empty())
-            Result.End[P.Part] = Space->localState(N.State, P.Part);
-          Busy.set(P.Part);
-        }
-      }
-      std::reverse(Result.Run.begin(), Result.Run.end());
-      return Result;
+      std::vector<Situation> Way;
+      for (uint32_t I = Index; I != NoIndex; I = Nodes[I].Parent)
+        Way.push_back({Nodes[I].State, Nodes[I].At, Nodes[I].Sync});
+      std::reverse(Way.begin(), Way.end());
+      return situations().keepNeeded(Way);
     }
     if (Seen.size() > StateLimit || work() > MostWork)
       return {GoalSearch::Answer::Unknown};
@@ -350,18 +319,10 @@ GoalSearch::Answer Planner::search(const Monitor &Goal, uint64_t StateLimit,
     HasAdvanced = false;
     stubbornSteps(N.State, Goal, N.At, Steps);
     dropAvoided(N.State);
-    for (const Step &Taken : Steps) {
-      uint32_t Sync = Taken.Cause == NoIndex      ? Flat.tick()
-                      : Taken.Cause < Flat.tick() ? Taken.Cause
-                                                  : NoIndex;
-      ArrayRef<Arc> Moves = Goal.arcs(N.At, Sync);
-      if (opensGate(Goal, N.At, N.State, Taken))
-        Add({Taken.Target, Goal.Gate->Opens, Index, Sync});
-      if (Moves.empty())
-        Add({Taken.Target, N.At, Index, Sync});
-      for (const Arc &Move : llvm::reverse(Moves))
-        Add({Taken.Target, Move.Target, Index, Sync});
-    }
+    for (const Step &Taken : Steps)
+      situations().forEachAfter(
+          Goal, {N.State, N.At, N.Sync}, Taken,
+          [&](Situation To) { Add({To.State, To.At, Index, To.Sync}); });
   }
   return {GoalSearch::Answer::Impossible};
 }

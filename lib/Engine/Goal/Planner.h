@@ -7,6 +7,7 @@
 
 #include "Engine/GoalSearch.h"
 #include "Engine/StubbornSets.h"
+#include "Situations.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -29,6 +30,13 @@ public:
 
   const FlatNetwork &flat() const { return Flat; }
   uint64_t work() const { return Distance.Work + Visited; }
+  /// What one search may cost: an estimate of a large network counts as many
+  /// states.
+  static uint64_t mostWork(uint64_t StateLimit) {
+    constexpr uint64_t WorkPerState = 300, FreeStates = 20'000;
+    return llvm::SaturatingMultiply(WorkPerState,
+                                    std::max(StateLimit, FreeStates));
+  }
   /// It takes no flat arc that \p Avoided has.
   GoalSearch::Answer search(const Monitor &Goal, uint64_t StateLimit,
                             Mode How = Guided,
@@ -38,41 +46,29 @@ private:
   /// Flat states of parts, each with a monitor's state and an estimate.
   using Novelty = llvm::DenseSet<std::tuple<uint32_t, StateId, uint64_t>>;
 
-  /// Where a step leads the network and the monitor.
-  struct Position {
-    StateId State, At;
-    uint32_t Sync;
-  };
+  Situations situations() const { return {Flat, *Space}; }
 
   double estimate(StateId S, StateId At) {
     return At == Monitor::Matched ? 0 : Distance.from(*Space, S, At);
   }
   /// A run to a lower estimate that only follows plans, or else an empty one.
   /// Most goals need no more search than that.
-  std::vector<Position> approach(Position From, const Monitor &Goal);
+  std::vector<Situation> approach(Situation From, const Monitor &Goal);
   /// Takes the steps of the last estimate, which was made at \p From, for as
   /// long as they are possible.
-  std::vector<Position> followPlan(Position From, const Monitor &Goal);
+  std::vector<Situation> followPlan(Situation From, const Monitor &Goal);
   /// Of the ways to take a step of the plan, the one that keeps nearest to it.
-  std::optional<Position> take(Estimate::Move Next, Position From,
-                               const Monitor &Goal);
+  std::optional<Situation> take(Estimate::Move Next, Situation From,
+                                const Monitor &Goal);
   /// The same steps in the same order for each part, but with those that the
   /// monitor waits for as late as can be, so that fewer others come between.
   std::vector<Estimate::Move>
   postponeWatched(std::vector<Estimate::Move> Plan) const;
-  /// Whether \p Taken, a step from \p From, can be by that flat arc.
-  bool takesArc(StateId From, const Step &Taken, uint32_t Arc) const;
-  bool opensGate(const Monitor &Goal, StateId At, StateId From,
-                 const Step &Taken) const {
-    return Goal.Gate && At == Monitor::Start &&
-           takesArc(From, Taken,
-                    Flat.FirstArc[Goal.Gate->Part] + Goal.Gate->Arc);
-  }
   void dropAvoided(StateId From);
   /// The parts that take a step of the plan, the joint Tick apart.
   SmallVector<uint32_t, 2> moversOf(Estimate::Move Next) const;
   uint32_t flatState(StateId S, uint32_t Part) const {
-    return Flat.FirstState[Part] + Space->localState(S, Part);
+    return situations().flatState(S, Part);
   }
   /// Whether a step moves a part to where it has not been at this estimate. To
   /// try those first is to cross a plateau without trying all its combinations.

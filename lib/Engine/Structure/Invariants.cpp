@@ -149,3 +149,79 @@ std::vector<Invariant> wright::findInvariants(const FlatNetwork &Flat,
   }
   return Found;
 }
+
+Narrower::Narrower(const FlatNetwork &Flat, PartStates Possible, Budget &Work)
+    : Flat(Flat), Within(std::move(Possible)),
+      Rules(findInvariants(Flat, Within, Work)) {
+  std::vector<Digraph::Edge> Edges;
+  for (auto [Index, Rule] : llvm::enumerate(Rules))
+    for (auto [State, Weight] : Rule.Weights)
+      Edges.emplace_back(Flat.PartOfState[State], Index);
+  sortUnique(Edges);
+  RulesOfPart = Digraph(Within.size(), Edges);
+  std::vector<uint32_t> All(Within.size());
+  std::iota(All.begin(), All.end(), 0);
+  spread(std::move(All), Work);
+  Before.clear();
+}
+
+void Narrower::spread(std::vector<uint32_t> Changed, Budget &Work) {
+  while (!Changed.empty() && !Work.exhausted()) {
+    std::vector<uint32_t> Due;
+    for (uint32_t Part : std::exchange(Changed, {}))
+      llvm::append_range(Due, RulesOfPart[Part]);
+    sortUnique(Due);
+    for (uint32_t Index : Due) {
+      Work.spend(4 * Rules[Index].Weights.size());
+      narrowBy(Rules[Index], Changed);
+    }
+    sortUnique(Changed);
+  }
+}
+
+std::vector<std::pair<uint32_t, llvm::BitVector>>
+Narrower::atStartOf(uint32_t Part, Budget &Work) {
+  Before[Part] = Within[Part];
+  Within[Part].reset().set(Flat.Net.Parts[Part].Table->Initial);
+  spread({Part}, Work);
+  std::vector<std::pair<uint32_t, llvm::BitVector>> Found;
+  for (auto &[Other, States] : Before.takeVector())
+    if (std::swap(States, Within[Other]); Other != Part)
+      Found.emplace_back(Other, std::move(States));
+  return Found;
+}
+
+void Narrower::narrowBy(const Invariant &Rule, std::vector<uint32_t> &Changed) {
+  // The weight of each state of the parts in question, and its bounds in each.
+  struct Share {
+    uint32_t Part;
+    std::vector<int64_t> Weights;
+    int64_t Least = INT64_MAX, Most = INT64_MIN;
+  };
+  std::vector<Share> Shares;
+  for (auto [State, Weight] : Rule.Weights) {
+    const uint32_t Part = Flat.PartOfState[State];
+    if (Shares.empty() || Shares.back().Part != Part)
+      Shares.push_back({Part, std::vector<int64_t>(Within[Part].size())});
+    Shares.back().Weights[State - Flat.FirstState[Part]] = Weight;
+  }
+  int64_t Least = 0, Most = 0;
+  for (Share &Own : Shares) {
+    for (StateId S : Within[Own.Part].set_bits()) {
+      Own.Least = std::min(Own.Least, Own.Weights[S]);
+      Own.Most = std::max(Own.Most, Own.Weights[S]);
+    }
+    Least += Own.Least;
+    Most += Own.Most;
+  }
+  for (const Share &Own : Shares) {
+    for (StateId S : Within[Own.Part].set_bits()) {
+      if (Least - Own.Least + Own.Weights[S] > Rule.Total ||
+          Most - Own.Most + Own.Weights[S] < Rule.Total) {
+        Before.try_emplace(Own.Part, Within[Own.Part]);
+        Within[Own.Part].reset(S);
+        Changed.push_back(Own.Part);
+      }
+    }
+  }
+}

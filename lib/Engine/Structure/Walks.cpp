@@ -36,7 +36,7 @@ private:
   void setOffers(uint32_t Part, bool AreMade);
   void setPossible(uint32_t Cause, bool IsPossible);
   void move(Network::Party P);
-  StateId here() { return Space.unpack(Rules.pack(At)); }
+  StateId here() { return Space.unpack(Packed); }
 
   NetworkSpace &Space;
   const FlatNetwork &Flat;
@@ -56,6 +56,7 @@ private:
   bool MayGiveUp = false, WindsDown = false;
 
   std::vector<StateId> At;
+  std::vector<uint64_t> Packed;
   std::vector<uint8_t> IsOffered;
   /// By Cause: how many parties refuse it, whether it is shunned, and its place
   /// in one of the two lists of those that are possible.
@@ -132,6 +133,7 @@ void Walker::move(Network::Party P) {
   }
   setOffers(P.Part, false);
   At[P.Part] = Target;
+  Rules.setLocalState(Packed.data(), P.Part, Target);
   setOffers(P.Part, true);
 }
 
@@ -155,6 +157,7 @@ StateId Walker::walk(uint32_t Seed, size_t Length, Budget &Work,
   }
   Possible[0] = Possible[1] = {};
   At.clear();
+  Packed.assign(Rules.initial(), Rules.initial() + Rules.width());
   for (auto [Part, P] : llvm::enumerate(Net.Parts)) {
     At.push_back(P.Table->Initial);
     setOffers(Part, true);
@@ -196,15 +199,34 @@ static std::vector<Step> withoutLoops(StateId Start, ArrayRef<Step> Steps) {
   return Kept;
 }
 
+/// By the squares of Luby's sequence: short walks come first, and keep coming.
+static size_t lengthOfWalk(const FlatNetwork &Flat, uint32_t Seed) {
+  uint32_t Place = Seed + 1;
+  while (!llvm::isPowerOf2_32(Place + 1))
+    Place -= llvm::bit_floor(Place) - 1;
+  const size_t Factor = (Place + 1) / 2;
+  return (8 + Flat.Net.Parts.size()) * Factor * Factor;
+}
+
+uint32_t wright::visitWalks(NetworkSpace &Space, const FlatNetwork &Flat,
+                            uint32_t First, Budget &Work,
+                            function_ref<void(ArrayRef<Step>)> Visit) {
+  Walker Random(Space, Flat);
+  for (; !Work.exhausted(); ++First) {
+    std::vector<Step> Steps;
+    Random.walk(First, lengthOfWalk(Flat, First), Work, &Steps);
+    Visit(Steps);
+  }
+  return First;
+}
+
 std::optional<Run> wright::findByWalking(NetworkSpace &Space,
                                          const FlatNetwork &Flat,
                                          function_ref<bool(StateId)> IsGoal,
                                          Budget &Work) {
   Walker Random(Space, Flat);
-  // The squares of Luby's sequence: short walks come first, and keep coming.
-  const size_t Unit = 8 + Flat.Net.Parts.size();
-  for (uint32_t Seed = 0, Count = 1, Factor = 1; !Work.exhausted(); ++Seed) {
-    const size_t Length = Unit * Factor * Factor;
+  for (uint32_t Seed = 0; !Work.exhausted(); ++Seed) {
+    const size_t Length = lengthOfWalk(Flat, Seed);
     Budget Again = Work;
     if (StateId End = Random.walk(Seed, Length, Work); IsGoal(End)) {
       std::vector<Step> Steps;
@@ -212,9 +234,6 @@ std::optional<Run> wright::findByWalking(NetworkSpace &Space,
       return Run{withoutLoops(Space.initial(), Steps), End};
     }
     Work.spend(Flat.Source.size() / 4);
-    const bool Restarts = (Count & -Count) == Factor;
-    Count += Restarts;
-    Factor = Restarts ? 1 : 2 * Factor;
   }
   return std::nullopt;
 }

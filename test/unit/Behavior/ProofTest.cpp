@@ -312,6 +312,39 @@ TEST(Proofs, InvariantsHoldInEveryState) {
   EXPECT_GT(Spanning, 200u);
 }
 
+TEST(Proofs, InvariantsRuleOutOnlyStatesThatNoRunReaches) {
+  unsigned Narrowed = 0, Led = 0;
+  for (unsigned Seed = 0; Seed < 600; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net =
+        Seed % 2 ? randomCounters(R) : naive::randomNetwork(R, 4, true);
+    PartStates Within;
+    for (const Network::Part &P : Net.Parts)
+      Within.emplace_back(P.Table->numStates(), true);
+    Budget Work(UINT64_MAX, "", "");
+    const FlatNetwork Flat(Net);
+    Narrower Counts(Flat, Within, Work);
+    Narrowed += Counts.possible() != Within;
+    const uint32_t Leader = R() % Within.size();
+    const auto AtStart = Counts.atStartOf(Leader, Work);
+    Led += !AtStart.empty();
+    NetworkSpace Space(Net);
+    std::vector<Step> Steps;
+    for (StateId S = 0; S < Space.numStates(); ++S) {
+      if (Space.isFinal(S))
+        continue;
+      Space.successors(S, Steps);
+      for (auto [Part, States] : llvm::enumerate(Counts.possible()))
+        ASSERT_TRUE(States[Space.localState(S, Part)]);
+      for (const auto &[Part, States] : AtStart)
+        ASSERT_TRUE(States[Space.localState(S, Part)] ||
+                    Space.localState(S, Leader) != Space.localState(0, Leader));
+    }
+  }
+  EXPECT_GT(std::min(Narrowed, Led), 30u);
+}
+
 TEST(Proofs, InvariantsDecideMostRingsOfCounters) {
   unsigned Counts[2][2] = {};
   for (unsigned Seed = 0; Seed < 60; ++Seed) {
