@@ -144,6 +144,51 @@ def growing(first, grown):
 PUZZLE = "put(x) [x * 7 + 3 == 7003]"
 
 
+def token_ring(laps):
+    """Forty nodes pass a token, and each counts its laps up to LAPS."""
+    return (
+        "Type Gets = get -> Gets Type Puts = _put -> Puts\n"
+        "Component Node(first : 0..1) Port In = Gets Port Out = Puts\n"
+        "Computation = if first = 1 then Busy[0] else Idle[0] where\n"
+        f"Idle[i] = In.get -> Busy[i] Busy[i] = _Out.put -> Idle[(i + 1) mod {laps}]\n"
+        "Connector Wire Role A = Puts Role B = Gets Glue = A.put -> _B.get -> Glue\n"
+        "Instances n[0..0] : Node(1) n[1..39] : Node(0) Attachments\n"
+        "forall i : 0..39 @ Connect n[i].Out to n[(i + 1) mod 40].In by Wire\n"
+    )
+
+
+def junctions(count):
+    """COUNT junctions in a row, of which the last reads what the effect writes."""
+    last = f"j{count - 1}"
+    return uml(
+        each("state j{i} <<junction>>", count)
+        + "\n[*] --> a : / n = 0\na --> j0 : go / n = 1\n"
+        + each("j{i} --> j{j}", count - 1)
+        + f"\n{last} --> before : [n == 0]\n{last} --> after : [n == 1]"
+    )
+
+
+def raising(count):
+    """One event raises COUNT more, each after the last."""
+    state = (
+        '<state id="s{i}"><transition event="e" target="s{j}">'
+        '<raise event="e"/></transition></state>'
+    )
+    last = f'<state id="s{count}"><transition event="e" target="z"/></state>'
+    return SCXML.format(each(state, count) + last + '<state id="z"/>')
+
+
+def submachines(count):
+    """COUNT machines, each of which is the one state of the last."""
+    machine = (
+        '<packagedElement xmi:type="uml:StateMachine" xmi:id="m{i}" name="M{i}">'
+        '<region><subvertex xmi:type="uml:Pseudostate" xmi:id="i{i}"/>'
+        '<subvertex xmi:type="uml:State" xmi:id="s{i}" name="s" submachine="m{j}"/>'
+        '<transition source="i{i}" target="s{i}"/></region></packagedElement>'
+    )
+    return XMI.format(each(machine, count).replace(f' submachine="m{count}"', ""))
+
+
 def hidden_branches(count):
     """A nested configuration of COUNT independent parts, each with its port."""
     return (
@@ -219,21 +264,44 @@ def namesakes(count):
     return json.dumps(spans + call(0, 0, f"s{count}", "query"))
 
 
-def write_lineage(path, count):
-    """COUNT classes below C0, of which the last overrides its method."""
+def repeated_calls(count):
+    """Ten traces, each of which makes one call COUNT times."""
+    spans = []
+    for trace in range(10):
+        spans.append(span(trace, 1, 0, "web", "get", "SERVER", 0, 1000))
+        for place in range(count):
+            spans += call(trace, place, "web", "query")
+    return json.dumps(spans)
+
+
+def write_classes(path, classes):
+    """Each class has its texts, and the words after its pool. The first two texts
+    name classes, which follow them in the pool."""
     with zipfile.ZipFile(path, "w") as archive:
-        for i in range(count + 1):
-            texts = [f"C{i}", f"C{i - 1}" if i else "java/lang/Object", "run", "()V"]
+        for texts, rest in classes:
             pool = b"".join(struct.pack(">BH", 1, len(t)) + t.encode() for t in texts)
-            methods = [1, 0x101, 3, 4, 0] if i in (0, count) else [0]
-            rest = [0x21, 5, 6, 0, 0, *methods, 0]
             archive.writestr(
-                f"C{i}.class",
-                struct.pack(">I3H", 0xCAFEBABE, 0, 52, 7)
+                f"{texts[0]}.class",
+                struct.pack(">I3H", 0xCAFEBABE, 0, 52, len(texts) + 3)
                 + pool
                 + b"\7\0\1\7\0\2"
                 + struct.pack(f">{len(rest)}H", *rest),
             )
+
+
+def lineage(count):
+    """COUNT classes below C0, of which the last overrides its method."""
+    for i in range(count + 1):
+        texts = [f"C{i}", f"C{i - 1}" if i else "java/lang/Object", "run", "()V"]
+        methods = [1, 0x101, 3, 4, 0] if i in (0, count) else [0]
+        yield texts, [0x21, 5, 6, 0, 0, *methods, 0]
+
+
+def inner_classes(count):
+    """COUNT classes inside C0, each in a method of the last."""
+    for i in range(count + 1):
+        texts = [f"C{i}", f"C{i - 1}", "EnclosingMethod"]
+        yield texts, [0x21, 4, 0, 0, 0, 0, *([1, 3, 0, 4, 5, 0] if i else [0])]
 
 
 def out_of_phase(half):
@@ -269,6 +337,47 @@ SIZED = {
         + each("[*] --> a{i}\na{i} --> b{i} : e{i}\n--", n)
         + f"\n[*] --> s\ns --> t : {PUZZLE}\n}}"
     ),
+    "loops.puml": lambda n: uml(
+        f"[*] --> s0\n{each('s{i} --> s{j} : e', 22)}\ns22 --> t : {PUZZLE}\n"
+        + each("s0 --> s0 : f{i}", n)
+    ),
+    "onward.puml": lambda n: uml(
+        f"[*] --> a\na --> s0 : {PUZZLE}\n" + each("s{i} --> s{j}", n)
+    ),
+    "misses.puml": lambda n: uml(
+        f"[*] --> s0\n{each('s{i} --> s{j} : e', 24)}\n"
+        + each("s24 --> u{i} : far{i}(x) [x * 7 == 7000]", n)
+        + f"\ns0 --> t : {PUZZLE}"
+    ),
+    "junctions.puml": junctions,
+    "choices.puml": lambda n: uml(
+        each("state c{i} <<junction>>", n)
+        + "\n[*] --> a\na --> c0 : go\n"
+        + each("c{i} --> c{j} : [x{i}]\nc{i} --> a : [else]", n)
+    ),
+    "raising.scxml": raising,
+    "automatic.puml": lambda n: uml(
+        "[*] --> a : / n = 0\na --> s0 : go [n == 0] / n++\n" + each("s{i} --> s{j}", n)
+    ),
+    "sum.scxml": lambda n: growing(f"'1{'+1' * (n // 2)}'", "s").replace(
+        "(s).length", "eval(s)"
+    ),
+    "submachines.xmi": submachines,
+    "laps.wrt": token_ring,
+    "branches.wrt": lambda n: component(
+        f"||| i : 1..{n} @ B[i] where B[i] = on[i] -> off[i] -> B[i]"
+    ),
+    "product.wrt": lambda n: f"Component A Computation = [] i : 1..{n} @ e[i] -> "
+    "Computation\nComponent B Computation = S[0] where S[999] = g -> S[0]\n"
+    "S[i] = f[i] -> S[i + 1]\nInstances a : A b : B\n",
+    "sets.wrt": lambda n: "Configuration S Const V0 = 0\n"
+    + each("Const V{j} = {{V{i}}}", n)
+    + f"\nComponent C Computation = e[V{n}] -> TICK Instances c : C\n"
+    f"Constraints V{n - 1} in V{n} End Configuration\n",
+    "tag.puml": lambda n: uml(f"[*] --> a\na --> b : <color:{'x' * (n - 8)}>go"),
+    "marks.csv": lambda n: "from,to,kind\n" + "&nbsp;" * n + "A,B,As\n",
+    "packages.puml": lambda n: uml(nest("package p{i} {{\n", "class C\n", "}\n", n)),
+    "calls.spans": repeated_calls,
     "conditions.puml": lambda n: guarded(each("x{i}", n, " && ")),
     "operand.scn": lambda n: f"scenario S {{ opt [{each('x{i} && ', n, '')} n > 0] "
     "{ u -> m : go } }\n",
@@ -280,6 +389,10 @@ SIZED = {
     "timer.puml": lambda n: uml(
         "[*] --> s\ns --> t : after(5s)\ns --> s : kick\n"
         + each("z{i} --> z{j} : e", n - 3)
+    ),
+    "busy.puml": lambda n: uml(
+        "[*] --> s\ns --> t : after(5s)\ns --> s : kick\n"
+        + each("t --> t : e{i} / " + each("v{i} = {i}", 20, "; "), n)
     ),
     "chain.puml": lambda n: uml("[*] --> s0\n" + each("s{i} --> s{j} : e{i}", n)),
     "fan.puml": lambda n: uml("[*] --> a\n" + each("a --> b : e{i}", n)),
@@ -309,6 +422,7 @@ SIZED = {
     "line.aut": lambda n: graph(n + 1, each("({i},e,{j})", n)),
     "hidden.aut": lambda n: graph(n + 1, each("({i},tau,{j})", n) + f"\n({n},a,{n})"),
     "maybe.aut": lambda n: graph(n + 1, each("({i},tau,{j})\n({i},a,{j})", n)),
+    "hub.aut": lambda n: graph(2, each("(0,e{i},0)", n) + "\n(1,never,1)"),
     "same.trace": lambda n: "a\n" * n,
     "forks.aut": lambda n: before_ring("(0,a,1) (0,a,2) (1,b,3) (2,b,4)", n),
     "joins.aut": lambda n: before_ring("(0,a,1) (1,b,3) (1,b,4)", n),
@@ -438,6 +552,11 @@ SHAPES = {
         marked("p", 1_000_000)
         + "".join(f'<transition id="t{n}"/>' + arc(n, n) for n in range(1, 61))
     ),
+    "large-number.wrt": lambda: f"Const N = {2**63}",
+    "large-sum.wrt": lambda: f"Const N = {2**63 - 1} + 1\n" + component("e[N] -> TICK"),
+    "rounds.scn": lambda: f"scenario S {{ loop (1, {2**32 - 1}) {{ u -> m : e }} }}",
+    "large.suite": lambda: '{"version": 2, "tests": [{"id": "t", "events": [], '
+    f'"script": [{{"event": null, "variables": {{"n": {2**63}}}}}]}}]}}',
     "members.ord": lambda: "A B As attributes=1000001\n",
     "deep.spans": lambda: '[{"traceId": "1", "id": "1", "tags": '
     + nest("[", "", "]", 1100)
@@ -498,6 +617,16 @@ def write_class(path):
         file.write(struct.pack(">8HI", 0x21, 5, 0, 0, 0, 0, 1, 2, len(note)) + note)
 
 
+def write_constants(path):
+    """A class whose field's value is a constant that refers to others, 201 deep."""
+    texts = [b"Chain", b"ConstantValue", b"I"]
+    pool = b"".join(struct.pack(">BH", 1, len(text)) + text for text in texts)
+    pool += b"\7\0\1" + b"".join(struct.pack(">BH", 8, 6 + i) for i in range(201))
+    with open(path, "wb") as file:
+        file.write(struct.pack(">I3H", 0xCAFEBABE, 0, 52, 207) + pool + b"\1\0\0")
+        file.write(struct.pack(">10HI3H", 0x21, 4, 0, 0, 1, 8, 3, 3, 1, 2, 2, 5, 0, 0))
+
+
 def write_includes(path):
     for i in range(52):
         with open(f"part{i}.puml" if i else path, "w") as file:
@@ -510,12 +639,16 @@ for name in sys.argv[1:]:
     elif name == "bombs.jar":
         write_archive(name, each("C{i}.class", 5).split(), 500)
     elif sized := re.fullmatch(r"lineage-(\d+)\.jar", name):
-        write_lineage(name, int(sized[1]))
+        write_classes(name, lineage(int(sized[1])))
+    elif sized := re.fullmatch(r"inner-(\d+)\.jar", name):
+        write_classes(name, inner_classes(int(sized[1])))
     elif sized := re.fullmatch(r"(\w+)-(\d+)(\.\w+)", name):
         with open(name, "w") as file:
             file.write(SIZED[sized[1] + sized[3]](int(sized[2])))
     elif name == "Deep.class":
         write_class(name)
+    elif name == "Chain.class":
+        write_constants(name)
     elif name == "includes.puml":
         write_includes(name)
     else:
