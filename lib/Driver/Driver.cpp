@@ -202,8 +202,10 @@ void Driver::writeReports(bool Stopped) {
       static_cast<Presenter &>(*Out.Pages.back()).Run =
           describeRun(nullptr, {});
     }
+    Watch.begin("-emit=" + Out.Format->Name.str());
     for (const std::unique_ptr<Emitter> &Page : Out.Pages)
       static_cast<Presenter &>(*Page).conclude(End);
+    Watch.end();
     Out.File->commit(S.Diags);
   }
 }
