@@ -1,5 +1,7 @@
 #include "Solver/Z3.h"
 
+#include <mutex>
+
 using namespace wright;
 
 bool z3::isAvailable() {
@@ -9,6 +11,11 @@ bool z3::isAvailable() {
 }
 
 z3::Context::Context(unsigned Effort) {
+  // The older simplex is quicker on long sums, and heeds the limit on effort,
+  // also where unknowns are multiplied.
+  static std::once_flag Once;
+  std::call_once(Once,
+                 [] { Z3_CALL(global_param_set)("smt.arith.solver", "2"); });
   Z3_config Settings = Z3_CALL(mk_config)();
   Z3_CALL(set_param_value)(Settings, "rlimit", std::to_string(Effort).c_str());
   Handle = Z3_CALL(mk_context)(Settings);

@@ -47,8 +47,6 @@ StateEquation::StateEquation(const Network &Net, unsigned Effort)
     Z3_CALL(params_set_uint)(Context, Settings,
                              Z3_CALL(mk_string_symbol)(Context, Name), Value);
   };
-  // The older simplex is quicker on long sums, and heeds the limit on effort.
-  Set("arith.solver", 2);
   Set("relevancy", 0);
   Z3_CALL(solver_set_params)(Context, Solver, Settings);
   Z3_CALL(params_dec_ref)(Context, Settings);
