@@ -40,7 +40,12 @@ public:
     bool IsOpen = false;
     /// Whether the machine did not come to rest. Script is short then.
     bool IsEndless = false;
+    /// The first step after which more than MostSteps followed, or NoIndex.
+    /// Runs may be missing from there on.
+    size_t CutShort = NoIndex;
   };
+  /// The most automatic steps that are followed after one step of a script.
+  static constexpr size_t MostSteps = 100'000;
   /// Whether a test that expects the first is content with the second.
   using Judge = function_ref<bool(const ScriptStep &, const ScriptStep &)>;
 
@@ -73,6 +78,8 @@ private:
   const StateMachine &Machine;
   std::unique_ptr<MachineSpace> Space;
   Ways Walk;
+  /// Whether the last step() reached MostSteps.
+  bool IsCutShort = false;
 };
 
 } // namespace wright

@@ -61,6 +61,12 @@ ModelSelection::Entry ScriptComparison::classify(const TestCase &Test,
   ScriptPlayer::Played Before = Was.play(Test.Script, In.Events),
                        After = Is.play(Test.Script, In.Events);
   ModelSelection::Entry Judged{Test, TestStatus::Retest, ""};
+  if (After.CutShort != NoIndex) {
+    Judged.Reason =
+        fmt::format("{}, the new version goes on past the limit of {} steps",
+                    placeOf(Test, After.CutShort), ScriptPlayer::MostSteps);
+    return Judged;
+  }
   for (auto [I, Old] : llvm::enumerate(Test.Script)) {
     if (I < After.Script.size() &&
         (!After.Script[I].IsIgnored || Old.IsIgnored))

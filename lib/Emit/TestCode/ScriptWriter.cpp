@@ -317,8 +317,11 @@ std::vector<ScriptStep> ScriptWriter::replay(const TestCase &Case) {
         ArrayRef(Script).take_front(Run.Difference + 1),
         [](const ScriptStep &Next) { return Next.Event != Tau; });
     Out.object(std::max<size_t>(Events, 1) - 1,
-               "the model no longer does what the script says here, so this "
-               "test is obsolete");
+               Run.CutShort <= Run.Difference
+                   ? fmt::format("the model goes on past the limit of {} steps",
+                                 ScriptPlayer::MostSteps)
+                   : "the model no longer does what the script says here, so "
+                     "this test is obsolete");
   }
   for (auto [Saved, Now] : llvm::zip(Script, Run.Script))
     Saved.Where = Now.Where;

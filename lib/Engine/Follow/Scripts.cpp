@@ -105,7 +105,7 @@ ScriptPlayer::ScriptPlayer(const StateMachine &Machine, bool Probes)
 std::vector<ScriptPlayer::Outcome>
 ScriptPlayer::step(ArrayRef<StateId> From, const ScriptStep &Next,
                    const LabelTable &Events) {
-  constexpr size_t MostSteps = 100'000;
+  IsCutShort = false;
   Stimulus What{Tau, {}, Next.Data, Next.Given, Next.Wait};
   if (Next.Event != Tau) {
     What.Name = Datum::string(Events[Next.Event]);
@@ -120,7 +120,11 @@ ScriptPlayer::step(ArrayRef<StateId> From, const ScriptStep &Next,
     LabelId Label = Space->labelOf(What);
     Walk.start(Start);
     bool IsTaken = Label != Tau && Label != NoIndex && Walk.take(Label);
-    Walk.settle([&](const Step &) { return Walk.links().size() < MostSteps; });
+    Walk.settle([&](const Step &) {
+      bool HasRoom = Walk.links().size() < MostSteps;
+      IsCutShort |= !HasRoom;
+      return HasRoom;
+    });
     auto Add = [&](StateId To, std::vector<Step> Steps) {
       Outcome &New = All.emplace_back(
           Start, To, std::move(Steps),
@@ -169,6 +173,8 @@ ScriptPlayer::playWithin(size_t MostStates, ArrayRef<ScriptStep> Script,
           return Accepts ? Accepts(Next, O.Found) : Next.findsSameAs(O.Found);
         });
     Result.IsEndless = All.empty();
+    if (IsCutShort)
+      Result.CutShort = std::min(Result.CutShort, Layers.size());
     if (Fitting == All.begin())
       Result.Difference = std::min(Result.Difference, Layers.size());
     if (All.empty() || (Stops && Fitting == All.begin()))
