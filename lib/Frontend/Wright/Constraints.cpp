@@ -54,6 +54,9 @@ public:
   void explain(const Expr &E, std::vector<std::string> &Witness);
 
   Budget Work{20'000'000, "steps", ""};
+  static constexpr unsigned MaxDepth = 20;
+  /// Whether it was a value that nests deeper which ended the work.
+  bool IsTooDeep = false;
 
 private:
   /// What a symbol stands for.
@@ -102,12 +105,16 @@ Datum Evaluator::list(Datum::Form Kind, Datum::List Items) {
 
 /// The value of a constant or a parameter.
 Datum Evaluator::unpack(int64_t Value, unsigned Depth) {
-  constexpr unsigned MaxDepth = 20;
   ValueTable::Form Kind = Values.formOf(Value);
-  if (Kind == ValueTable::Number || Depth == MaxDepth || !Work.spend())
+  if (Kind == ValueTable::Number || !Work.spend())
     return {Datum::Number, Value};
   if (Kind == ValueTable::Literal)
     return symbol(Values.spell(Value));
+  if (Depth == MaxDepth) {
+    IsTooDeep = true;
+    Work.spend(Work.remaining() + 1);
+    return {Datum::Number, Value};
+  }
   Datum::List Items;
   for (int64_t Item : Values.items(Value))
     Items.push_back(unpack(Item, Depth + 1));
@@ -398,7 +405,11 @@ void wright::evaluateConstraint(const Expr &Predicate, ArrayRef<int64_t> Env,
                                 ConstraintResult &Result, Diagnostics &Diags) {
   Evaluator E(Config, Level, Env, Values, Diags);
   bool Holds = E.holds(Predicate);
-  if (E.Work.exhausted()) {
+  if (E.IsTooDeep) {
+    Result.Outcome = Verdict::Unknown;
+    Result.Reason = fmt::format("a value nests deeper than the limit of {}",
+                                Evaluator::MaxDepth);
+  } else if (E.Work.exhausted()) {
     Result.Outcome = Verdict::Unknown;
     Result.Reason = fmt::format("it needs more than the limit of {} steps; "
                                 "nest fewer quantifiers",
