@@ -107,7 +107,7 @@ Search::Search(const CodeQuery &Query)
 
 /// The symbols that \p Symbol may call or, with \p Surely, calls before its
 /// first branch. A variable that is reached so is an alias or a list of
-/// constructors.
+/// constructors. A use that is too far along to be marked counts as a call.
 std::vector<uint32_t> Search::calledBy(uint32_t Symbol, bool Surely) const {
   const CfgSymbol &S = Old.Symbols[Symbol];
   std::vector<uint32_t> Callees;
@@ -115,7 +115,7 @@ std::vector<uint32_t> Search::calledBy(uint32_t Symbol, bool Surely) const {
        At < S.Nodes.size() && Steps++ < S.Nodes.size();) {
     const CfgNode &Node = S.Nodes[At++];
     for (auto [I, Name] : llvm::enumerate(Node.Uses))
-      if (Node.calls(I) || !S.isFunction())
+      if (Node.calls(I) || I >= CfgNode::MaxCalls || !S.isFunction())
         llvm::append_range(Callees, Definitions[Name]);
     if (Surely && S.isFunction()) {
       bool GoesOn = !Node.Next.empty() &&
