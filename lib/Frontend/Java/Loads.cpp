@@ -14,6 +14,11 @@ static StringRef fileNameOf(StringRef Path) {
   return Path.substr(Path.rfind('/') + 1);
 }
 
+LoadFinder::LoadFinder(Ord &Graph) : Graph(Graph) {
+  for (StringRef Name : Graph.classNames())
+    LongestName = std::max(LongestName, Name.size());
+}
+
 void LoadFinder::forEachNamed(StringRef Text,
                               function_ref<void(uint32_t)> Visit) const {
   auto IsPart = [](char C) { return isWordCharacter(C) || C == '.'; };
@@ -21,8 +26,7 @@ void LoadFinder::forEachNamed(StringRef Text,
     StringRef Word = Text.take_while(IsPart);
     Text = Text.drop_front(Word.size());
     // A nested class or a member may follow the name.
-    constexpr unsigned MaxTries = 4;
-    for (unsigned Try = 0; Try < MaxTries; ++Try) {
+    for (Word = Word.take_front(LongestName + 1);;) {
       if (uint32_t Class = Graph.findClass(Word); Class != NoIndex)
         Visit(Class);
       size_t Cut = Word.find_last_of(".$");

@@ -13,7 +13,7 @@ namespace wright::java {
 class LoadFinder {
 public:
   /// \p Graph has all its classes.
-  explicit LoadFinder(Ord &Graph) : Graph(Graph) {}
+  explicit LoadFinder(Ord &Graph);
 
   /// All resources come before any class. \p Path is as in a jar.
   void addResource(StringRef Path, StringRef Bytes);
@@ -32,6 +32,7 @@ private:
                uint32_t Argument);
 
   Ord &Graph;
+  size_t LongestName = 0;
   /// The resources, by the last part of their paths.
   llvm::StringMap<std::vector<std::string>> ByFileName;
   std::set<std::string> Used;
