@@ -43,6 +43,8 @@ private:
     Line Text;
   };
 
+  /// The first scope is the diagram's own.
+  bool isTooDeep() const { return Open.size() - 1 > MaxDepth; }
   std::string dotted(StringRef Id) const;
   void noteLabel(StringRef Text);
   void read(Line L);
@@ -292,7 +294,7 @@ void ClassReader::read(Line L) {
     std::optional<Line> Inside;
     if ((Tail.Text.starts_with(":") &&
          !Bare.Text.substr(Word.size()).starts_with(" ::")) ||
-        Open.size() > MaxDepth)
+        isTooDeep())
       break;
     if (isClassWord(Word, D.Written)) {
       if (Word != "class" && Tail.keyword() == "class")
@@ -430,7 +432,7 @@ std::unique_ptr<Ord> ClassReader::run() {
       noteLabel(L.Text);
   for (const Line &L : D.Lines) {
     read(L);
-    if (Open.size() > MaxDepth) {
+    if (isTooDeep()) {
       Diags.error(Open.back().Opener,
                   "packages nest more than {} deep, which is the limit",
                   MaxDepth);
