@@ -157,12 +157,10 @@ const Unit *Cast::model() const {
   return Graph && Graph->numArcs() <= MaxArcsFollowed ? Machine : nullptr;
 }
 
-void Cast::follow(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
+bool Cast::follow(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
                   std::vector<uint32_t> &Edges) {
-  if (!System) {
-    replay(Events, Nodes, Edges);
-    return;
-  }
+  if (!System)
+    return replay(Events, Nodes, Edges);
   for (StringRef Event : Events) {
     const Part &P = partOf(Event);
     if (P.Owner)
@@ -174,9 +172,10 @@ void Cast::follow(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
       Nodes.push_back(System->System.Attachments[Edge].Role.Owner.Index);
     }
   }
+  return true;
 }
 
-void Cast::replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
+bool Cast::replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
                   std::vector<uint32_t> &Edges) const {
   struct Visit {
     StateId State;
@@ -184,7 +183,7 @@ void Cast::replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
   };
   std::vector<Visit> Visits{{Graph->Initial, 0, NoIndex, NoIndex}};
   llvm::DenseSet<std::pair<StateId, uint32_t>> Seen{{Graph->Initial, 0}};
-  size_t Best = 0, Work = 50'000;
+  size_t Best = 0, Work = MostArcsTried;
   for (uint32_t I = 0; I < Visits.size() && Work; ++I) {
     Visit Here = Visits[I];
     if (Here.Done > Visits[Best].Done)
@@ -207,4 +206,5 @@ void Cast::replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
   }
   std::reverse(Nodes.begin(), Nodes.end());
   std::reverse(Edges.begin(), Edges.end());
+  return Work != 0;
 }

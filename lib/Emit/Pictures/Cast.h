@@ -24,9 +24,12 @@ public:
   /// The unit on whose picture follow() finds events, or null.
   const Unit *model() const;
   /// The nodes and edges that \p Events pass. In a machine that is one run with
-  /// the longest prefix of them. The work is bounded.
-  void follow(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
+  /// the longest prefix of them. Returns false if the search for that stopped
+  /// at MostArcsTried.
+  bool follow(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
               std::vector<uint32_t> &Edges);
+
+  static constexpr size_t MostArcsTried = 50'000;
 
 private:
   /// An event of an instance of the architecture.
@@ -40,7 +43,7 @@ private:
   };
   const Part &partOf(StringRef Event);
   void add(StringRef Event, StringRef Subject, Sequence &Out);
-  void replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
+  bool replay(ArrayRef<StringRef> Events, std::vector<uint32_t> &Nodes,
               std::vector<uint32_t> &Edges) const;
 
   const Architecture *System = nullptr;

@@ -117,6 +117,10 @@ void PictureEmitter::drawResults(ArrayRef<const Section *> From) {
     drawRuns(Rows);
     return;
   }
+  uint64_t NumUnmarked = 0;
+  for (const Section *In : From)
+    for (const KeptTable &T : In->Tables)
+      NumUnmarked += T.NumUnmarked;
   // Each figure has one row chosen on it, at most.
   llvm::SetVector<uint32_t> Done;
   for (const Candidate &C : Rows) {
@@ -130,6 +134,9 @@ void PictureEmitter::drawResults(ArrayRef<const Section *> From) {
           Marks.insert(Marks.begin(), {Lit.Nodes, Lit.Edges, ChosenTone});
       Graphs.push_back(arrange(Figures[At.Figure], Marks, Run.Pictures));
       std::vector<std::string> &Captions = Graphs.back().Captions;
+      if (NumUnmarked)
+        Captions.push_back(fmt::format("Summarised: {} of results not marked.",
+                                       counted(NumUnmarked, "row")));
       if (IsChosen)
         Captions.insert(Captions.begin(),
                         fmt::format("blue: {}, row {} of {}", C.In->Pass,

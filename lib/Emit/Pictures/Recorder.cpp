@@ -142,8 +142,10 @@ void Recorder::row(const TableInfo &Table, ArrayRef<Cell> Cells) {
   size_t Scale = Matters ? Privilege : ForPage ? PageScale : 1;
   Row.IsAbridged = Spent >= MaxSpent * Scale && !Row.MatchesShow;
   if (!Row.MatchesShow && !(ForPage && NeedsAction) &&
-      (Into.Rows.size() >= MaxRows * Scale || (Row.IsAbridged && !ForPage)))
+      (Into.Rows.size() >= MaxRows * Scale || (Row.IsAbridged && !ForPage))) {
+    Into.NumUnmarked += Row.isAlwaysDrawn();
     return;
+  }
   Row.Status = intern(Row.Status);
   Row.Tone = intern(Row.Tone);
   Row.Group = intern(Row.Group);
@@ -298,7 +300,11 @@ void Recorder::addRun(const Value &Events, ArrayRef<Cell> Cells, KeptRow &Row) {
   if (!ForPage || !Row.Spots.empty() || Row.isAlwaysDrawn() || !Who.model())
     return;
   std::vector<uint32_t> Nodes, Edges;
-  Who.follow(Words, Nodes, Edges);
+  if (!Who.follow(Words, Nodes, Edges))
+    Row.Cells.push_back(
+        {"picture",
+         fmt::format("only its start is lit, at the limit of {} arcs",
+                     Cast::MostArcsTried)});
   addSpot({Who.model(), Nodes, Edges}, false, Row);
 }
 

@@ -52,6 +52,8 @@ struct KeptTable {
   std::string Name;
   std::vector<KeptRow> Rows = {};
   uint64_t Total = 0;
+  /// The rows that would always be drawn, but were not kept.
+  uint64_t NumUnmarked = 0;
   /// How many rows have each status. Rows that were not kept count too.
   Tallies Counts = {};
 };

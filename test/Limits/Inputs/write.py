@@ -414,6 +414,7 @@ SIZED = {
     f"template <class T> struct Wide {{ Box<T> B; {each('Tag<{i}> T{i};', n)} }};\n"
     "struct Top { Wide<Leaf> W; };\n",
     "classes.ord": lambda n: each("C{i} C{j} As", n),
+    "pairs.ord": lambda n: each("A{i} B{i} As\nB{i} A{i} As", n),
     "events.trace": lambda n: each("e{i}", n),
     "boxes.puml": lambda n: uml(nest("state s{i} {{\n", "[*] --> a\n", "}\n", n)),
     "units.puml": lambda n: each("@startuml m{i}\n[*] --> a\n@enduml", n),
