@@ -126,7 +126,7 @@ void Interpreter::resolveDefaults(NodeId N, SmallVectorImpl<NodeId> &Targets) {
           return Tree.Moves[O.Move].Domain != N;
         })) {
       Targets.push_back(Pseudostate);
-    } else if (const Move *M = pick(Ways, false, MaxBranchings)) {
+    } else if (const Move *M = pick(Ways, false, MaxPlanned)) {
       run(M->Text->Effect);
       llvm::append_range(Items, M->Segments);
       llvm::append_range(Targets, M->Targets);

@@ -62,7 +62,7 @@ private:
   using Action = Statechart::Action;
   /// A step ends early, in a state of its own, after this many branching
   /// junctions or raised events. That bounds its arcs, and breaks up cycles.
-  static constexpr unsigned MaxBranchings = 6, MaxFolded = 64;
+  static constexpr unsigned MaxBranchings = 6, MaxFolded = 64, MaxPlanned = 200;
 
   // Selection.cpp
   bool isReady(const Move &M, LabelId Event) const;
@@ -73,6 +73,8 @@ private:
   bool isAlternative(const Move &M) const;
   void excludeRivals(const Move &Chosen, ArrayRef<const Move *> Open);
   const Move *pick(ArrayRef<Offer> Offers, bool MayRefuse, unsigned Depth = 0);
+  ArrayRef<Offer> junctionAfter(const Move &M) const;
+  bool hasChangingGuardAfter(const Move &M) const;
   void planJunction(const Move &M, unsigned Depth);
   bool selectInnermost(size_t &Position, LabelId Event, Selection &Chosen);
   void selectFirst(LabelId Event, Selection &Chosen);

@@ -2,6 +2,8 @@
 
 #include "Interpreter.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace wright;
 using namespace wright::chart;
 using data::Op;
@@ -165,17 +167,46 @@ const Move *Interpreter::pick(ArrayRef<Offer> Offers, bool MayRefuse,
   return Chosen;
 }
 
-/// The guards of a junction are tested before any action runs.
+/// The ways on from the junction to which \p M leads, if it leads to one.
+ArrayRef<Offer> Interpreter::junctionAfter(const Move &M) const {
+  if (M.Targets.size() != 1)
+    return {};
+  const Node &Next = Tree.Nodes[M.Targets.front()];
+  ArrayRef<Offer> Ways = Tree.offers(M.Targets.front(), Tau);
+  auto IsJoin = [&](Offer O) { return Tree.Moves[O.Move].Partners != NoIndex; };
+  return !Next.IsPassage || Next.isHistory() || llvm::any_of(Ways, IsJoin)
+             ? ArrayRef<Offer>()
+             : Ways;
+}
+
+/// Whether a guard of the junctions after \p M reads what a step may change.
+bool Interpreter::hasChangingGuardAfter(const Move &M) const {
+  auto MayChange = [&](const data::Expression &E) {
+    return E.Kind == Op::InState || Tree.Variables.is(Name::Variable, E);
+  };
+  llvm::SmallSetVector<const Move *, 8> Ahead;
+  Ahead.insert(&M);
+  for (size_t I = 0; I < Ahead.size(); ++I) {
+    for (Offer O : junctionAfter(*Ahead[I])) {
+      const Move &Next = Tree.Moves[O.Move];
+      if (!Next.Guard.isConstant() &&
+          data::contains(Tree.Guards[Next.Guard].Test, MayChange))
+        return true;
+      Ahead.insert(&Next);
+    }
+  }
+  return false;
+}
+
+/// The guards of a junction are tested before any action runs. Each may double
+/// the ways through a step, so those far ahead wait if that changes nothing.
 void Interpreter::planJunction(const Move &M, unsigned Depth) {
-  if (M.Targets.size() != 1 || Depth == MaxBranchings || !Answers.isPossible())
+  if (Depth >= MaxPlanned || !Answers.isPossible() ||
+      (Depth >= MaxBranchings && !hasChangingGuardAfter(M)))
     return;
-  NodeId Next = M.Targets.front();
-  if (!Tree.Nodes[Next].IsPassage || Tree.Nodes[Next].isHistory() ||
-      llvm::any_of(Planned, [&](const Move *P) { return P->Source == Next; }))
-    return;
-  ArrayRef<Offer> Ways = Tree.offers(Next, Tau);
-  if (Ways.empty() || llvm::any_of(Ways, [&](Offer O) {
-        return Tree.Moves[O.Move].Partners != NoIndex;
+  ArrayRef<Offer> Ways = junctionAfter(M);
+  if (Ways.empty() || llvm::any_of(Planned, [&](const Move *P) {
+        return P->Source == M.Targets.front();
       }))
     return;
   if (const Move *Onward = pick(Ways, false, Depth + 1))

@@ -50,17 +50,19 @@ MachineSpace::Detail Interpreter::detail() const {
 
 void Interpreter::passPseudostates() {
   llvm::SmallDenseSet<NodeId, 4> Passed;
-  for (unsigned Branchings = 0; Tree.isUml() && Branchings < MaxBranchings;) {
+  for (unsigned Branchings = 0; Tree.isUml();) {
     auto Next = llvm::find_if(
         Now.Active, [&](NodeId N) { return Tree.Nodes[N].IsPassage; });
     if (Next == Now.Active.end() || !Passed.insert(*Next).second)
       return;
     ArrayRef<Offer> Ways = Tree.offers(*Next, Tau);
-    Branchings += Ways.size() > 1;
     auto *Ready = llvm::find_if(
         Planned, [&](const Move *M) { return M->Source == *Next; });
+    if (Ready == Planned.end() && Branchings >= MaxBranchings)
+      return;
+    Branchings += Ways.size() > 1;
     const Move *M =
-        Ready == Planned.end() ? pick(Ways, false, MaxBranchings) : *Ready;
+        Ready == Planned.end() ? pick(Ways, false, MaxPlanned) : *Ready;
     if (!M)
       return Answers.reject();
     fire(M);
