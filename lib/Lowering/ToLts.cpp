@@ -86,13 +86,14 @@ struct LtsPass {
   static constexpr PassRole Role = PassRole::Transform;
   static constexpr bool AcceptsIncomplete = true;
 
-  bool CountOnly = false, Unfolds = false;
+  bool CountOnly = false, Unfolds = false, HasLimit = false;
   uint64_t Limit = Lts::DefaultStateLimit;
 
   void options(OptionSet &O) {
     O.add("count", CountOnly,
           "count states and transitions without storing them");
-    O.add("limit", Limit, "the most states to explore; 0 for no limit");
+    O.add("limit", Limit, HasLimit,
+          "the most states to explore; 0 for no limit");
     O.add("unfold", Unfolds, "put a machine's values into its states");
   }
 
@@ -122,7 +123,8 @@ struct LtsPass {
 
   PassResult run(Lts &L, PassContext &Ctx) const {
     Ctx.module().bringForward(L);
-    if (Limit != Lts::DefaultStateLimit)
+    L.HasLimit |= HasLimit;
+    if (HasLimit)
       L.StateLimit = Limit ? Limit : UINT64_MAX;
     if (Unfolds && L.hasData() && !unfold(L, Ctx.diags()))
       return PassResult::failed();

@@ -32,6 +32,13 @@ void OptionSet::add(StringRef Name, uint64_t &Number, StringRef Help) {
        [&Number](StringRef Text) { return !Text.getAsInteger(10, Number); }});
 }
 
+void OptionSet::add(StringRef Name, uint64_t &Number, bool &IsGiven,
+                    StringRef Help) {
+  add(Name, Number, Help);
+  Options.back().Parse = [&IsGiven, Parse = Options.back().Parse](
+                             StringRef Text) { return IsGiven = Parse(Text); };
+}
+
 void OptionSet::add(StringRef Name, double &Number, StringRef Help) {
   Options.push_back(
       {Name, Help, "NUMBER", showDefault(Number), [&Number](StringRef Text) {

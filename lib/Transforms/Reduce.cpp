@@ -76,8 +76,10 @@ struct MinimizePass {
   }
 
   PassResult run(Lts &L, PassContext &Ctx) const {
-    if (Limit)
+    if (Limit) {
       L.StateLimit = Limit;
+      L.HasLimit = true;
+    }
     // A new livelock is a change, so a comparison must still see it.
     Equivalence Used = Kind == Equivalence::Branching && Ctx.willBeCompared()
                            ? Equivalence::DivergentBranching

@@ -35,8 +35,9 @@ public:
   bool IsReduced = false;
   /// Whether Graph lacks guards or actions that Machine has.
   bool HasLostText = false;
-  /// The most states that listing Graph may make.
+  /// The most states that listing Graph may make, and whether the user said so.
   uint64_t StateLimit = DefaultStateLimit;
+  bool HasLimit = false;
 
   const LabelTable &labels() const {
     return Net ? Net->Events : Machine ? Machine->events() : Graph->Labels;

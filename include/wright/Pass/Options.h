@@ -19,6 +19,8 @@ public:
   void add(StringRef Name, bool &Flag, StringRef Help);
   void add(StringRef Name, unsigned &Number, StringRef Help);
   void add(StringRef Name, uint64_t &Number, StringRef Help);
+  /// Also sets \p IsGiven, for a number whose default depends on the input.
+  void add(StringRef Name, uint64_t &Number, bool &IsGiven, StringRef Help);
   void add(StringRef Name, double &Number, StringRef Help);
   /// \p Meta is the placeholder that help shows, such as "NAME" or "GLOB".
   void add(StringRef Name, std::string &Text, StringRef Help,

@@ -407,7 +407,7 @@ struct CheckPass {
   void options(OptionSet &O) {
     O.choices("test", Chosen, {std::begin(TestNames), std::end(TestNames)},
               "run only this test");
-    O.add("limit", Settings.StateLimit,
+    O.add("limit", Settings.StateLimit, Settings.HasLimit,
           "the most states that one test may explore");
     O.add("strict", Settings.Strict,
           "fail a port while its component can stay busy at other ports");

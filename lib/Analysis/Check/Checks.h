@@ -55,6 +55,8 @@ inline constexpr StringLiteral
 
 struct CheckSettings {
   uint64_t StateLimit = Lts::DefaultStateLimit;
+  /// If the user gave no StateLimit, a machine with data has a lower one.
+  bool HasLimit = false;
   unsigned Threads = 1;
   /// Whether endless work at other ports fails port-computation, as a
   /// divergence.

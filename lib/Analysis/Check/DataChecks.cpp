@@ -8,9 +8,7 @@
 using namespace wright;
 
 Budget wright::dataBudget(const CheckSettings &Settings) {
-  return {Settings.StateLimit == Lts::DefaultStateLimit
-              ? TourSettings().StateLimit
-              : Settings.StateLimit,
+  return {Settings.HasLimit ? Settings.StateLimit : TourSettings().StateLimit,
           "states", "check<limit=N>"};
 }
 

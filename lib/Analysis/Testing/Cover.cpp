@@ -339,12 +339,11 @@ wright::deriveCover(const Lts &Model, const CoverSettings &Settings,
     return std::nullopt;
   CoverReport &Result = *Found;
   if (llvm::is_contained(Settings.Criteria, Criterion::Faults)) {
-    std::unique_ptr<Mutants> Seeded = seedFaults(
-        Model,
-        Model.Machine && Settings.StateLimit == CoverSettings().StateLimit
-            ? FaultStateLimit
-            : Settings.StateLimit,
-        Ctx);
+    std::unique_ptr<Mutants> Seeded =
+        seedFaults(Model,
+                   Model.Machine && !Settings.HasLimit ? FaultStateLimit
+                                                       : Settings.StateLimit,
+                   Ctx);
     if (!Seeded)
       return std::nullopt;
     llvm::append_range(Result.Entries,
@@ -421,7 +420,8 @@ struct CoverPass {
         "what to cover; by default the first six, possibly and transitions, or "
         "for a machine states, transitions, guards, boundaries, refusals and "
         "possibly");
-    O.add("limit", Settings.StateLimit, "the most states of one search");
+    O.add("limit", Settings.StateLimit, Settings.HasLimit,
+          "the most states of one search");
     O.add("max-obligations", Settings.ObligationLimit,
           "the most routes or paths to list for one criterion");
   }

@@ -15,6 +15,8 @@ struct CoverSettings {
   std::vector<Criterion> Criteria;
   uint64_t StateLimit = 1'000'000;
   uint64_t ObligationLimit = DefaultObligationLimit;
+  /// If the user gave no StateLimit, a machine has lower ones.
+  bool HasLimit = false;
 };
 
 struct CoverReport {

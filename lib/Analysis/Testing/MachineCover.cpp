@@ -140,9 +140,8 @@ wright::deriveMachineCover(const Lts &Model, const CoverSettings &Settings,
     return llvm::is_contained(Pursued, Kind);
   };
   const StateMachine &Machine = *Model.Machine;
-  const Budget Limit(Settings.StateLimit == CoverSettings().StateLimit
-                         ? TourSettings().StateLimit
-                         : Settings.StateLimit,
+  const Budget Limit(Settings.HasLimit ? Settings.StateLimit
+                                       : TourSettings().StateLimit,
                      "states", "cover<limit=N>");
 
   // These runs may have no step in which the machine refuses an event.

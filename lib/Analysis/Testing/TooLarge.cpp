@@ -101,9 +101,7 @@ const Automaton *wright::listForTours(Lts &Model, Session &S) {
   constexpr uint64_t FewStates = 10'000, MostToured = 2'000'000;
   if (Model.Graph || !Model.Net)
     return explicitGraph(Model, S);
-  const uint64_t Limit = Model.StateLimit == Lts::DefaultStateLimit
-                             ? MostToured
-                             : Model.StateLimit;
+  const uint64_t Limit = Model.HasLimit ? Model.StateLimit : MostToured;
   Exploration Found = explore(*Model.Net, {std::min(Limit, FewStates)});
   if (!Found.Graph && !hasMoreStates(*Model.Net, Limit))
     Found = explore(*Model.Net, {Limit, S.Threads});

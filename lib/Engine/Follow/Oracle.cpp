@@ -169,9 +169,7 @@ Oracle::describe(const Cluster &C, const Alphabet &Names, Bounds Within) {
 std::optional<Oracle> Oracle::build(Lts &Model, const Alphabet &Names,
                                     Session &S, uint32_t MostInputs) {
   Diagnostics &Diags = S.Diags;
-  const uint64_t Limit = Model.StateLimit == Lts::DefaultStateLimit
-                             ? Bounds().States
-                             : Model.StateLimit;
+  const uint64_t Limit = Model.HasLimit ? Model.StateLimit : Bounds().States;
   auto GiveUp = [&] {
     Budget States(Limit, "states", "lts<limit=N>");
     States.spend(Limit + 1);
