@@ -40,6 +40,9 @@ public:
   /// Rules out more by the state equation, which loads Z3. In brief, it asks
   /// only whether the parts that must rest with one can all wait at once.
   void count(Effort How);
+  /// Rules out the states that parts which work in rounds have in no round.
+  /// Returns whether there were any.
+  bool lookAtRounds();
   /// Given that there is no deadlock, rules out the states in which a part
   /// would bring all others to rest.
   void assumeNoDeadlock();

@@ -360,7 +360,7 @@ Attachments forall i : 1..N @ Connect l.To[i] to f[i].In by Queue(2)
 
 
 def directory(size: int, faulty: bool) -> str:
-    """A directory takes a line from one cache for another. The fault drops it unsaid."""
+    """A directory moves a line between caches. With the fault, one drops it unsaid."""
     return system(size, f"""Component Cache Port Get = Caller Port Back = Callee
   Computation = miss -> _Get.call -> (Get.ok -> Held [] Get.err -> Computation) [] TICK
   where Held = hit -> Held [] Back.call -> flush -> _Back.ok -> Computation [] TICK
@@ -382,8 +382,8 @@ ALL: list[tuple[Callable[[int, bool], str], int]] = [
     (token_ring, 60), (logged_ring, 60), (grid, 10), (wavefront, 10), (saga, 60),
     (layers, 60), (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60),
     (election, 50), (feedback, 100), (scatter_tree, 64), (replicas, 50),
-    (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30), (quorum, 30),
-    (directory, 30),
+    (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30),
+    (quorum, 30), (directory, 30),
 ]
 
 if __name__ == "__main__":

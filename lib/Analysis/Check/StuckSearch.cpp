@@ -241,6 +241,8 @@ Finding StuckSearch::run(bool Explains, function_ref<bool()> MayDeadlock) {
       Proof.assumeNoDeadlock();
     if (!isProved())
       Proof.count(Standstills::Brief);
+    if (!isProved() && Proof.lookAtRounds())
+      Proof.count(Standstills::Brief);
     if (!isProved())
       Proof.widen(Standstills::Thorough);
     if (!isProved())

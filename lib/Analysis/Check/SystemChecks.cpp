@@ -233,6 +233,9 @@ Finding wright::checkDeadlock(const Network &Net,
               findShortest(Search.Space.initial(), IsStuck, Thin).has_value();
           IsFound || !Thin.exhausted())
         return IsFound;
+    if (How == Standstills::Brief && Proof.lookAtRounds() &&
+        Proof.countDeadlock(How).IsRuledOut)
+      return false;
     Network Silent = Net;
     Silent.Hidden.set(FirstEvent, Silent.Hidden.size());
     std::shared_ptr<Automaton> Reduced = Search.reduce(Silent, How);

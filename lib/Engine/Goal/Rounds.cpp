@@ -60,6 +60,22 @@ static std::shared_ptr<const Automaton> withoutReturn(const Automaton &Table) {
   return Once;
 }
 
+llvm::BitVector Rounds::findUnreached(uint32_t Part, llvm::BitVector States,
+                                      uint64_t StateLimit) {
+  const Automaton &Table = *Net.Parts[Part].Table;
+  if (!OfPart[Part])
+    return States.reset();
+  States.reset(Table.Initial);
+  Monitor Goal;
+  for (auto [Index, A] : llvm::enumerate(Table.Arcs)) {
+    Goal.Gate = {Part, uint32_t(Index), Monitor::Matched};
+    if (States[A.Target] &&
+        (A.Label == Tick || !rulesOut(Goal, StateLimit, /*IsBrief=*/true)))
+      States.reset(A.Target);
+  }
+  return States;
+}
+
 bool Rounds::rulesOut(const Monitor &Goal, uint64_t StateLimit, bool IsBrief) {
   Monitor Step;
   Round *Own = Goal.Gate ? OfPart[Goal.Gate->Part].get() : nullptr;

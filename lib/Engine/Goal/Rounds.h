@@ -20,6 +20,10 @@ public:
   /// Whether no round has the step that a match must begin with. The others are
   /// as for GoalSearch::find().
   bool rulesOut(const Monitor &Goal, uint64_t StateLimit, bool IsBrief);
+  /// The states among \p States in which no round has \p Part, as far as brief
+  /// searches show.
+  llvm::BitVector findUnreached(uint32_t Part, llvm::BitVector States,
+                                uint64_t StateLimit);
   uint64_t work() const { return Work; }
 
 private:

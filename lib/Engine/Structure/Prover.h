@@ -26,6 +26,7 @@ public:
   void widen(uint64_t Amount);
   void count();
   void countAmongResting();
+  void lookAtRounds();
   void assumeNoDeadlock();
   void assumeWithin(uint32_t Part, const llvm::BitVector &States);
   Suspicion suspectDeadlock();
@@ -70,6 +71,7 @@ private:
   bool chooseStates();
 
   const Network &Net;
+  const uint64_t StateLimit;
   Budget Work{PairWork, "", ""};
   Views Cutter;
   std::vector<View> All;

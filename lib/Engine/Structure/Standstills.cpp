@@ -10,6 +10,8 @@
 #include "Prover.h"
 #include "StateEquation.h"
 
+#include "Engine/Goal/Rounds.h"
+
 #include "llvm/ADT/MapVector.h"
 
 #include <set>
@@ -17,8 +19,8 @@
 using namespace wright;
 
 Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
-    : Net(Net), Cutter(Net, StateLimit, Work), ViewsOf(Net.Parts.size()),
-      WideSyncs(Net.Parts.size()) {
+    : Net(Net), StateLimit(StateLimit), Cutter(Net, StateLimit, Work),
+      ViewsOf(Net.Parts.size()), WideSyncs(Net.Parts.size()) {
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
     const Automaton &Table = table(Part);
     Still.emplace_back(Table.numStates(), true);
@@ -340,6 +342,21 @@ void Standstills::Prover::count() {
   }
 }
 
+void Standstills::Prover::lookAtRounds() {
+  Work = Budget(ThoroughWork, "", "");
+  const FlatNetwork Flat(Net);
+  PartStates All = Still;
+  for (llvm::BitVector &States : All)
+    States.set();
+  Budget ForCounts(SearchWork, "", "");
+  Narrower Counts(Flat, std::move(All), ForCounts);
+  Rounds Inductive(Net, Counts, ForCounts);
+  for (uint32_t Part = 0; Part < Still.size() && Inductive.work() < SearchWork;
+       ++Part)
+    narrow(Part, Inductive.findUnreached(Part, Still[Part], StateLimit).flip());
+  propagate();
+}
+
 Standstills::Standstills(const Network &Net, uint64_t StateLimit)
     : Impl(std::make_unique<Prover>(Net, StateLimit)) {}
 Standstills::~Standstills() = default;
@@ -356,6 +373,11 @@ bool Standstills::widen(Effort How) {
 }
 void Standstills::count(Effort How) {
   How == Brief ? Impl->countAmongResting() : Impl->count();
+}
+bool Standstills::lookAtRounds() {
+  size_t Before = Impl->countStill();
+  Impl->lookAtRounds();
+  return Impl->countStill() < Before;
 }
 void Standstills::assumeNoDeadlock() { Impl->assumeNoDeadlock(); }
 void Standstills::assumeWithin(uint32_t Part, const llvm::BitVector &States) {

@@ -487,6 +487,9 @@ TEST(Rounds, RuleOutOnlyWhatNoRunDoes) {
       const bool IsPossible = canTake(Net, *Goal.Gate),
                  IsProved = Inductive.rulesOut(Goal, UINT32_MAX, false);
       ASSERT_FALSE(IsPossible && IsProved);
+      ASSERT_FALSE(IsPossible &&
+                   Inductive.findUnreached(Part, All[Part], UINT32_MAX)
+                       .test(Flat.own(Arc).Target));
       Impossible += IsGathering && !IsPossible;
       Proved += IsGathering && IsProved;
     }

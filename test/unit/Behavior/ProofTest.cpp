@@ -102,8 +102,10 @@ struct ProofTally {
     };
     enum Stage : uint8_t { Pairs, Wide, Counting };
     for (Stage Now : {Pairs, Wide, Counting}) {
-      if (Now == Wide)
+      if (Now == Wide) {
         Proof.widen(Standstills::Brief);
+        Proof.lookAtRounds();
+      }
       // The solver is slow to start, so it gets only some networks, and most of
       // those have views that were cut short.
       if (Now == Counting && ++Counted % (Limit == UINT64_MAX ? 40 : 3))
