@@ -54,7 +54,7 @@ bool Interpreter::fail(StringRef Error, Datum Id) {
 }
 
 bool Interpreter::evaluateCondition(const data::Expression &Test) {
-  bool Holds = data::holds(Test, Values);
+  bool Holds = Values.test(Test);
   return Values.HasFailed ? fail() : Holds;
 }
 
@@ -160,6 +160,7 @@ bool Interpreter::perform(const Action &A) {
   if (S && S->Kind == Statement::Declare && IsBound)
     return true;
   show("", describeActions(A));
+  note(A);
   if (S && S->Kind == Statement::Result)
     return true;
   if (!S) {
@@ -282,10 +283,11 @@ bool Interpreter::branch(ArrayRef<Action> List, size_t &I) {
     const Action &Start = List[Head];
     ArrayRef<Action> Body = List.slice(Head + 1, I - Head - 1);
     Head = I;
-    if (Start.Does && Start.Does->Kind == Statement::Foreach)
-      return repeat(*Start.Does, Body);
     if (IsDone)
       continue;
+    note(Start);
+    if (Start.Does && Start.Does->Kind == Statement::Foreach)
+      return repeat(*Start.Does, Body);
     bool IsOpen = Start.Does && isUndecidable(Start.Does->Value);
     MayBeSkipped |= IsOpen;
     IsDone = !Start.Does ||

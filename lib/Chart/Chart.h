@@ -31,6 +31,11 @@ std::unique_ptr<Fsm> flatten(const Statechart &Chart, Diagnostics &Diags,
 /// the same vertices. NoIndex if it cannot tell.
 StateId carryOver(const MachineSpace &From, StateId S, MachineSpace &Into);
 
+/// The statements that a step ran or tested, in order. Only for a space with
+/// data, of a chart that has idle variables.
+ArrayRef<const data::Statement *> statementsOf(const MachineSpace &Space,
+                                               const Step &Taken);
+
 } // namespace wright
 
 #endif

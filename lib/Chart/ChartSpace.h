@@ -43,6 +43,10 @@ public:
   bool listInto(Fsm &Flat);
   /// As carryOver().
   StateId adopt(const ChartSpace &Other, StateId S);
+  /// As the function of this name.
+  ArrayRef<const data::Statement *> statementsOf(const Step &Taken) const {
+    return Statements[Taken.Cause];
+  }
 
   const LabelTable &labels() const override { return Inputs; }
   const Automaton &table() const override { return Graph; }
@@ -121,6 +125,7 @@ private:
   void addSteps(StateId S, LabelId Label);
   void addAutomatic(StateId S);
   bool canRest(StateId Start);
+  bool remembersNoMoreThan(const Hierarchy &Other);
 
   Hierarchy &Tree;
   const LabelTable &Inputs;
@@ -159,6 +164,7 @@ private:
   Statechart::Actions Recorded;
   std::optional<Probes> Watcher;
   std::vector<Detail> Details;
+  std::vector<ArrayRef<const data::Statement *>> Statements;
   llvm::BitVector IsResting, IsTicking;
   /// The longest delay of the chart's states, and of any timer so far.
   int64_t LongestDelay = 0;
@@ -173,6 +179,8 @@ private:
   /// Whether a stimulus, not a search, asks for the step.
   bool IsGiven = false;
   bool HasLeftOut = false;
+  /// The last tree that remembersNoMoreThan() held for.
+  const Hierarchy *Richer = nullptr;
 
   // Kept between calls to save allocations.
   std::vector<uint32_t> Scratch;

@@ -60,6 +60,8 @@ bool ChartSpace::mergeWay(const Arc &New, const ArcInfo &Info) {
     return true;
   }
   Details.push_back(Own);
+  if (Tree.Variables.HasIdle)
+    Statements.push_back(ArrayRef(Machine.Statements).copy(Memory));
   return false;
 }
 
@@ -195,13 +197,28 @@ Datum ChartSpace::variablesIn(StateId S) const {
   return Known.empty() ? Datum() : Datum::object(Known);
 }
 
+/// What a state keeps of its histories depends on the transitions.
+bool ChartSpace::remembersNoMoreThan(const Hierarchy &Other) {
+  if (Richer == &Other || !Tree.Histories.numEdges())
+    return true;
+  for (NodeId N = 0; N < Tree.Children.size(); ++N)
+    if (const Node &Own = Tree.Nodes[N], &Its = Other.Nodes[N];
+        Own.isHistory() && Own.IsTarget &&
+        (!Its.IsTarget || (Own.IsTargetFromInside && !Its.IsTargetFromInside) ||
+         Tree.defaultOf(N) != Other.defaultOf(N)))
+      return false;
+  Richer = &Other;
+  return true;
+}
+
 StateId ChartSpace::adopt(const ChartSpace &Other, StateId S) {
   Snapshot &Own = Machine.Now;
   Own.unpack(Other.Tree, Other.Keys[S]);
-  // What is kept of these depends on the transitions.
-  if (Tree.Histories.numEdges() || !Own.Spent.empty() ||
+  if (!remembersNoMoreThan(Other.Tree) || !Own.Spent.empty() ||
       Tree.Variables.NumSlots != Own.Values.size())
     return NoIndex;
+  llvm::erase_if(Own.Remembered,
+                 [&](auto R) { return !Tree.Nodes[R.first].IsTarget; });
   const SmallVector<Datum, 8> Values(ArrayRef<Datum>(Own.Values));
   for (const Name &Old : Other.Tree.Variables.all()) {
     if (Old.Is != Name::Variable)
@@ -224,15 +241,12 @@ StateId ChartSpace::adopt(const ChartSpace &Other, StateId S) {
 }
 
 uint32_t ChartSpace::essenceOf(StateId S) {
-  auto IsIdle = [](const Name &N) {
-    return N.Is == Name::Variable && !N.Steers && !N.IsConstant;
-  };
-  if (!hasData() || S == initial() ||
-      llvm::none_of(Tree.Variables.all(), IsIdle))
+  if (!hasData() || S == initial() || !Tree.Variables.HasIdle)
     return S;
   Machine.Now.unpack(Tree, Keys[S]);
-  for (const Name &N : llvm::make_filter_range(Tree.Variables.all(), IsIdle))
-    Machine.Now.Values[N.Slot] = {};
+  for (const Name &N : Tree.Variables.all())
+    if (N.isIdle())
+      Machine.Now.Values[N.Slot] = {};
   Scratch.clear();
   Machine.Now.pack(Tree, true, Scratch);
   auto Known = Essences.find(Scratch);

@@ -77,6 +77,8 @@ std::string GuardTable::spell(Condition C, bool Holds, bool IsOperand) const {
 bool Decisions::next() {
   while (!Trail.empty() && ++Trail.back().Taken == Trail.back().Count)
     Trail.pop_back();
+  std::erase_if(Witnesses,
+                [&](const Witness &W) { return W.Mark >= Trail.size(); });
   Facts.clear();
   Replayed = Current = 0;
   Possible = true;
@@ -89,6 +91,19 @@ uint32_t Decisions::decide(uint32_t Count) {
   if (Replayed == Trail.size())
     Trail.push_back({0, Count});
   return Trail[Replayed++].Taken;
+}
+
+bool Decisions::isRepeated(size_t Mark, const data::Expression &Part,
+                           bool Holds) {
+  if (Mark == Replayed || !Possible)
+    return false;
+  auto Taken = llvm::map_range(ArrayRef(Trail).slice(Mark, Replayed - Mark),
+                               [](Decision D) { return D.Taken; });
+  for (const Witness &W : Witnesses)
+    if (W.Mark == Mark && W.Part == &Part && W.Holds == Holds)
+      return !llvm::equal(W.Taken, Taken);
+  Witnesses.push_back({Mark, &Part, Holds, llvm::to_vector(Taken)});
+  return false;
 }
 
 std::optional<bool> Decisions::known(Condition C) {

@@ -70,6 +70,12 @@ public:
   }
   /// A number below \p Count, lowest first.
   uint32_t decide(uint32_t Count);
+  /// How many decisions this run has made.
+  size_t mark() const { return Replayed; }
+  /// Notes that the decisions since \p Mark made \p Part fall as \p Holds.
+  /// Returns whether other decisions did so before, after the same earlier
+  /// ones.
+  bool isRepeated(size_t Mark, const data::Expression &Part, bool Holds);
   /// What this run has settled about \p C.
   std::optional<bool> known(Condition C);
   /// Settles \p C, or marks the run as impossible.
@@ -93,9 +99,17 @@ private:
   struct Decision {
     uint32_t Taken, Count;
   };
+  /// The first decisions, from Mark on, that made a condition fall in one way.
+  struct Witness {
+    size_t Mark;
+    const data::Expression *Part;
+    bool Holds;
+    SmallVector<uint32_t> Taken;
+  };
 
   const GuardTable &Guards;
   std::vector<Decision> Trail;
+  std::vector<Witness> Witnesses;
   size_t Replayed = 0;
   std::vector<Fact> Facts;
   /// For each atom, where its latest fact is or, in an earlier run, was.

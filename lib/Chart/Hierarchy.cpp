@@ -16,13 +16,17 @@ Hierarchy::Hierarchy(const Statechart &Chart, const Mapping *Map,
                      Diagnostics &Diags)
     : Chart(Chart), Variables(Chart, Map), Diags(Diags) {
   layOut();
+  link(Map);
+}
+
+void Hierarchy::link(const Mapping *Map) {
   addMoves();
   if (isUml())
     mergeBars();
-  Digraph Exits = movesBySource();
-  classifyNodes(Exits);
+  MovesOfNode = movesBySource();
+  classifyNodes(MovesOfNode);
   for (Move &M : Moves)
-    completeMove(M, Exits);
+    completeMove(M, MovesOfNode);
   collectEvents();
   indexOffers();
   findWatches(Map);
@@ -93,6 +97,8 @@ Move &Hierarchy::addMove(const Statechart::Transition &T, NodeId Source) {
 void Hierarchy::addMoves() {
   Moves.reserve(Chart.Transitions.size() + 1);
   for (const Statechart::Transition &T : Chart.Transitions) {
+    if (!T.Source)
+      continue;
     NodeId Source = NodeOf[T.Source.Index];
     const Node &From = Nodes[Source];
     if (From.isPseudostate() && T.isInternal()) {
@@ -232,11 +238,14 @@ void Hierarchy::mergeBars() {
 }
 
 void Hierarchy::classifyNodes(const Digraph &Exits) {
-  HasIncoming.resize(Nodes.size());
-  for (const Move &M : Moves)
-    for (NodeId Target : M.Targets)
-      if (Target != M.Source)
-        HasIncoming.set(Target);
+  // An edit does not move the start of a state that has no Initial.
+  if (HasIncoming.empty()) {
+    HasIncoming.resize(Nodes.size());
+    for (const Move &M : Moves)
+      for (NodeId Target : M.Targets)
+        if (Target != M.Source)
+          HasIncoming.set(Target);
+  }
 
   for (auto [N, Here] : llvm::enumerate(Nodes)) {
     if (!Here.isPseudostate() || Here.kind() == VertexKind::Terminate)
@@ -388,11 +397,13 @@ void Hierarchy::collectEvents() {
   for (Offer &O : Offers)
     if (O.Event == NoIndex)
       O.Event = Events.intern(*NextOwn++);
+  Inputs = {};
+  for (LabelId Event = FirstEvent; !Own.empty() && Event < NumInputs; ++Event)
+    Inputs.intern(Events[Event]);
 }
 
 void Hierarchy::indexOffers() {
-  Digraph Longer =
-      isUml() ? Digraph(Events.size(), {}) : findLongerEvents(Events);
+  Longer = isUml() ? Digraph(Events.size(), {}) : findLongerEvents(Events);
   std::vector<Offer> Written = std::move(Offers);
   const LabelId Any = isUml() ? Events.find("*") : NoIndex;
   std::vector<Digraph::Edge> Edges;
@@ -454,6 +465,19 @@ ArrayRef<Offer> Hierarchy::offers(NodeId N, LabelId Event) const {
 LabelId Hierarchy::labelFor(StringRef Name) const {
   return isUml() ? Events.find(Fsm::spellEvent(Name))
                  : findLongestPrefix(Events, Name);
+}
+
+NodeId Hierarchy::defaultOf(NodeId History) const {
+  NodeId Initial = Nodes[Nodes[History].Parent].Initial;
+  ArrayRef<Offer> Ways = offers(History);
+  if (Ways.empty() && Initial != NoIndex)
+    Ways = offers(Initial);
+  if (Ways.size() != 1)
+    return NoIndex;
+  const Move &M = Moves[Ways.front().Move];
+  return M.Guard.isAlways() && M.Text->Effect.empty() && M.Targets.size() == 1
+             ? M.Targets.front()
+             : NoIndex;
 }
 
 NodeId Hierarchy::firstSubstate(NodeId N) const {

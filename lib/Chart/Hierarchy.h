@@ -6,6 +6,7 @@
 #include "Guards.h"
 #include "Risks.h"
 #include "wright/IR/Automaton.h"
+#include "wright/IR/StateMachine.h"
 #include "wright/IR/Statechart.h"
 
 #include <deque>
@@ -125,6 +126,21 @@ public:
   ArrayRef<Watch> watchesOf(NodeId N) const;
   /// Where a compound state starts if it has no Initial.
   NodeId firstSubstate(NodeId N) const;
+  /// The state that is just entered by \p History with nothing remembered, or
+  /// NoIndex.
+  NodeId defaultOf(NodeId History) const;
+  /// The first NumInputs of Events.
+  const LabelTable &inputs() const {
+    return NumInputs < Events.size() ? Inputs : Events;
+  }
+
+  // Editor.cpp. These follow edits of the chart that keep its vertices and
+  // names. The first two return false where it takes relink().
+  bool revise(uint32_t Transition);
+  bool append(uint32_t Transition);
+  /// Takes back append().
+  void retract();
+  void relink(const Mapping *Map);
 
   const Statechart &Chart;
   std::vector<Node> Nodes;
@@ -150,6 +166,7 @@ public:
 
 private:
   void layOut();
+  void link(const Mapping *Map);
   void addMoves();
   Move &addMove(const Statechart::Transition &T, NodeId Source);
   Digraph movesBySource() const;
@@ -177,7 +194,16 @@ private:
   std::vector<uint32_t> FirstOffer;
   mutable llvm::StringMap<NodeId> Named;
   llvm::BitVector HasIncoming;
+  LabelTable Inputs;
+  Digraph MovesOfNode;
+  /// For each event, those that it also stands for.
+  Digraph Longer;
+  /// For each transition, the move that revise() can make again, or NoIndex.
+  std::vector<uint32_t> MoveOf;
 };
+
+/// That of a machine from makeMachine().
+Hierarchy &treeOf(const StateMachine &Machine);
 
 /// Warns of the states that are not among \p Entered, and of UML transitions
 /// that can never fire.

@@ -75,19 +75,6 @@ void Interpreter::leaveBelow(NodeId Domain) {
   }
 }
 
-/// Whether entering by \p History with nothing remembered just enters \p State.
-bool Interpreter::isDefault(NodeId History, NodeId State) const {
-  NodeId Initial = Tree.Nodes[Tree.Nodes[History].Parent].Initial;
-  ArrayRef<Offer> Ways = Tree.offers(History);
-  if (Ways.empty() && Initial != NoIndex)
-    Ways = Tree.offers(Initial);
-  if (Ways.size() != 1)
-    return false;
-  const Move &M = Tree.Moves[Ways.front().Move];
-  return M.Guard.isAlways() && M.Text->Effect.empty() &&
-         ArrayRef<NodeId>(M.Targets) == ArrayRef(State);
-}
-
 void Interpreter::rememberAll(NodeId State) {
   for (NodeId History : Tree.Histories[State])
     if (Tree.Nodes[History].IsTarget)
@@ -110,7 +97,7 @@ void Interpreter::remember(NodeId History) {
   }
   llvm::erase_if(Now.Remembered, [&](auto R) { return R.first == History; });
   if ((Tree.isUml() && isComplete(Now, Memory.Parent)) ||
-      (States.size() == 1 && isDefault(History, States.front())))
+      (States.size() == 1 && States.front() == Tree.defaultOf(History)))
     return;
   for (NodeId State : States)
     Now.Remembered.emplace_back(History, State);

@@ -51,6 +51,8 @@ public:
   /// The transitions that it took and the vertices that it entered, numbered as
   /// ChartSpace does.
   std::vector<uint32_t> Items;
+  /// The statements that it ran or tested, if the chart has idle variables.
+  std::vector<const data::Statement *> Statements;
   /// The nodes that any step has entered.
   llvm::BitVector Entered;
   Probes *Watcher = nullptr;
@@ -87,13 +89,16 @@ private:
   void leaveBelow(NodeId Domain);
   void rememberAll(NodeId State);
   void remember(NodeId History);
-  bool isDefault(NodeId History, NodeId State) const;
   void enter(NodeId N, ArrayRef<NodeId> Targets);
   void enterBelow(NodeId N, ArrayRef<NodeId> Targets);
   void resolveDefaults(NodeId N, SmallVectorImpl<NodeId> &Targets);
 
   // Actions.cpp
   void show(StringRef Lead, StringRef Text);
+  void note(const Action &A) {
+    if (A.Does && Tree.Variables.HasIdle)
+      Statements.push_back(A.Does.get());
+  }
   void run(ArrayRef<Action> Script);
   void skim(ArrayRef<Action> Script);
   bool execute(ArrayRef<Action> List);

@@ -27,16 +27,12 @@ public:
     ChartStates.reserve(Tree.Children.size());
     for (const Node &N : ArrayRef(Tree.Nodes).take_front(Tree.Children.size()))
       ChartStates.push_back({Tree.name(N).str(), N.Parent});
-    for (LabelId Event = FirstEvent;
-         Tree.NumInputs < Tree.Events.size() && Event < Tree.NumInputs; ++Event)
-      Inputs.intern(Tree.Events[Event]);
     Startup =
         ChartSpace(Tree, events(), {}, Diags, {Stepping::Control}).startup();
   }
 
-  const LabelTable &events() const override {
-    return Tree.NumInputs < Tree.Events.size() ? Inputs : Tree.Events;
-  }
+  Hierarchy &tree() const { return Tree; }
+  const LabelTable &events() const override { return Tree.inputs(); }
   std::unique_ptr<MachineSpace> open(llvm::BitVector Hidden,
                                      Stepping How) const override {
     return std::make_unique<ChartSpace>(Tree, events(), std::move(Hidden),
@@ -115,7 +111,6 @@ private:
   /// Only after a projection.
   std::optional<Restriction> Kept;
   std::shared_ptr<const StateMachine> Projected;
-  LabelTable Inputs;
   Diagnostics &Diags;
 };
 } // namespace
@@ -137,12 +132,21 @@ std::shared_ptr<const StateMachine> wright::makeMachine(const Statechart &Chart,
   return std::make_shared<ChartMachine>(Chart, std::move(Inlined), Map, Diags);
 }
 
+Hierarchy &chart::treeOf(const StateMachine &Machine) {
+  return static_cast<const ChartMachine &>(Machine).tree();
+}
+
 std::unique_ptr<Fsm> wright::flatten(const Statechart &Chart,
                                      Diagnostics &Diags, uint64_t Limit,
                                      const Mapping *Map) {
   std::shared_ptr<const StateMachine> Machine =
       makeMachine(Chart, Diags, Limit, Map);
   return Machine ? Machine->flatten(Limit) : nullptr;
+}
+
+ArrayRef<const data::Statement *>
+wright::statementsOf(const MachineSpace &Space, const Step &Taken) {
+  return static_cast<const ChartSpace &>(Space).statementsOf(Taken);
 }
 
 StateId wright::carryOver(const MachineSpace &From, StateId S,

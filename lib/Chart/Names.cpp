@@ -35,12 +35,34 @@ SmallVector<const Name *, 1> Names::writtenBy(StringRef Target) const {
   return Written;
 }
 
+bool Names::isDirect(const Statechart &Chart, StringRef Trigger) const {
+  auto Meaning = Chart.Events.find(Trigger);
+  return !HasQueue && !Trigger.ltrim('.').starts_with("*") &&
+         (Meaning == Chart.Events.end() ||
+          (!Meaning->second.Delay && !Meaning->second.Change)) &&
+         (Chart.Rules == Statechart::Semantics::Uml ||
+          (!Trigger.starts_with("error") && !Trigger.starts_with("done")));
+}
+
+bool Names::isDirect(const Statechart &Chart,
+                     const Statechart::Transition &T) const {
+  using Kind = Statechart::VertexKind;
+  return !T.Triggers.empty() && !Chart.Vertices[T.Source].isPseudostate() &&
+         llvm::all_of(T.Triggers,
+                      [&](StringRef Own) { return isDirect(Chart, Own); }) &&
+         llvm::none_of(T.Targets, [&](Statechart::VertexId V) {
+           return llvm::is_contained({Kind::Fork, Kind::Join, Kind::ExitPoint},
+                                     Chart.Vertices[V].What);
+         });
+}
+
 class Names::Survey {
 public:
   Survey(const Statechart &Chart, const Mapping *Map, Names &Out)
       : Chart(Chart), Map(Map), Out(Out) {}
 
   void run() {
+    findQueue();
     findDeclared();
     for (const auto &Invariant : Chart.Invariants)
       visitCondition(Invariant.first);
@@ -68,7 +90,9 @@ public:
     assignRoles();
     shareTypes();
     findSteering();
-    forEachCondition([&](const ExprRef &E) { noteOtherUses(E); });
+    for (const Statechart::Transition &T : Chart.Transitions)
+      noteOtherUses(T.Test, T.Test && Out.isDirect(Chart, T));
+    forEachStandingCondition([&](const ExprRef &E) { noteOtherUses(E); });
     for (const Statechart::Vertex &V : Chart.Vertices)
       noteOtherUses(V.Background ? V.Background->Data : nullptr);
     Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
@@ -129,10 +153,26 @@ private:
   void forEachCondition(function_ref<void(const ExprRef &)> Visit) const {
     for (const Statechart::Transition &T : Chart.Transitions)
       Visit(T.Test);
+    forEachStandingCondition(Visit);
+  }
+  /// Those that are no guards either.
+  void
+  forEachStandingCondition(function_ref<void(const ExprRef &)> Visit) const {
     for (const auto &Invariant : Chart.Invariants)
       Visit(Invariant.first);
     for (const auto &Event : Chart.Events)
       Visit(Event.second.Change);
+  }
+
+  void findQueue() {
+    using Kind = Statechart::Action::Kind;
+    Out.HasQueue =
+        llvm::any_of(Chart.Transitions, [](auto &T) { return T.defers(); });
+    Chart.forEachAction([&](const Statechart::Action &A, Loc /*Where*/) {
+      Out.HasQueue |= A.What == Kind::Raise || A.What == Kind::Post ||
+                      (A.Does && (A.Does->Kind == Statement::Raise ||
+                                  A.Does->Kind == Statement::Send));
+    });
   }
 
   void findDeclared() {
@@ -425,17 +465,24 @@ private:
     llvm::BitVector Steering = findReachable({Payload + 1, Needs}, Course);
     for (auto [N, Own] : llvm::enumerate(Out.All))
       Own.Steers = Own.IsRelevant && Steering[N];
+    Out.HasIdle = llvm::any_of(Out.All, std::mem_fn(&Name::isIdle));
   }
 
-  void noteOtherUses(const ExprRef &E) {
+  void noteOtherUses(const ExprRef &E, bool IsDirect = false) {
     rewrite(E, [&](const ExprRef &Part) -> ExprRef {
       bool IsPlain =
           Part->isComparison() && Part->Operands[1]->Kind == Op::Literal;
       const Name *Own = Out.find(IsPlain ? *Part->Operands[0] : *Part);
-      if (Own && (!IsPlain || Own->Holds == Name::Mixed ||
-                  (Own->Holds == Name::String && Part->Kind >= Op::Less)))
-        Out.All[Own - Out.All.data()].IsOnlyCompared = false;
-      return Own ? Part : nullptr;
+      if (!Own)
+        return nullptr;
+      Name &N = Out.All[Own - Out.All.data()];
+      N.IsOnlyCompared &= IsPlain && N.Holds != Name::Mixed &&
+                          (N.Holds != Name::String || Part->Kind < Op::Less);
+      N.IsReadAtOnce &= IsDirect;
+      ++N.NumUses;
+      if (IsPlain)
+        N.Tests.push_back(Part);
+      return Part;
     });
   }
 

@@ -9,6 +9,8 @@
 namespace wright::chart {
 
 struct Name {
+  /// The most comparands whose values each step tries.
+  static constexpr size_t FewComparands = 12;
   enum Role : uint8_t {
     /// The model assigns it.
     Variable,
@@ -43,9 +45,18 @@ struct Name {
   /// Whether it is only ever compared with literals, so that the values
   /// at and beside those stand for all.
   bool IsOnlyCompared = true;
+  /// Whether it is only read by guards of transitions that are direct, in the
+  /// sense of Names::isDirect().
+  bool IsReadAtOnce = true;
+  /// How many places read or write it.
+  uint32_t NumUses = 0;
+  /// Its comparisons with literals.
+  std::vector<data::ExprRef> Tests = {};
   /// What it, or a name that it flows to, is compared with.
   std::vector<data::ExprRef> Comparands = {};
   const VariableMeaning *Mapped = nullptr;
+  /// Whether it is a variable that changes, and steers nothing.
+  bool isIdle() const { return Is == Variable && !Steers && !IsConstant; }
 
   /// What a Literal stands for: `Mode.AUTO` is "AUTO".
   Datum asLiteral() const {
@@ -77,8 +88,14 @@ public:
   /// The variables that opaque code may change by writing \p Target.
   SmallVector<const Name *, 1> writtenBy(StringRef Target) const;
   ArrayRef<Name> all() const { return All; }
+  /// Whether \p Trigger only ever comes from outside, as the first thing in a
+  /// step.
+  bool isDirect(const Statechart &Chart, StringRef Trigger) const;
+  /// Whether nothing but such a trigger of its own makes \p T fire.
+  bool isDirect(const Statechart &Chart, const Statechart::Transition &T) const;
 
   uint32_t NumSlots = 0;
+  bool HasIdle = false;
   /// Whether anything reads `_event`.
   bool ReadsEvent = false;
   /// The strings that `_event.name` is compared with.
@@ -87,6 +104,8 @@ public:
 private:
   class Survey;
 
+  /// Whether the chart raises, sends or defers any event.
+  bool HasQueue = false;
   std::vector<Name> All;
   /// By the number of the key's string, doubled, plus one for a field.
   llvm::DenseMap<int64_t, uint32_t> Numbers;

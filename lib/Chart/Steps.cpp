@@ -3,6 +3,7 @@
 #include "Interpreter.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace wright;
 using namespace wright::chart;
@@ -19,6 +20,7 @@ void Interpreter::reset(const Snapshot &From) {
   if (!HasData)
     return;
   Values.reset();
+  Statements.clear();
   Outputs.clear();
   Assumed.clear();
   Did = {.IsIdle = true};
@@ -282,6 +284,7 @@ bool Interpreter::react(const Snapshot &From, const Stimulus &What) {
                                           ? Watcher->guardFor(What.Event)
                                           : nullptr) {
     Now.Current = Sent;
+    llvm::SaveAndRestore Reading(Values.Foreign, Guard);
     Did.IsAmbiguous = !data::holds(*Guard, Values);
     if (!Did.IsAmbiguous)
       Watcher->sawTemptation(Now.Active, What.Event, Values, Items);

@@ -3,6 +3,7 @@
 
 #include "Store.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -12,8 +13,8 @@ using namespace wright::data;
 
 void Store::reset() {
   ReadData = ReadGiven = ReadFirst = {};
-  NumOpenReads = NumAssumed = 0;
-  HasFailed = false;
+  NumOpenReads = NumAssumed = NumChosen = 0;
+  HasFailed = HasVaried = false;
   Faults.clear();
 }
 
@@ -39,6 +40,35 @@ std::optional<bool> Store::peekTruth(const Expression &Condition) {
   return NumAssumed || HasFailed ? std::nullopt : std::optional(Holds);
 }
 
+bool Store::isPrivate(const Expression &E) {
+  if (auto Known = IsPrivate.find(&E); Known != IsPrivate.end())
+    return Known->second;
+  const Name *Own = Tree.Variables.find(E);
+  const bool Is =
+      Own ? (Own->Is == Name::Input || Own->Is == Name::Data) &&
+                Own->NumUses == 1
+          : (E.Kind == Op::Literal || E.isLogical() || E.isComparison()) &&
+                llvm::all_of(E.Operands, [&](const ExprRef &Part) {
+                  return isPrivate(*Part);
+                });
+  return IsPrivate[&E] = Is;
+}
+
+bool Store::test(const Expression &Condition) {
+  if (How.Kind != Stepping::Concrete || How.Probes || !Condition.isLogical())
+    return holds(Condition, *this);
+  const size_t Mark = Answers.mark();
+  bool Holds = test(*Condition.Operands[0]);
+  if (Condition.Kind == Op::Not)
+    return !Holds;
+  if (Holds == (Condition.Kind == Op::And))
+    Holds = test(*Condition.Operands[1]);
+  if (Answers.mark() > Mark && !HasFailed && isPrivate(Condition) &&
+      Answers.isRepeated(Mark, Condition, Holds))
+    Answers.reject();
+  return Holds;
+}
+
 void Store::initialize() {
   Now.Values.resize(Tree.Variables.NumSlots);
   for (const Name &Own : Tree.Variables.all())
@@ -55,25 +85,29 @@ std::vector<ExprRef> Store::comparandsNear(const Name &Open) const {
   auto IsOpen = [&](const Expression &E) {
     return Tree.Variables.find(E) == &Open;
   };
+  auto Gather = [&](const ExprRef &Guard) {
+    contains(Guard, [&](const Expression &E) {
+      for (size_t Side = 0; E.isComparison() && Side < 2; ++Side)
+        if (contains(E.Operands[Side], IsOpen))
+          Near.push_back(E.Operands[1 - Side]);
+      return false;
+    });
+  };
+  Gather(ExprRef(ExprRef(), Foreign));
   llvm::SmallSetVector<NodeId, 8> Nodes(Now.Active.begin(), Now.Active.end());
   for (size_t I = 0; I < Nodes.size(); ++I) {
     for (Offer O : I < Now.Active.size() ? Tree.offers(Nodes[I])
                                          : Tree.offers(Nodes[I], Tau)) {
       const Move &M = Tree.Moves[O.Move];
       Nodes.insert(M.Targets.begin(), M.Targets.end());
-      contains(M.Text->Test, [&](const Expression &E) {
-        for (size_t Side = 0; E.isComparison() && Side < 2; ++Side)
-          if (contains(E.Operands[Side], IsOpen))
-            Near.push_back(E.Operands[1 - Side]);
-        return false;
-      });
+      Gather(M.Text->Test);
     }
   }
   return Near;
 }
 
 SmallVector<Datum, 8> Store::candidatesFor(const Name &Open) {
-  constexpr size_t Few = 12;
+  constexpr size_t Few = Name::FewComparands;
   if (Open.Mapped && !Open.Mapped->Values.empty())
     return llvm::to_vector<8>(Open.Mapped->Values);
   auto [Low, High] = Open.Mapped && Open.Mapped->Range
@@ -83,7 +117,7 @@ SmallVector<Datum, 8> Store::candidatesFor(const Name &Open) {
   // Of many values, those come first that matter here.
   std::vector<ExprRef> Near;
   if (Open.Comparands.size() > Few) {
-    HasSampled = true;
+    HasSampled |= !Open.IsReadAtOnce || Open.Is == Name::Variable;
     Near = comparandsNear(Open);
     if (Near.empty() || !Open.IsOnlyCompared)
       llvm::append_range(Near, ArrayRef(Open.Comparands).take_front(Few));
@@ -128,6 +162,40 @@ SmallVector<Datum, 8> Store::candidatesFor(const Name &Open) {
   return Values;
 }
 
+uint32_t Store::classOf(const Name &Open, Datum Value) {
+  auto [Entry, IsNew] = ClassOfValue.try_emplace({&Open, Value});
+  if (IsNew) {
+    std::string Truths;
+    for (const ExprRef &Test : Open.Tests)
+      Truths += char(
+          peek({Test->Kind, {}, {leaf(Op::Literal, Value), Test->Operands[1]}})
+              .number());
+    Entry->second = Classes.intern(Truths);
+  }
+  return Entry->second;
+}
+
+/// The values of many names would multiply. So past the first few names, each
+/// gets one value for each way in which its comparisons can fall, and one at a
+/// time gets the others, which only a boundary tells from those.
+Datum Store::choose(const Name &Open) {
+  constexpr unsigned FewNames = 4;
+  const SmallVector<Datum, 8> Options = candidatesFor(Open);
+  if (NumChosen++ < FewNames || !Open.IsOnlyCompared ||
+      Open.Is == Name::Variable)
+    return Options[Answers.decide(Options.size())];
+  llvm::SmallDenseSet<uint32_t, 8> Seen;
+  SmallVector<Datum, 8> Plain;
+  for (Datum Value : Options)
+    if (Seen.insert(classOf(Open, Value)).second)
+      Plain.push_back(Value);
+  if (HasVaried || !How.Probes)
+    return Plain[Answers.decide(Plain.size())];
+  const Datum Value = Options[Answers.decide(Options.size())];
+  HasVaried = !llvm::is_contained(Plain, Value);
+  return Value;
+}
+
 /// The value of something that a test gives, which \p Known keeps for the step.
 Datum Store::readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read) {
   std::optional<Datum> Value = Known.find(Key);
@@ -139,13 +207,12 @@ Datum Store::readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read) {
   // Conditions on a list or an object that is open are asked as they stand.
   if (!Value && How.Kind == Stepping::Concrete &&
       (!Open.HasParts || (Open.Mapped && !Open.Mapped->Values.empty()))) {
-    SmallVector<Datum, 8> Options = candidatesFor(Open);
     bool IsTruth = Open.Holds == Name::Boolean ||
                    (Open.Holds == Name::Unused && Open.Comparands.empty() &&
                     Open.IsRelevant);
     HasSampled |= !IsTruth && !Open.IsOnlyCompared &&
                   (!Open.Mapped || Open.Mapped->Values.empty());
-    Known = Known.with(Key, *(Value = Options[Answers.decide(Options.size())]));
+    Known = Known.with(Key, *(Value = choose(Open)));
   }
   if (Value)
     Read = Read.with(Key, *Value);

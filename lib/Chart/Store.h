@@ -6,6 +6,8 @@
 #include "Snapshot.h"
 #include "wright/IR/StateMachine.h"
 
+#include <map>
+
 namespace wright::chart {
 
 /// Stands in for a test, and answers with a solver's terms.
@@ -47,6 +49,10 @@ public:
   Datum glance(const data::Expression &E);
   std::optional<bool> peekTruth(const data::Expression &Condition);
 
+  /// As data::holds(). Where only its truth counts, it rejects the runs that
+  /// give it the same truth by other values.
+  bool test(const data::Expression &Condition);
+
   /// A number below \p Count. The step is run once for each.
   uint32_t pickOne(uint32_t Count) { return Answers.decide(Count); }
   /// Whether the steps stand for all values that are not known.
@@ -60,6 +66,8 @@ public:
   void divideBy(const data::Expression &Division, Datum Divisor) override;
 
   Symbols *Solver = nullptr;
+  /// A guard that is being read though no active state has it.
+  const data::Expression *Foreign = nullptr;
   /// Whether a number that grows large is taken as not known.
   bool Widens = false;
   /// What the step has read that was up to a test, as in Detail.
@@ -81,12 +89,24 @@ private:
   Datum readOpen(const Name &Open, Datum Key, Datum &Known, Datum &Read);
   std::vector<data::ExprRef> comparandsNear(const Name &Open) const;
   SmallVector<Datum, 8> candidatesFor(const Name &Open);
+  Datum choose(const Name &Open);
+  /// A number that is the same for the values that no comparison tells apart.
+  uint32_t classOf(const Name &Open, Datum Value);
+  /// Whether its names are open, and stand nowhere else.
+  bool isPrivate(const data::Expression &E);
 
   const Hierarchy &Tree;
   Snapshot &Now;
   Decisions &Answers;
   const Stepping &How;
   bool IsPeeking = false;
+  /// How many values the step has chosen, and whether a late one stood for no
+  /// class of its own.
+  unsigned NumChosen = 0;
+  bool HasVaried = false;
+  std::map<std::pair<const Name *, Datum>, uint32_t> ClassOfValue;
+  StringTable Classes;
+  llvm::DenseMap<const data::Expression *, bool> IsPrivate;
 };
 
 /// SCXML's name for its own way of sending events.

@@ -31,6 +31,9 @@ public:
   GoalSearch::Answer find(const Monitor &Goal, uint64_t StateLimit,
                           bool IsBrief = false);
 
+  /// As GoalSearch::work().
+  uint64_t work() const { return Search.work(); }
+
   /// In flat arcs.
   struct Replay {
     /// Those of every way to make the run, each once.

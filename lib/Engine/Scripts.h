@@ -53,9 +53,11 @@ public:
   explicit ScriptPlayer(const StateMachine &Machine, bool Probes = false);
 
   /// \p Events names those of \p Script. By default all that it finds counts.
-  /// With \p Stops, it ends at the first difference.
+  /// With \p Stops, it ends at the first difference. It may also start at rest,
+  /// in \p From.
   Played play(ArrayRef<ScriptStep> Script, const LabelTable &Events,
-              Judge Accepts = nullptr, bool Stops = false);
+              Judge Accepts = nullptr, bool Stops = false,
+              StateId From = NoIndex);
   /// The states of rest that one step leads to from \p From, each with the way
   /// there and what a test then finds.
   struct Outcome {
@@ -73,7 +75,7 @@ private:
   std::optional<Played> playWithin(size_t MostStates,
                                    ArrayRef<ScriptStep> Script,
                                    const LabelTable &Events, Judge Accepts,
-                                   bool Stops);
+                                   bool Stops, StateId From);
 
   const StateMachine &Machine;
   std::unique_ptr<MachineSpace> Space;

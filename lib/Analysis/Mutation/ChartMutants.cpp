@@ -4,13 +4,13 @@
 // are proved out of reach.
 
 #include "Analysis/Mutation/ChartSlips.h"
+#include "Analysis/Mutation/ChartWays.h"
+#include "Analysis/Mutation/IdleValues.h"
 #include "Analysis/Testing/MachineTests.h"
 #include "Chart/Chart.h"
 #include "Chart/Names.h"
 #include "Engine/Scripts.h"
 #include "Engine/Search.h"
-
-#include <map>
 
 using namespace wright;
 
@@ -25,21 +25,19 @@ public:
                        Map.Unhandled != Mapping::Refusal::Undefined),
         Reach(Machine, {.Probes = true, .TriesAllEvents = TriesAllEvents},
               {StateLimit / 5 + 1, "states", ""}),
-        Space(Reach.space()), OwnEvents(Machine.ownEvents()),
-        Slips(listSlips(*Machine.Chart, Space,
+        Space(Reach.space()), Variables(*Machine.Chart, &Map),
+        Slips(listSlips(*Machine.Chart, Space, Variables,
                         {TriesAllEvents, has(&Harness::State)}, Faults,
-                        IsSample)) {
-    for (const ChartSlip &Slip : Slips)
+                        IsSample)),
+        Copy(*Machine.Chart, Quiet, &Map) {
+    for (ChartSlip &Slip : Slips)
       for (uint32_t Item : Slip.Sites)
-        Visits[Item];
-    Visits[Space.numTransitions()];
-    const std::vector<std::string> Names = Machine.Chart->uniqueNames();
-    for (auto [V, Name] : llvm::enumerate(Names))
-      ItemOfState[Name] = Space.numTransitions() + V;
-    HasIdleBranches = llvm::any_of(
-        chart::Names(*Machine.Chart, &Map).all(), [](const chart::Name &N) {
-          return N.Is == chart::Name::Variable && N.IsRelevant && !N.Steers;
-        });
+        Visits[{Item, Slip.Trigger}];
+    for (ChartSlip &Slip : Slips)
+      Visits[{Space.numTransitions(), Slip.Trigger}];
+    for (const chart::Name &N : Variables.all())
+      TriesNearValues |= N.Is != chart::Name::Variable &&
+                         N.Comparands.size() > chart::Name::FewComparands;
   }
 
   ArrayRef<Fault> faults() const override { return Faults; }
@@ -66,16 +64,17 @@ private:
                         [&](const Harness &H) { return !(H.*Part).empty(); });
   }
   bool looksRight(const ScriptStep &Expected, const ScriptStep &Found) const;
-  ScriptPlayer::Played playWrong(ArrayRef<ScriptStep> Script, const Suite &In) {
+  ScriptPlayer::Played playWrong(ArrayRef<ScriptStep> Script, const Suite &In,
+                                 StateId From = NoIndex) {
     return Wrong->play(
         Script, In.Events, [&](auto &A, auto &B) { return looksRight(A, B); },
-        true);
+        true, From);
   }
   void index(const Suite &Tests);
   /// Whether a test fails on the mutant, given its visits to the fault's sites.
   bool fails(ArrayRef<Visit> Own, const Suite &In);
-  /// The ways from one state of rest to the next.
-  std::vector<std::vector<Step>> waysFrom(StateId S);
+  /// How many of a run's first steps lead to rest, and pass none of \p Homes.
+  size_t countStepsAway(ArrayRef<Step> Steps, ArrayRef<uint32_t> Homes) const;
   /// Searches both machines after \p Steps. With \p Merges, it passes over the
   /// values that decide nothing.
   Finding compare(std::vector<Step> Steps, uint64_t MostStates, bool Merges,
@@ -90,23 +89,21 @@ private:
   bool TriesAllEvents;
   MachineTests Reach;
   MachineSpace &Space;
-  llvm::BitVector OwnEvents;
+  chart::Names Variables;
   std::vector<Fault> Faults;
   std::vector<ChartSlip> Slips;
-  /// Whether values that steer nothing choose among assignments.
-  bool HasIdleBranches;
-  llvm::StringMap<uint32_t> ItemOfState;
-  /// The tests so far, and for each site where they pass it or are in it.
+  IdleValues Idle{*Machine.Chart, Variables};
+  /// Whether a step tries only the values that the model's state tells apart.
+  bool TriesNearValues = false;
+  /// The tests so far, and for each site and trigger where they pass it or are
+  /// in it.
   std::vector<Judged> Indexed;
-  llvm::DenseMap<uint32_t, std::vector<Visit>> Visits;
+  llvm::DenseMap<std::pair<uint32_t, LabelId>, std::vector<Visit>> Visits;
   llvm::DenseSet<uint32_t> Sought;
-  /// The ways from each state so far, with what a test does and finds on each.
-  std::map<StateId, std::vector<std::pair<std::vector<Step>, ScriptStep>>>
-      Known;
+  ChartWays Onward{Machine, Space, TriesAllEvents, Variables.ReadsEvent};
 
   size_t Current = NoIndex;
-  std::unique_ptr<Statechart> Copy;
-  std::shared_ptr<const StateMachine> Mutated;
+  ChartEditor Copy;
   std::optional<ScriptPlayer> Wrong;
 };
 } // namespace
@@ -115,10 +112,9 @@ void ChartMutants::seed(size_t Fault) {
   if (std::exchange(Current, Fault) == Fault)
     return;
   Wrong.reset();
-  Copy = std::make_unique<Statechart>(*Machine.Chart);
-  Slips[Fault].Apply(*Copy);
-  Mutated = makeMachine(*Copy, Quiet, UINT64_MAX, &Map);
-  Wrong.emplace(*Mutated);
+  Copy.undo();
+  Slips[Fault].Apply(Copy);
+  Wrong.emplace(Copy.commit());
 }
 
 bool ChartMutants::looksRight(const ScriptStep &Expected,
@@ -163,16 +159,21 @@ void ChartMutants::index(const Suite &Tests) {
       Played.appendItems(&Taken, Items);
       if (!Played.isAtRest(Taken.Target))
         continue;
-      for (uint32_t State : New.Rests.empty()
-                                ? ArrayRef<uint32_t>()
-                                : Played.activeIn(New.Rests.back()))
-        for (; State != 0; State = Machine.ChartStates[State].Parent)
-          Items.push_back(ItemOfState.lookup(Machine.ChartStates[State].Name));
+      if (!New.Rests.empty())
+        Onward.appendActive(Played, New.Rests.back(), Items);
       // The root is always active.
       Items.push_back(Played.numTransitions());
-      for (uint32_t Item : Items)
-        if (auto Site = Visits.find(Item); Site != Visits.end())
-          Site->second.emplace_back(Indexed.size(), New.Rests.size());
+      const Visit Now(Indexed.size(), New.Rests.size());
+      auto Note = [&](LabelId Trigger) {
+        for (uint32_t Item : Items)
+          if (auto Site = Visits.find({Item, Trigger}); Site != Visits.end())
+            Site->second.push_back(Now);
+      };
+      Note(NoIndex);
+      if (const LabelId Sent =
+              Played.labels().find(Tests.Events[New.Script[Now.second].Event]);
+          Sent != NoIndex)
+        Note(Sent);
       Items.clear();
       New.Rests.push_back(Taken.Target);
     }
@@ -216,13 +217,18 @@ bool ChartMutants::fails(ArrayRef<Visit> Own, const Suite &In) {
 
 uint32_t ChartMutants::judge(size_t Fault, const Suite &Tests) {
   index(Tests);
+  const ChartSlip &Slip = Slips[Fault];
+  ArrayRef<Visit> Left =
+      Visits[{Slip.Sites.empty() ? Space.numTransitions() : Slip.Sites[0],
+              Slip.Trigger}];
   std::vector<Visit> All;
-  if (Slips[Fault].Sites.empty())
-    All = Visits[Space.numTransitions()];
-  for (uint32_t Item : Slips[Fault].Sites)
-    llvm::append_range(All, Visits[Item]);
-  llvm::sort(All);
-  for (ArrayRef<Visit> Left = All; !Left.empty();) {
+  if (Slip.Sites.size() > 1) {
+    for (uint32_t Item : Slip.Sites)
+      llvm::append_range(All, Visits[{Item, Slip.Trigger}]);
+    llvm::sort(All);
+    Left = All;
+  }
+  while (!Left.empty()) {
     ArrayRef<Visit> Own =
         Left.take_while([&](Visit V) { return V.first == Left[0].first; });
     seed(Fault);
@@ -233,43 +239,19 @@ uint32_t ChartMutants::judge(size_t Fault, const Suite &Tests) {
   return NoIndex;
 }
 
-std::vector<std::vector<Step>> ChartMutants::waysFrom(StateId S) {
-  std::vector<Step> First, More;
-  Space.successors(S, First);
-  SmallVector<LabelId> Others;
-  for (LabelId Event = FirstEvent; TriesAllEvents && Event < OwnEvents.size();
-       ++Event)
-    if (!OwnEvents[Event] &&
-        llvm::none_of(First, [&](Step Next) { return Next.Label == Event; }))
-      Others.push_back(Event);
-  // A wait stops just before its timer, or goes on where there is none.
-  if (int64_t Time = First.empty() || Space.idleWait(S)
-                         ? Space.idleWait(S)
-                         : Space.detailOf(First[0]).Wait - 1;
-      Time > 0)
-    Others.push_back(Space.labelOf({.Wait = Time}));
-  for (LabelId Label : Others) {
-    Space.stepsWith(S, Label, More);
-    llvm::append_range(First, More);
+size_t ChartMutants::countStepsAway(ArrayRef<Step> Steps,
+                                    ArrayRef<uint32_t> Homes) const {
+  size_t Away = 0;
+  SmallVector<uint32_t> Items;
+  for (const Step &Taken : Steps.drop_back()) {
+    Items.clear();
+    Space.appendItems(&Taken, Items);
+    if (std::ranges::find_first_of(Items, Homes) != Items.end())
+      break;
+    if (Space.isAtRest(Taken.Target))
+      Away = &Taken - Steps.data() + 1;
   }
-  std::vector<std::vector<Step>> All;
-  Ways Walk(Space);
-  for (const Step &Next : First) {
-    if (Space.isAtRest(Next.Target)) {
-      All.push_back({Next});
-      continue;
-    }
-    Walk.start(Next.Target);
-    Walk.settle([&](const Step &Later) { return !Space.detailOf(Later).Wait; });
-    for (const Ways::Link &L : Walk.links()) {
-      if (!Space.isAtRest(L.Taken.Target))
-        continue;
-      All.push_back({Next});
-      llvm::append_range(All.back(), Walk.wayTo(L.From));
-      All.back().push_back(L.Taken);
-    }
-  }
-  return All;
+  return Away;
 }
 
 Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
@@ -277,63 +259,106 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
                                        Suite &In) {
   MachineSpace &Other = Wrong->space();
   // A node is a state of each machine, and a step's Cause is its way in Taken.
+  // Where the mutant stands as the model does, it has no state of its own, and
+  // is stepped only near its sites.
+  constexpr StateId Alike = NoIndex - 2;
+  SmallVector<uint32_t> Homes;
+  for (uint32_t Item : Slips[Current].Sites) {
+    Homes.push_back(Item);
+    if (!Slips[Current].HasExactSites)
+      Homes.push_back(Space.sourceOf(Item));
+  }
+  if (Homes.empty())
+    Homes.push_back(Space.numTransitions());
+  // No state can be carried over while a change event is spent.
+  const bool CanCarry = Machine.isAsDrawn() &&
+                        llvm::none_of(Machine.Chart->Events, [](auto &Event) {
+                          return Event.second.Change != nullptr;
+                        });
+  auto PairOf = [&](StateId Own, StateId Its) {
+    return std::pair(
+        Own, CanCarry && carryOver(Space, Own, Other) == Its ? Alike : Its);
+  };
   std::vector<std::pair<StateId, StateId>> Nodes{
       {Space.initial(), Other.initial()}};
-  if (!Steps.empty()) {
+  auto Conclude = [&]() -> Finding {
     TestCase Test = machineTest(Machine, Space, Steps, In);
-    ScriptPlayer::Played Lead = playWrong(Test.Script, In);
+    // The search followed one of the mutant's ways, and a test must fail on
+    // all.
+    if (playWrong(Test.Script, In).Difference == NoIndex)
+      return {Finding::Elusive};
+    return {Finding::Found, std::move(Test)};
+  };
+  if (!Steps.empty()) {
+    const size_t Shared = CanCarry ? countStepsAway(Steps, Homes) : 0;
+    const StateId From = Shared ? Steps[Shared - 1].Target : NoIndex;
+    const std::vector<ScriptStep> Script =
+        scriptOf(Machine, Space, ArrayRef(Steps).drop_front(Shared), In, From);
+    const StateId Its = Shared ? carryOver(Space, From, Other) : NoIndex;
+    ScriptPlayer::Played Lead =
+        Its == NoIndex ? playWrong(scriptOf(Machine, Space, Steps, In), In)
+                       : playWrong(ArrayRef(Script).drop_front(), In, Its);
     if (Lead.Difference != NoIndex)
-      return {Finding::Found, std::move(Test)};
-    Nodes[0] = {Steps.back().Target, Lead.Steps.back().Target};
+      return Conclude();
+    Nodes[0] = PairOf(Steps.back().Target, Lead.Steps.back().Target);
   }
   llvm::DenseMap<std::pair<StateId, StateId>, uint32_t> Numbers;
   std::vector<const std::vector<Step> *> Taken;
   // Values that are passed over stay equal if both do the same with them.
   bool MayDiffer = false, HasMerged = false,
-       ActsAlike = !Slips[Current].IsInValue && !HasIdleBranches;
-  auto ActionsOf = [](const MachineSpace &Own, ArrayRef<Step> Way) {
-    std::string All;
-    for (const Step &Next : Way)
-      All += Own.actionOf(Next);
-    return All;
-  };
+       HasStrayed = Slips[Current].MovesGuard,
+       ActsAlike = !Slips[Current].IsInValue;
   Budget States(std::min(MostStates, StateLimit), "states", "");
+  std::vector<std::pair<const ChartWays::Way *, bool>> Listed;
   auto Expand = [&](StateId Node, std::vector<Step> &Out) {
     Out.clear();
+    auto Add = [&](std::pair<StateId, StateId> To) {
+      auto [Entry, IsNew] = Numbers.try_emplace(
+          Merges ? std::pair(Space.essenceOf(To.first),
+                             To.second == Alike ? Alike
+                                                : Other.essenceOf(To.second))
+                 : To,
+          Nodes.size());
+      if (IsNew)
+        Nodes.push_back(To);
+      HasMerged |= Nodes[Entry->second] != To;
+      Out.push_back({FirstEvent, Entry->second, uint32_t(Taken.size() - 1)});
+    };
     auto [Own, Its] = Nodes[Node];
-    auto [Ways, IsFirst] = Known.try_emplace(Own);
-    if (IsFirst)
-      for (const std::vector<Step> &Way : waysFrom(Own))
-        Ways->second.emplace_back(
-            Way, scriptOf(Machine, Space, Way, In, Own).back());
-    for (const auto &[Way, Expected] : Ways->second) {
+    const bool IsAlike = Its == Alike;
+    Onward.list(Own, IsAlike ? ArrayRef(Homes) : ArrayRef<uint32_t>(),
+                IsAlike ? Slips[Current].Trigger : NoIndex, In, Listed);
+    for (auto [Next, MayPart] : Listed) {
+      const std::vector<Step> &Usual = Next->Steps;
+      Taken.push_back(&Usual);
+      if (!MayPart) {
+        Add({Usual.back().Target, Alike});
+        continue;
+      }
+      if (Its == Alike)
+        Its = carryOver(Space, Own, Other);
+      if (Its == NoIndex) {
+        States.spend(States.remaining() + 1);
+        break;
+      }
+      HasStrayed |= Space.activeIn(Own) != Other.activeIn(Its);
       std::vector<ScriptPlayer::Outcome> All =
-          Wrong->step(Its, Expected, In.Events);
-      size_t Seen = std::erase_if(
-          All, [&, &Expected = Expected](const ScriptPlayer::Outcome &O) {
-            return !looksRight(Expected, O.Found);
+          Wrong->step(Its, Next->Expected, In.Events);
+      size_t Seen =
+          std::erase_if(All, [&, Next = Next](const ScriptPlayer::Outcome &O) {
+            return !looksRight(Next->Expected, O.Found);
           });
-      Taken.push_back(&Way);
       if (All.empty())
         return true;
       MayDiffer |=
           (Seen ||
            llvm::any_of(All, [&](auto &O) { return O.To != All[0].To; })) &&
-          llvm::none_of(Way, [&](const Step &S) {
+          llvm::none_of(Usual, [&](const Step &S) {
             return Space.detailOf(S).IsAmbiguous;
           });
       ActsAlike =
-          ActsAlike && ActionsOf(Space, Way) == ActionsOf(Other, All[0].Steps);
-      std::pair To(Way.back().Target, All[0].To);
-      auto [Entry, IsNew] =
-          Numbers.try_emplace(Merges ? std::pair(Space.essenceOf(To.first),
-                                                 Other.essenceOf(To.second))
-                                     : To,
-                              Nodes.size());
-      if (IsNew)
-        Nodes.push_back(To);
-      HasMerged |= Nodes[Entry->second] != To;
-      Out.push_back({FirstEvent, Entry->second, uint32_t(Taken.size() - 1)});
+          ActsAlike && Idle.stayEqual(Space, Usual, Other, All[0].Steps);
+      Add(PairOf(Usual.back().Target, All[0].To));
     }
     States.spend(Out.size());
     return false;
@@ -348,7 +373,7 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
         (HasMerged && SeesValues && !ActsAlike))
       return {.Kind = Finding::Unknown,
               .Spent = States.exhausted() ? States.limit() : 0};
-    if (!MayDiffer && Space.isPartial())
+    if (!MayDiffer && (Space.isPartial() || (TriesNearValues && HasStrayed)))
       return {Finding::Unknown,
               {},
               "no values that were tried show it, and no proof was found that "
@@ -364,11 +389,7 @@ Mutants::Finding ChartMutants::compare(std::vector<Step> Steps,
   for (const Step &Next : Found->Steps)
     llvm::append_range(Steps, *Taken[Next.Cause]);
   llvm::append_range(Steps, *Taken.back());
-  TestCase Test = machineTest(Machine, Space, Steps, In);
-  // The search followed one of the mutant's ways, and a test must fail on all.
-  if (playWrong(Test.Script, In).Difference == NoIndex)
-    return {Finding::Elusive};
-  return {Finding::Found, std::move(Test)};
+  return Conclude();
 }
 
 Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
@@ -380,8 +401,9 @@ Mutants::Finding ChartMutants::findTest(size_t Fault, Suite &In) {
   ArrayRef<uint32_t> Sites = Slips[Fault].Sites;
   for (uint32_t Item : Sites)
     if (Sought.insert(Item).second)
-      IsHasty ? Reach.coverIfNear(Item)
-              : Reach.cover(Item, 1, Slips[Fault].IsInValue || HasIdleBranches);
+      IsHasty
+          ? Reach.coverIfNear(Item)
+          : Reach.cover(Item, 1, Slips[Fault].IsInValue || Idle.hasBranches());
   if (!Sites.empty() && llvm::all_of(Sites, [&](uint32_t Item) {
         return Reach.verdict(Item).State == CoverReport::Infeasible;
       }))

@@ -2,6 +2,7 @@
 // mutant.
 
 #include "Analysis/Mutation/ChartSlips.h"
+#include "wright/IR/Fsm.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -17,7 +18,8 @@ namespace {
 class SlipLister {
 public:
   SlipLister(const Statechart &Chart, const MachineSpace &Space,
-             SlipSettings Settings, std::vector<Fault> &Described);
+             const chart::Names &Variables, SlipSettings Settings,
+             std::vector<Fault> &Described);
 
   void addTransition(TransitionId Id);
   void addState(VertexId V);
@@ -27,14 +29,26 @@ public:
 
 private:
   /// Gives the list of actions in a copy of the chart.
-  using Locator = std::function<Statechart::Actions &(Statechart &)>;
+  using Locator = std::function<Statechart::Actions &(ChartEditor &)>;
   /// Extra transitions and further wrong targets are thinned out to about this.
   static constexpr size_t MostOfAKind = 3000;
 
   void add(StringRef Kind, std::string Text, Loc Where, Sites At,
-           std::function<void(Statechart &)> Apply) {
+           std::function<void(ChartEditor &)> Apply) {
     Described.push_back({Kind, std::move(Text), Where});
-    Slips.push_back({std::move(Apply), std::move(At)});
+    Slips.push_back({std::move(Apply), std::move(At), Trigger});
+  }
+  void setTrigger(LabelId Event) {
+    Trigger = Chart.Rules == Statechart::Semantics::Uml && Event != NoIndex &&
+                      Variables.isDirect(Chart, Space.labels()[Event])
+                  ? Event
+                  : NoIndex;
+  }
+  bool anyLeaving(VertexId V,
+                  function_ref<bool(const Statechart::Transition &)> Is) const {
+    return llvm::any_of(Leaving[V.Index], [&](uint32_t Index) {
+      return Is(Chart.Transitions[TransitionId(Index)]);
+    });
   }
   /// A step may pass through a pseudostate and leave no trace of that.
   Sites siteOf(VertexId V) const {
@@ -75,6 +89,12 @@ private:
 
   const Statechart &Chart;
   const MachineSpace &Space;
+  const chart::Names &Variables;
+  /// For the slips that are being added.
+  LabelId Trigger = NoIndex;
+  /// By vertex, the transitions that leave it.
+  Digraph Leaving;
+  llvm::BitVector HasChildren;
   std::vector<std::string> Names;
   llvm::DenseMap<uint32_t, SmallVector<VertexId>> Substates;
   std::vector<Fault> &Described;
@@ -86,35 +106,46 @@ private:
   llvm::StringMap<unsigned> NumHandlers;
   /// For each trigger a transition, with a guard if any has one.
   llvm::MapVector<StringRef, TransitionId> Handlers;
+  std::vector<StringRef> Timers;
   size_t MostTargets = 1, MostExtra = 0;
   bool HasRegions = false, HandlesErrors = false, HasOwnQueue, SeesState;
 };
 } // namespace
 
 SlipLister::SlipLister(const Statechart &Chart, const MachineSpace &Space,
-                       SlipSettings Settings, std::vector<Fault> &Described)
-    : Chart(Chart), Space(Space), Names(Chart.uniqueNames()),
-      Described(Described),
+                       const chart::Names &Variables, SlipSettings Settings,
+                       std::vector<Fault> &Described)
+    : Chart(Chart), Space(Space), Variables(Variables),
+      Names(Chart.uniqueNames()), Described(Described),
       HasOwnQueue(Chart.Rules == Statechart::Semantics::Scxml),
       SeesState(Settings.SeesState) {
   using Kind = Statechart::VertexKind;
+  HasChildren.resize(Chart.Vertices.size());
   for (auto [I, V] : llvm::enumerate(Chart.Vertices)) {
+    if (I)
+      HasChildren.set(V.Parent.Index);
     HasRegions |= V.What == Kind::Parallel;
     if (I && V.What == Kind::State &&
         Chart.Vertices[V.Parent].What != Kind::Parallel)
       Substates[V.Parent.Index].emplace_back(I);
   }
+  std::vector<Digraph::Edge> Edges;
   for (TransitionId Id : Chart.Transitions.ids()) {
     const Statechart::Transition &T = Chart.Transitions[Id];
+    Edges.emplace_back(T.Source.Index, Id.Index);
     HasOwnQueue |= T.defers();
-    for (StringRef Trigger : T.Triggers) {
-      ++NumHandlers[Trigger];
-      HandlesErrors |= Trigger == "*" || Trigger.starts_with("error");
-      if (TransitionId &Known = Handlers[Trigger];
+    for (StringRef Event : T.Triggers) {
+      ++NumHandlers[Event];
+      HandlesErrors |= Event == "*" || Event.starts_with("error");
+      if (TransitionId &Known = Handlers[Event];
           !Known || (T.Test && !Chart.Transitions[Known].Test))
         Known = Id;
     }
   }
+  Leaving = {Chart.Vertices.size(), Edges};
+  for (StringRef Event : llvm::make_first_range(Handlers))
+    if (Chart.Events.lookup(Event).Delay)
+      Timers.push_back(Event);
   Sites All = Settings.TriesAllEvents ? Space.probes(Probe::Refusal) : Sites();
   for (uint32_t Item : Space.probes(Probe::Inheritance))
     Inherited[Space.sourceOf(Item) - Chart.Transitions.size()].push_back(Item);
@@ -157,22 +188,28 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
     for (int64_t Value : Values)
       llvm::append_range(
           Exact, probesAt(Chart.Transitions[Id].Where, Shown, *Part, Value));
+    // Code would test it first, where UML leaves an overlap open.
+    const Statechart::Transition &Own = Chart.Transitions[Id];
+    SmallVector<TransitionId, 1> Rivals;
+    for (uint32_t Index : Leaving[Own.Source.Index])
+      if (const Statechart::Transition &Other =
+              Chart.Transitions[TransitionId(Index)];
+          Chart.Rules == Statechart::Semantics::Uml && Index != Id.Index &&
+          Other.Test && Other.Triggers == Own.Triggers)
+        Rivals.emplace_back(Index);
     add(Kind, Text + " " + Place, Chart.Transitions[Id].Where,
         At.empty() || Exact.empty() || HandlesErrors ? At : Exact,
-        [Id, Part, New](Statechart &Copy) {
-          Statechart::Transition &T = Copy.Transitions[Id];
+        [Id, Part, New, Rivals](ChartEditor &Copy) {
+          Statechart::Transition &T = Copy.edit(Id);
           T.Test = rewrite(T.Test, [&](const ExprRef &E) {
             return E == Part ? New : nullptr;
           });
           T.Guard = print(*T.Test);
-          // Code would test it first, where UML leaves an overlap open.
-          for (Statechart::Transition &Rival : Copy.Transitions)
-            if (Copy.Rules == Statechart::Semantics::Uml && &Rival != &T &&
-                Rival.Test && Rival.Source == T.Source &&
-                Rival.Triggers == T.Triggers)
-              Rival.Guard =
-                  print(*(Rival.Test = make(
-                              Op::And, {make(Op::Not, T.Test), Rival.Test})));
+          for (TransitionId Other : Rivals) {
+            Statechart::Transition &Rival = Copy.edit(Other);
+            Rival.Test = make(Op::And, {make(Op::Not, T.Test), Rival.Test});
+            Rival.Guard = print(*Rival.Test);
+          }
         });
   };
   if (Part->Kind != Op::Literal)
@@ -205,7 +242,18 @@ void SlipLister::addConditions(TransitionId Id, const ExprRef &Part,
 void SlipLister::addActions(ArrayRef<Statechart::Action> List,
                             const Locator &Find, const std::string &Place,
                             Loc Where, const Sites &At, bool IsStart) {
+  // For each `if` that is open, its last test and how that fell.
+  SmallVector<std::pair<const Statement *, bool>> Open;
   for (auto [I, A] : llvm::enumerate(List)) {
+    using Form = Statechart::Action::Kind;
+    if (A.What == Form::If)
+      Open.emplace_back();
+    if (!Open.empty() && A.What == Form::EndIf)
+      Open.pop_back();
+    else if (!Open.empty() && A.What == Form::Else)
+      Open.back().second = false;
+    else if (!Open.empty() && (A.What == Form::If || A.What == Form::ElseIf))
+      Open.back() = {A.Does.get(), true};
     for (bool Value : A.Does &&A.Does->Kind == Statement::Test
                           ? SmallVector<bool>{true, false}
                           : SmallVector<bool>()) {
@@ -216,23 +264,31 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
           fmt::format("'if {}' is taken as {} {}", print(*A.Does->Value), Value,
                       Place),
           Where, HandlesErrors || Other.empty() ? At : Other,
-          [Find, I = I, New](Statechart &Copy) { Find(Copy)[I].Does = New; });
+          [Find, I = I, New](ChartEditor &Copy) { Find(Copy)[I].Does = New; });
     }
     if (!A.Does || A.What >= Statechart::Action::Kind::If ||
         A.Does->Kind == Statement::Result ||
         A.Does->Kind == Statement::Declare || A.Text == "defer")
       continue;
     const Statement &S = *A.Does;
+    // An assignment's branch may depend on values that a search passes over.
+    Sites Branch;
+    if (auto [Test, Holds] = Open.empty() ? std::pair(&S, false) : Open.back();
+        Test && Test->Kind == Statement::Test && S.Kind != Statement::Assign &&
+        !HandlesErrors)
+      Branch = probesAt(Where, Probe::Branch, *Test->Value, Holds);
     auto Replace = [&, I = I, &A = A](StringRef Kind, StringRef Text,
                                       const Statement &New,
                                       StringRef Suffix = "") {
       add(Kind, fmt::format("'{}' {} {}", describeActions(A), Text, Place),
-          Where, At,
+          Where, Branch.empty() ? At : Branch,
           [Find, I, Tail = Suffix.str(),
-           Does = std::make_shared<Statement>(New)](Statechart &Copy) {
-            Find(Copy)[I].Does = Does;
-            Find(Copy)[I].Text += Tail;
+           Does = std::make_shared<Statement>(New)](ChartEditor &Copy) {
+            Statechart::Action &Own = Find(Copy)[I];
+            Own.Does = Does;
+            Own.Text += Tail;
           });
+      Slips.back().HasExactSites = !Branch.empty();
       Slips.back().IsInValue = S.Kind == Statement::Assign;
       Slips.back().IsOfOpaque =
           Slips.back().IsInValue && contains(S.Value, [](const Expression &E) {
@@ -280,28 +336,26 @@ void SlipLister::addActions(ArrayRef<Statechart::Action> List,
 bool SlipLister::restarts(VertexId V) const {
   const Statechart::Vertex &Own = Chart.Vertices[V];
   return !Own.Entry.empty() || !Own.Exit.empty() || Own.Background ||
-         HasRegions ||
-         llvm::any_of(Chart.Vertices,
-                      [&](auto &Inner) { return Inner.Parent == V; }) ||
-         llvm::any_of(Chart.Transitions, [&](const Statechart::Transition &T) {
-           return T.Source == V && (T.Triggers.empty() ||
-                                    Chart.Events.lookup(T.Triggers[0]).Delay ||
-                                    Chart.Events.lookup(T.Triggers[0]).Change);
+         HasRegions || HasChildren[V.Index] ||
+         anyLeaving(V, [&](const Statechart::Transition &T) {
+           return T.Triggers.empty() ||
+                  Chart.Events.lookup(T.Triggers[0]).Delay ||
+                  Chart.Events.lookup(T.Triggers[0]).Change;
          });
 }
 
 /// Whether another transition may take the event of \p T in its place.
 bool SlipLister::hasRival(const Statechart::Transition &T) const {
-  return llvm::any_of(
-      Chart.Transitions, [&](const Statechart::Transition &Other) {
-        VertexId Outer = T.Source;
-        while (Outer && Outer != Other.Source)
-          Outer = Chart.Vertices[Outer].Parent;
-        return Outer && &Other != &T &&
-               (HasOwnQueue || llvm::any_of(Other.Triggers, [&](auto &Name) {
-                  return Name == "*" || llvm::is_contained(T.Triggers, Name);
-                }));
-      });
+  auto IsRival = [&](const Statechart::Transition &Other) {
+    return &Other != &T &&
+           (HasOwnQueue || llvm::any_of(Other.Triggers, [&](auto &Name) {
+              return Name == "*" || llvm::is_contained(T.Triggers, Name);
+            }));
+  };
+  for (VertexId Outer = T.Source; Outer; Outer = Chart.Vertices[Outer].Parent)
+    if (anyLeaving(Outer, IsRival))
+      return true;
+  return false;
 }
 
 /// Whether, in SCXML, a region beside \p V hands \p Event to the same state
@@ -336,6 +390,9 @@ void SlipLister::addTransition(TransitionId Id) {
   const Statechart::Vertex &From = Chart.Vertices[T.Source];
   std::string Place = (T.Triggers.empty() ? "" : "on " + T.Triggers[0] + " ") +
                       "in " + Names[T.Source.Index];
+  setTrigger(T.Triggers.size() == 1 && Variables.isDirect(Chart, T)
+                 ? Space.labels().find(Fsm::spellEvent(T.Triggers[0]))
+                 : NoIndex);
   // A transition has a say even where a conflict or a junction stops it.
   Sites Chosen =
       HasRegions || llvm::any_of(T.Targets,
@@ -352,8 +409,8 @@ void SlipLister::addTransition(TransitionId Id) {
         fmt::format(
             "the transition {} stays there, and does not enter it again",
             Place),
-        T.Where, Chosen, [Id](Statechart &Copy) {
-          Copy.Transitions[Id].What = Statechart::TransitionKind::Internal;
+        T.Where, Chosen, [Id](ChartEditor &Copy) {
+          Copy.edit(Id).What = Statechart::TransitionKind::Internal;
         });
   // To lack a transition that changes nothing is no fault.
   if (!From.isPseudostate() &&
@@ -361,8 +418,8 @@ void SlipLister::addTransition(TransitionId Id) {
     add("missing transition",
         fmt::format("the transition {}{} is missing", Place,
                     T.Guard.empty() ? "" : " with [" + T.Guard + "]"),
-        T.Where, Chosen, [Id](Statechart &Copy) {
-          Statechart::Transition &Own = Copy.Transitions[Id];
+        T.Where, Chosen, [Id](ChartEditor &Copy) {
+          Statechart::Transition &Own = Copy.edit(Id);
           Own.Test = fixedAt(false, Own.Test ? Own.Test : truth(true));
           Own.Guard = print(*Own.Test);
         });
@@ -372,19 +429,21 @@ void SlipLister::addTransition(TransitionId Id) {
     add("misdirected transition",
         fmt::format("the transition {} leads to {}, not {}", Place,
                     Names[Other.Index], Names[T.Targets[0].Index]),
-        T.Where, Chosen, [Id, Other](Statechart &Copy) {
-          Copy.Transitions[Id].Targets = {Other};
-        });
+        T.Where, Chosen,
+        [Id, Other](ChartEditor &Copy) { Copy.edit(Id).Targets = {Other}; });
   if (T.Test)
     addConditions(Id, T.Test, true, Place);
+  const size_t Before = Slips.size();
   addActions(
       T.Effect,
-      [Id](Statechart &Copy) -> Statechart::Actions & {
-        return Copy.Transitions[Id].Effect;
+      [Id](ChartEditor &Copy) -> Statechart::Actions & {
+        return Copy.edit(Id).Effect;
       },
       Place, T.Where, {Id.Index},
       From.What == Statechart::VertexKind::Initial &&
           From.Parent == Statechart::Root);
+  for (ChartSlip &Slip : llvm::drop_begin(Slips, Before))
+    Slip.HasExactSites |= Slip.Sites == Sites{Id.Index};
   auto Meaning = T.Triggers.size() == 1 ? Chart.Events.find(T.Triggers[0])
                                         : Chart.Events.end();
   if (Meaning == Chart.Events.end() || Meaning->second.Delay <= 1)
@@ -392,9 +451,8 @@ void SlipLister::addTransition(TransitionId Id) {
   for (int64_t Other : {*Meaning->second.Delay / 2, *Meaning->second.Delay * 2})
     add("changed delay",
         fmt::format("the transition {} waits {}", Place, spellDuration(Other)),
-        T.Where, siteOf(T.Source), [Id, Other](Statechart &Copy) {
-          Copy.Events[Copy.Transitions[Id].Triggers[0] += "'"].Delay = Other;
-        });
+        T.Where, siteOf(T.Source),
+        [Id, Other](ChartEditor &Copy) { Copy.setDelay(Id, Other); });
 }
 
 /// Has \p V take a transition of another state too.
@@ -410,12 +468,13 @@ void SlipLister::addCopy(VertexId V, TransitionId Id, StringRef Event,
       fmt::format("{} acts in {} as it does in {}", Event, Names[V.Index],
                   Names[T.Source.Index]),
       Chart.Vertices[V].Where, At,
-      [V, Id, Name = Event.str()](Statechart &Copy) {
-        Statechart::Transition New = Copy.Transitions[Id];
+      [V, Id, Name = Event.str()](ChartEditor &Copy) {
+        Statechart::Transition New = Copy.chart().Transitions[Id];
         New.Source = V;
         New.Triggers = {Name};
-        Copy.Transitions.add(std::move(New));
+        Copy.add(std::move(New));
       });
+  Slips.back().MovesGuard = true;
   // The copy matters only where its guard holds, and it changes something.
   bool Reenters = false;
   for (VertexId Outer = V; Outer && !T.isInternal();
@@ -436,17 +495,18 @@ void SlipLister::addExtras(VertexId V) {
   for (size_t I = 0; I < std::min(Items.size(), MostExtra); ++I) {
     uint32_t Item = Items[(I + V.Index * MostExtra) % Items.size()];
     StringRef Event = Space.labels()[Space.refusalOf(Item).second];
+    setTrigger(Space.refusalOf(Item).second);
     Sites At = HasOwnQueue ? siteOf(V) : Sites{Item};
     for (VertexId Other : siblingsOf(V, I))
       add("extra transition",
           fmt::format("{} leads from {} to {}", Event, Names[V.Index],
                       Names[Other.Index]),
           Own.Where, At,
-          [V, Other, Name = Event.str(), Where = Own.Where](Statechart &Copy) {
-            Copy.Transitions.add({.Source = V,
-                                  .Targets = {Other},
-                                  .Triggers = {Name},
-                                  .Where = Where});
+          [V, Other, Name = Event.str(), Where = Own.Where](ChartEditor &Copy) {
+            Copy.add({.Source = V,
+                      .Targets = {Other},
+                      .Triggers = {Name},
+                      .Where = Where});
           });
     if (TransitionId Id = Handlers.lookup(Event);
         Id && !Chart.Transitions[Id].Effect.empty())
@@ -455,50 +515,50 @@ void SlipLister::addExtras(VertexId V) {
   if (Own.What != Statechart::VertexKind::State || !Own.Parent ||
       !Substates[V.Index].empty())
     return;
-  for (auto [Trigger, Id] : Handlers)
-    if (Chart.Events.lookup(Trigger).Delay &&
-        llvm::none_of(Chart.Transitions, [&, Trigger = Trigger](
-                                             const Statechart::Transition &T) {
-          return T.Source == V && llvm::is_contained(T.Triggers, Trigger);
+  setTrigger(NoIndex);
+  for (StringRef Event : Timers)
+    if (!anyLeaving(V, [&](const Statechart::Transition &T) {
+          return llvm::is_contained(T.Triggers, Event);
         }))
-      addCopy(V, Id, Trigger, siteOf(V));
+      addCopy(V, Handlers.lookup(Event), Event, siteOf(V));
 }
 
 void SlipLister::addState(VertexId V) {
   const Statechart::Vertex &Own = Chart.Vertices[V];
+  setTrigger(NoIndex);
   addActions(
       Own.Entry,
-      [V](Statechart &Copy) -> Statechart::Actions & {
-        return Copy.Vertices[V].Entry;
+      [V](ChartEditor &Copy) -> Statechart::Actions & {
+        return Copy.edit(V).Entry;
       },
       Own.Parent ? "on entering " + Names[V.Index] : "at the start", Own.Where,
       siteOf(V), !Own.Parent);
   addActions(
       Own.Exit,
-      [V](Statechart &Copy) -> Statechart::Actions & {
-        return Copy.Vertices[V].Exit;
+      [V](ChartEditor &Copy) -> Statechart::Actions & {
+        return Copy.edit(V).Exit;
       },
       "on leaving " + Names[V.Index], Own.Where, siteOf(V));
   for (uint32_t Item : ArrayRef(Inherited[V.Index]).take_front(MostExtra)) {
     StringRef Event = Space.labels()[Space.refusalOf(Item).second];
     if (isTakenBeside(V, Event))
       continue;
+    setTrigger(Space.refusalOf(Item).second);
     add("missing transition",
         fmt::format("{} does nothing in {}", Event, Names[V.Index]), Own.Where,
         HasOwnQueue ? siteOf(V) : Sites{Item},
-        [V, Name = Event.str()](Statechart &Copy) {
-          Copy.Transitions.add({.Source = V, .Triggers = {Name}});
+        [V, Name = Event.str()](ChartEditor &Copy) {
+          Copy.add({.Source = V, .Triggers = {Name}});
         });
   }
   addExtras(V);
 }
 
-std::vector<ChartSlip> wright::listSlips(const Statechart &Chart,
-                                         const MachineSpace &Space,
-                                         SlipSettings Settings,
-                                         std::vector<Fault> &Described,
-                                         bool &IsSample) {
-  SlipLister Lister(Chart, Space, Settings, Described);
+std::vector<ChartSlip>
+wright::listSlips(const Statechart &Chart, const MachineSpace &Space,
+                  const chart::Names &Variables, SlipSettings Settings,
+                  std::vector<Fault> &Described, bool &IsSample) {
+  SlipLister Lister(Chart, Space, Variables, Settings, Described);
   for (TransitionId Id : Chart.Transitions.ids())
     Lister.addTransition(Id);
   for (VertexId V : Chart.Vertices.ids())

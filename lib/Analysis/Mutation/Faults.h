@@ -68,6 +68,8 @@ public:
 
   /// Whether a limit left some faults out.
   bool IsSample = false;
+  /// Without this, findTest() may tell that there is a test and not make it.
+  bool NeedsTests = true;
 };
 
 /// The faults of a configuration's parts, as seen through the module's mapping.

@@ -106,6 +106,7 @@ struct MutatePass {
     if (!Seeded)
       return PassResult::failed();
 
+    Seeded->NeedsTests = false;
     Report &Results = Ctx.report();
     Table Rows =
         Results.table({"faults", "{status} {?at|{at}: }{description}{?test|, "

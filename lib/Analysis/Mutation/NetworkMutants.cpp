@@ -1,19 +1,19 @@
 // The mutants of a network, judged by the tables that generated tests hold.
 //
-// A slip changes one cluster, so only that is reduced and determinised again.
-// To find a test, it tries the plain run through the slip. It then searches the
-// pairs of where model and mutant stand, from the end of that run backwards,
-// for a place where the mutant may fail. If there is none, the mutant conforms
-// to the model. The clusters around the slip can often show that alone.
+// A slip changes one cluster, so only that is determinised again. To find a
+// test, it tries the plain run through the slip. It then searches the pairs of
+// where model and mutant stand, from the end of that run backwards, for a place
+// where the mutant may fail. If there is none, the mutant conforms to the
+// model.
+//
+// The clusters around the slip can often show that alone. Where they show a
+// failure, either the whole can follow them there, or it has a cluster that
+// must be heeded too.
 
-#include "Slips.h"
-#include "Trial.h"
+#include "Hunt.h"
+#include "Recordings.h"
 
 #include "Engine/PlainRuns.h"
-
-#include "llvm/Support/Allocator.h"
-
-#include <deque>
 
 using namespace wright;
 
@@ -59,72 +59,165 @@ public:
   NetworkMutants(const Lts &Model, const Mapping &Given, uint64_t StateLimit)
       : Net(*Model.Net), Map(completeMapping(Given, Model)),
         Names(Model, Map.get()), StateLimit(StateLimit), Plain(Net),
-        Slips(listSlips(Net, Faults)), PlaceOf(Net.Parts.size()) {}
+        Slips(listSlips(Net, Faults)), Seen(Net, Names, StateLimit),
+        Runs(Net, Seen) {}
 
-  /// Returns false if the model itself is past the limit.
-  bool describeModel() {
-    Network Shown = Net;
-    Shown.Hidden = Names.hidden();
-    Clusters = findClusters(Shown);
-    Seen.Parties.resize(Net.Events.size());
-    for (LabelId Event = 0; Event < Net.Events.size(); ++Event)
-      Seen.Flow.push_back(Event == Tau ? Direction::None
-                                       : Names.directionOf(Event));
-    for (auto [Index, C] : llvm::enumerate(Clusters)) {
-      for (auto [Place, Part] : llvm::enumerate(C.Parts))
-        PlaceOf[Part] = {Index, Place};
-      for (LabelId Own = Tick; Own < C.Events.size(); ++Own)
-        if (!C.Inside.Hidden[Own])
-          Seen.Parties[C.Events[Own]].push_back(Index);
-      std::optional<Oracle::Part> Own =
-          Oracle::describe(C, Names, {StateLimit});
-      if (!Own)
-        return false;
-      Seen.Pieces.emplace_back(std::move(*Own), C.Events);
-    }
-    return true;
-  }
+  /// Whether the model itself is within the limit.
+  bool isWhole() const { return Seen.isWhole(); }
 
   ArrayRef<Fault> faults() const override { return Faults; }
 
   uint32_t judge(size_t Fault, const Suite &Tests) override {
-    for (const TestCase &Test : Tests.tests().drop_front(Scripts.size()))
-      Scripts.push_back(scriptOf(Test, Tests));
-    if (const Trial *Both = trialOf(Fault))
-      for (auto [Position, Events] : llvm::enumerate(Scripts))
-        if (!Events.empty() && Both->isCaughtBy(Events))
-          return Position;
-    return NoIndex;
+    for (const TestCase &Test : Tests.tests().drop_front(Runs.size())) {
+      Seen.IsLost = false;
+      Runs.add(scriptOf(Test, Tests));
+      HasLostTests |= Seen.IsLost;
+    }
+    Seen.IsLost = false;
+    Trial *Both = trialOf(Fault);
+    if (!Both)
+      return NoIndex;
+    const uint32_t Test = Runs.findCatcher(Slips[Fault], *Both, [&] {
+      return conformsNearby(*Both, Glance, nullptr);
+    });
+    IsUnjudged = Seen.IsLost;
+    return IsUnjudged ? NoIndex : Test;
   }
 
   Finding findTest(size_t Fault, Suite &In) override {
-    constexpr size_t MostNearby = 1000;
+    Seen.IsLost = false;
     Trial *Both = trialOf(Fault);
-    if (Both && Both->isAlike())
-      return {Finding::Equivalent, {}, "nothing that is observed changes"};
-    const uint32_t Arc =
-        Plain.flat().FirstArc[Slips[Fault].Part] + Slips[Fault].Arc;
-    if (std::exchange(ReachedArc, Arc) != Arc)
-      Through = Plain.find(monitorFor(Plain.flat(), Arc), StateLimit);
-    if (!Both)
+    Finding Result =
+        Both ? decide(Slips[Fault], *Both, In) : Finding{Finding::Unknown};
+    if (Seen.IsLost ||
+        ((HasLostTests || IsUnjudged) && Result.Kind != Finding::Equivalent))
       return {Finding::Unknown};
-    TestCase Test = testOf(Net, Through.Run, In);
-    std::vector<LabelId> Events = scriptOf(Test, In);
-    if (!Events.empty() && Both->isCaughtBy(Events))
-      return {Finding::Found, std::move(Test)};
-    // The other two forms change how the arc is taken, and so may enable it.
-    if (Through.Kind == GoalSearch::Answer::Impossible &&
-        (Slips[Fault].Kind == Slip::Repeated ||
-         Slips[Fault].Kind == Slip::Misdirected))
-      return {Finding::Equivalent, {}, "no run gets there"};
-    if (Both->conformsNearby(std::min<uint64_t>(MostNearby, StateLimit)))
-      return {Finding::Equivalent, {}, Conforms.str()};
-    return search(*Both, Events, In);
+    return Result;
   }
 
 private:
   static constexpr StringLiteral Conforms =
       "the model allows all that it then does";
+  /// The positions that the searches before the last may meet.
+  static constexpr uint64_t Glance = 50, Brief = 300, Nearby = 3000;
+
+  Finding decide(const Slip &Mistake, Trial &Both, Suite &In) {
+    const bool HasBranches =
+        Seen.Clusters[Both.Changed].Parts.size() > 1 && !Both.Mutant.isListed();
+    if (Both.isAlike(HasBranches ? std::min(Brief, StateLimit) : StateLimit))
+      return {Finding::Equivalent, {}, "nothing that is observed changes"};
+    const uint32_t Arc = Plain.flat().FirstArc[Mistake.Part] + Mistake.Arc;
+    if (std::exchange(ReachedArc, Arc) != Arc)
+      Through = Plain.find(monitorFor(Plain.flat(), Arc), StateLimit);
+    TestCase Test = testOf(Net, Through.Run, In);
+    std::vector<LabelId> Events = scriptOf(Test, In);
+    if (!Events.empty() && Both.isCaughtBy(Events))
+      return {Finding::Found, std::move(Test)};
+    // The other two forms change how the arc is taken, and so may enable it.
+    if (Through.Kind == GoalSearch::Answer::Impossible &&
+        (Mistake.Kind == Slip::Repeated || Mistake.Kind == Slip::Misdirected))
+      return {Finding::Equivalent, {}, "no run gets there"};
+    if (conformsNearby(Both, Glance, nullptr))
+      return {Finding::Equivalent, {}, Conforms.str()};
+
+    // The same slip in a part of the same type is seldom any easier.
+    Patience &Effort = Efforts
+                           .try_emplace({Net.Parts[Mistake.Part].Table.get(),
+                                         Mistake.Arc, Mistake.Kind},
+                                        Nearby)
+                           .first->second;
+    Finding Result{Finding::Unknown};
+    auto IsOpen = [&] {
+      return Result.Kind == Finding::Unknown && Result.Reason.empty();
+    };
+    // A broad search finds short tests, and a deep one the ways to a
+    // standstill.
+    auto Settles = [&](ArrayRef<LabelId> Guide, uint64_t Wide, uint64_t Far) {
+      if (IsOpen())
+        Result = search(Both, Hunt::Broad, Guide, Wide, In);
+      if (IsOpen())
+        Result = search(Both, Hunt::Deep, Guide, Far, In);
+      return !IsOpen();
+    };
+    auto SettlesBriefly = [&](ArrayRef<LabelId> Guide) {
+      return Settles(Guide, Brief, Brief);
+    };
+    const int64_t Had = Credit += CreditPerFault;
+    const bool IsProved = !SettlesBriefly(Events) &&
+                          conformsNearby(Both, Effort.states(), SettlesBriefly);
+    if (IsProved || !IsOpen())
+      Credit = Had;
+    if (IsProved)
+      return {Finding::Equivalent, {}, Conforms.str()};
+    // A wide position costs more, so fewer fit the same limit.
+    constexpr size_t PiecesPerState = 32;
+    const uint64_t Most =
+        Allowance.states() / (1 + Seen.Pieces.size() / PiecesPerState);
+    if (!Settles(Events, std::min(Most, std::max(Most / 8, Nearby)), Most)) {
+      Effort.spend();
+      return {.Kind = Finding::Unknown, .Spent = Allowance.spend()};
+    }
+    // Stubborn sets keep some failure, which need not be one to steer to.
+    if (Result.Kind == Finding::Elusive)
+      if (Finding Other = search(Both, Hunt::Full, Events, Most, In);
+          Other.Kind == Finding::Found)
+        return Other;
+    return Result;
+  }
+
+  /// Whether some pieces around the changed one show that it never fails,
+  /// whatever the others do. \p Settles gets the runs of the whole on which
+  /// those pieces seem to fail, and may end the attempt.
+  bool conformsNearby(Trial &Both, uint64_t Left,
+                      function_ref<bool(ArrayRef<LabelId>)> Settles) {
+    uint64_t RunsLeft = Settles ? Left / Brief : 0;
+    Left = std::min(Left, StateLimit);
+    Trial::PieceSet Near;
+    Near.insert(Both.Changed);
+    auto Heed = [&](ArrayRef<LabelId> Events) {
+      const size_t Before = Near.size();
+      for (LabelId Event : Events)
+        Near.insert(Seen.Parties[Event].begin(), Seen.Parties[Event].end());
+      return Near.size() > Before;
+    };
+    while (true) {
+      Both.Near = Near;
+      Hunt Around(Both, Hunt::Broad);
+      if (!Around.next(Left)) {
+        Both.Near.clear();
+        return Around.isOver();
+      }
+      const std::vector<LabelId> Way = Around.way(),
+                                 Suspects = Both.suspects(Around.position()),
+                                 Pending = Both.pending(Around.position());
+      Both.Near.clear();
+      if (Heed(Suspects))
+        continue;
+      if (RunsLeft && Credit > 0) {
+        const uint64_t Before = Plain.work();
+        GoalSearch::Answer Whole = runWith(Way, &Near);
+        Credit -= int64_t(Plain.work() - Before);
+        RunsLeft = Whole.Kind == GoalSearch::Answer::Unknown ? 0 : RunsLeft - 1;
+        if (Whole.Kind == GoalSearch::Answer::Found) {
+          std::vector<LabelId> Guide;
+          for (uint32_t Sync : Whole.Run)
+            if (Seen.Flow[Net.eventOf(Sync)] != Direction::None)
+              Guide.push_back(Net.eventOf(Sync));
+          if (Settles(Guide))
+            return false;
+          if (Heed(Pending))
+            continue;
+        }
+        const size_t Heeded = Near.size();
+        for (uint32_t Part : Whole.Parts)
+          Near.insert(Seen.pieceOf(Part));
+        if (Near.size() > Heeded)
+          continue;
+      }
+      if (!Heed(Way) && !Heed(Pending))
+        return false;
+    }
+  }
 
   /// The inputs and outputs of a test. None if the model lacks one of its
   /// events, since such a test fails on any system.
@@ -153,33 +246,46 @@ private:
   /// Null if the mutant is past the limit.
   Trial *trialOf(size_t Fault) {
     if (std::exchange(Tried, Fault) != Fault) {
-      auto [Index, Place] = PlaceOf[Slips[Fault].Part];
-      Cluster Wrong = Clusters[Index];
-      std::shared_ptr<const Automaton> &Table = Wrong.Inside.Parts[Place].Table;
-      Table = std::make_shared<Automaton>(Slips[Fault].applyTo(*Table));
+      IsUnjudged = false;
       Current.reset();
-      if (std::optional<Oracle::Part> Own =
-              Oracle::describe(Wrong, Names, {StateLimit});
-          Own && (Own->KnowsOffers || !Seen.Pieces[Index].Is.KnowsOffers))
-        Current.emplace(Seen, Index,
-                        Observed::Piece(std::move(*Own), Wrong.Events));
+      if (std::optional<Piece> Own = Seen.mutant(Slips[Fault]))
+        Current.emplace(Seen, Seen.pieceOf(Slips[Fault].Part), std::move(*Own));
     }
     return Current ? &*Current : nullptr;
   }
 
-  /// A run that starts with these inputs and outputs, and no others.
-  GoalSearch::Answer runWith(ArrayRef<LabelId> Events) {
+  /// A run that starts with these inputs and outputs, and no others. With
+  /// \p Near, only those of some pieces count, and the search is brief.
+  GoalSearch::Answer runWith(ArrayRef<LabelId> Events,
+                             const Trial::PieceSet *Near = nullptr) {
+    auto IsNear = [&](uint32_t Index) { return Near->contains(Index); };
     std::vector<std::pair<uint32_t, LabelId>> Shown;
     for (uint32_t Sync = 0; Sync <= Net.Syncs.size(); ++Sync)
-      if (LabelId Own = Net.eventOf(Sync); Seen.Flow[Own] != Direction::None)
+      if (LabelId Own = Net.eventOf(Sync);
+          Seen.Flow[Own] != Direction::None &&
+          (!Near || llvm::any_of(Seen.Parties[Own], IsNear)))
         Shown.emplace_back(Sync, Own);
-    return Plain.find(Monitor::ofTrace(Events, Shown), StateLimit);
+    return Plain.find(Monitor::ofTrace(Events, Shown),
+                      Near ? std::min(StateLimit, Nearby) : StateLimit,
+                      Near != nullptr);
+  }
+
+  /// A test that starts with these inputs and outputs, or an empty one.
+  TestCase testWith(ArrayRef<LabelId> Events, Suite &In) {
+    // A search for a run costs about the square of its length.
+    constexpr size_t MostEvents = 1000;
+    if (Events.size() <= MostEvents)
+      return testOf(Net, runWith(Events).Run, In);
+    TestCase Test;
+    if (Names.hidden() == Net.Hidden)
+      for (LabelId Event : Events)
+        Test.Events.push_back(In.Events.intern(Net.Events[Event]));
+    return Test;
   }
 
   /// A test that starts with \p Events, or goes one further, and catches it.
-  std::optional<TestCase> testFrom(const Trial &Both,
-                                   const std::vector<LabelId> &Events,
-                                   const Trial::Position &At, Suite &In) {
+  Finding testFrom(const Trial &Both, const std::vector<LabelId> &Events,
+                   const Trial::Position &At, Suite &In) {
     std::vector<LabelId> Onward = Both.allowed(At);
     std::stable_partition(Onward.begin(), Onward.end(), [&](LabelId Event) {
       return Both.touchesChange(Event);
@@ -191,72 +297,36 @@ private:
         Longer.push_back(Next);
       if (Longer.empty() || !Both.isCaughtBy(Longer))
         continue;
-      TestCase Test = testOf(Net, runWith(Longer).Run, In);
-      if (Longer = scriptOf(Test, In);
-          !Longer.empty() && Both.isCaughtBy(Longer))
-        return Test;
+      if (!NeedsTests)
+        return {Finding::Found};
+      TestCase Test = testWith(Longer, In);
+      if (Longer = scriptOf(Test, In); Longer.empty())
+        return {Finding::Unknown,
+                {},
+                "it can show, but no run was found that does the ignored "
+                "events on the way there"};
+      if (Both.isCaughtBy(Longer))
+        return {Finding::Found, std::move(Test)};
     }
-    return std::nullopt;
+    return {Finding::Elusive};
   }
 
-  Finding search(const Trial &Both, ArrayRef<LabelId> Guide, Suite &In) {
-    // A wide position costs more, so fewer fit the same limit.
-    constexpr size_t PiecesPerState = 16, MostElusive = 200;
-    struct Node {
-      ArrayRef<StateId> At;
-      uint32_t Parent;
-      LabelId Event;
-    };
-    llvm::BumpPtrAllocator Memory;
-    llvm::DenseSet<ArrayRef<StateId>> Known;
-    std::vector<Node> Nodes;
-    std::deque<uint32_t> Open;
-    auto Add = [&](ArrayRef<StateId> At, uint32_t Parent, LabelId Event,
-                   bool IsNear) {
-      if (Known.contains(At))
-        return false;
-      Nodes.push_back({*Known.insert(At.copy(Memory)).first, Parent, Event});
-      Open.insert(IsNear ? Open.begin() : Open.end(), Nodes.size() - 1);
-      return true;
-    };
-    Trial::Position At = Both.start(), Next;
-    Add(At, NoIndex, Tau, true);
-    for (uint32_t Last = 0; LabelId Event : Guide) {
-      if (!Both.step(At, Event))
-        break;
-      Last = Add(At, Last, Event, true)
-                 ? Nodes.size() - 1
-                 : llvm::find_if(Nodes, [&](const Node &N) {
-                     return N.At == ArrayRef(At);
-                   }) - Nodes.begin();
-    }
-
+  Finding search(const Trial &Both, Hunt::Manner How, ArrayRef<LabelId> Guide,
+                 uint64_t Left, Suite &In) {
+    const size_t MostElusive = How == Hunt::Full ? 200 : 4;
+    Left = std::min(Left, StateLimit);
+    Hunt Pairs(Both, How, Guide);
     size_t Elusive = 0;
-    const uint64_t Limit =
-        Allowance.states() / (1 + Seen.Pieces.size() / PiecesPerState);
-    while (!Open.empty() && Nodes.size() <= Limit && Elusive < MostElusive) {
-      const uint32_t Index = Open.front();
-      Open.pop_front();
-      At = Nodes[Index].At;
-      if (Both.mayFail(At)) {
-        std::vector<LabelId> Events;
-        for (uint32_t N = Index; Nodes[N].Parent != NoIndex;
-             N = Nodes[N].Parent)
-          Events.push_back(Nodes[N].Event);
-        std::reverse(Events.begin(), Events.end());
-        if (std::optional<TestCase> Test = testFrom(Both, Events, At, In))
-          return {Finding::Found, std::move(*Test)};
-        ++Elusive;
-      }
-      for (LabelId Event : Both.allowed(At))
-        if (Next = At; Both.step(Next, Event))
-          Add(Next, Index, Event, false);
-    }
+    for (; Elusive < MostElusive && Pairs.next(Left); ++Elusive)
+      if (Finding Result = testFrom(Both, Pairs.way(), Pairs.position(), In);
+          Result.Kind != Finding::Elusive)
+        return Result;
+    if (How == Hunt::Full && !Left)
+      Allowance.spend();
     if (Elusive)
       return {Finding::Elusive};
-    return Open.empty()
-               ? Finding{Finding::Equivalent, {}, Conforms.str()}
-               : Finding{.Kind = Finding::Unknown, .Spent = Allowance.spend()};
+    return Pairs.isOver() ? Finding{Finding::Equivalent, {}, Conforms.str()}
+                          : Finding{Finding::Unknown};
   }
 
   const Network &Net;
@@ -264,15 +334,21 @@ private:
   Alphabet Names;
   uint64_t StateLimit;
   Patience Allowance{StateLimit};
+  std::map<std::tuple<const Automaton *, uint32_t, Slip::Form>, Patience>
+      Efforts;
+  /// The steps that conformsNearby() may still spend on runs that settle
+  /// nothing. Each fault that needs a search adds some.
+  static constexpr int64_t CreditPerFault = 10'000;
+  int64_t Credit = 10'000'000;
   PlainRuns Plain;
   std::vector<Fault> Faults;
   std::vector<Slip> Slips;
-  std::vector<Cluster> Clusters;
-  /// For each part, its cluster and its number there.
-  std::vector<std::pair<uint32_t, uint32_t>> PlaceOf;
   Observed Seen;
   /// Those of the suite that is judged.
-  std::vector<std::vector<LabelId>> Scripts;
+  Recordings Runs;
+  /// Whether a test met a node that is past the limit: on the model, and on the
+  /// last mutant.
+  bool HasLostTests = false, IsUnjudged = false;
   /// The last fault that was asked about, and the last arc that was sought.
   size_t Tried = SIZE_MAX;
   std::optional<Trial> Current;
@@ -285,7 +361,7 @@ std::unique_ptr<Mutants>
 wright::seedNetwork(const Lts &Model, uint64_t StateLimit, PassContext &Ctx) {
   auto Seeded = std::make_unique<NetworkMutants>(Model, mappingOf(Ctx.module()),
                                                  StateLimit);
-  if (Seeded->describeModel())
+  if (Seeded->isWhole())
     return Seeded;
   Budget States(StateLimit, "states",
                 "the option limit=N, or observe more events");

@@ -4,7 +4,7 @@
 
 using namespace wright;
 
-Automaton Slip::applyTo(const Automaton &Table) const {
+std::pair<Arc, Arc> Slip::arcsIn(const Automaton &Table) const {
   const wright::Arc Right = Table.Arcs[Arc];
   const StateId Between = Table.numStates();
   wright::Arc First{Right.Label, Between}, Second = Right;
@@ -17,13 +17,18 @@ Automaton Slip::applyTo(const Automaton &Table) const {
     First.Label = Next.Label;
     Second.Target = Next.Target;
   }
+  return {First, Second};
+}
+
+Automaton Slip::applyTo(const Automaton &Table) const {
+  const std::pair Changed = arcsIn(Table);
   Automaton Wrong = Table.extended(
       [&](StateId S, std::vector<wright::Arc> &Arcs) {
-        if (S == Between)
-          Arcs.push_back(Second);
+        if (S == Table.numStates())
+          Arcs.push_back(Changed.second);
       },
       1);
-  Wrong.Arcs[Arc] = First;
+  Wrong.Arcs[Arc] = Changed.first;
   return Wrong;
 }
 
@@ -58,7 +63,7 @@ std::vector<Slip> wright::listSlips(const Network &Net,
           continue;
         auto Add = [&](Slip::Form Kind, StringRef Deed,
                        StateId Target = NoIndex) {
-          Slips.push_back({Kind, Part, Table.indexOf(A), Target});
+          Slips.push_back({Kind, Part, Table.indexOf(A), S, Target});
           Described.push_back(
               {Kinds[Kind], fmt::format("{}, {}, {}", P.Name, Places[S], Deed),
                Table.info(Table.indexOf(A)).Where});

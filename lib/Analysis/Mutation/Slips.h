@@ -12,9 +12,12 @@ struct Slip {
 
   Form Kind;
   uint32_t Part, Arc;
+  StateId Source;
   /// Where a misdirected arc leads instead.
   StateId Target = NoIndex;
 
+  /// What its arc becomes, and the arc of the one state that it may add.
+  std::pair<wright::Arc, wright::Arc> arcsIn(const Automaton &Table) const;
   /// The table of its part with the mistake.
   Automaton applyTo(const Automaton &Table) const;
 };

@@ -9,52 +9,41 @@
 
 #include "llvm/ADT/DenseSet.h"
 
-#include <set>
-
 using namespace wright;
 
-Observed::Piece::Piece(Oracle::Part Own, ArrayRef<LabelId> EventOf)
-    : Is(std::move(Own)) {
-  std::vector<Arc> &Arcs = Is.Table.Arcs;
-  for (Arc &A : Arcs)
-    A.Label = EventOf[A.Label];
-  for (StateId Node = 0; Node < Is.Table.numStates(); ++Node) {
-    std::sort(Arcs.begin() + Is.Table.First[Node],
-              Arcs.begin() + Is.Table.First[Node + 1]);
-    for (std::vector<LabelId> &Offer : Is.Offers[Node]) {
-      for (LabelId &Label : Offer)
-        Label = EventOf[Label];
-      llvm::sort(Offer);
-    }
-    llvm::sort(Is.Offers[Node]);
-  }
-}
-
-StateId Observed::Piece::after(StateId Node, LabelId Event) const {
-  ArrayRef<Arc> Arcs = Is.Table.arcs(Node);
-  const Arc *Found = llvm::lower_bound(Arcs, Arc{Event, 0});
-  return Found != Arcs.end() && Found->Label == Event ? Found->Target : NoIndex;
+/// The first of \p Nodes from \p From on that is not 0, or their number.
+static size_t findMoved(ArrayRef<StateId> Nodes, size_t From) {
+  // Most pieces of a wide system are where they started.
+  constexpr size_t Block = 32;
+  static constexpr StateId Unmoved[Block] = {};
+  for (; From < Nodes.size() && !Nodes[From]; ++From)
+    while (From % Block == 0 && From + Block < Nodes.size() &&
+           !memcmp(&Nodes[From + 1], Unmoved, sizeof(Unmoved)))
+      From += Block;
+  return From;
 }
 
 const Trial::Contrast &Trial::contrast(uint32_t Index, StateId Own,
                                        StateId Mutated) const {
+  static const Contrast None;
+  const Piece::View &Was = Model.Pieces[Index].view(Own),
+                    &Is = piece(Wrong, Index).view(Mutated);
+  if (&Was == &Is)
+    return None;
   auto [Entry, IsNew] = Contrasts.try_emplace({Index, Own, Mutated});
   Contrast &Found = Entry->second;
   if (!IsNew)
     return Found;
-  const Oracle::Part &Was = Model.Pieces[Index].Is,
-                     &Is = piece(Wrong, Index).Is;
-  auto Labels = [&](const Oracle::Part &P, StateId Node) {
-    return llvm::make_filter_range(
-        llvm::map_range(P.Table.arcs(Node), [](Arc A) { return A.Label; }),
-        [&](LabelId Event) { return Model.Flow[Event] != Direction::None; });
+  Found.OffersAlike = Was.Outputs == Is.Outputs;
+  Found.LooksAlike = Found.OffersAlike && Was.Events == Is.Events;
+  auto Lacks = [&](const Piece::View &Has, const Piece::View &Other,
+                   Direction Flow, SmallVectorImpl<LabelId> &Out) {
+    std::ranges::set_difference(Has.Events, Other.Events,
+                                std::back_inserter(Out));
+    llvm::erase_if(Out, [&](LabelId E) { return Model.Flow[E] != Flow; });
   };
-  Found.LooksAlike = Was.Offers[Own] == Is.Offers[Mutated] &&
-                     llvm::equal(Labels(Was, Own), Labels(Is, Mutated));
-  for (const Arc &A : Is.Table.arcs(Mutated))
-    if (Model.Flow[A.Label] == Direction::Output &&
-        Model.Pieces[Index].after(Own, A.Label) == NoIndex)
-      Found.ExtraOutputs.push_back(A.Label);
+  Lacks(Is, Was, Direction::Output, Found.ExtraOutputs);
+  Lacks(Was, Is, Direction::Input, Found.LostInputs);
   return Found;
 }
 
@@ -67,24 +56,44 @@ bool Trial::looksAlike(const Position &At) const {
          looksAlike(At[Changed], At.back());
 }
 
-bool Trial::isAlike() const {
+bool Trial::isAlike(size_t MostPairs) const {
   llvm::SetVector<std::pair<StateId, StateId>> Pairs;
-  Pairs.insert({0, 0});
+  Pairs.insert({0, Mutant.start()});
   for (size_t I = 0; I < Pairs.size(); ++I) {
     auto [Own, Mutated] = Pairs[I];
-    if (!looksAlike(Own, Mutated))
+    if (!looksAlike(Own, Mutated) || Pairs.size() > MostPairs)
       return false;
-    for (const Arc &A : Model.Pieces[Changed].Is.Table.arcs(Own))
-      if (Model.Flow[A.Label] != Direction::None)
-        Pairs.insert({A.Target, Mutant.after(Mutated, A.Label)});
+    for (LabelId Event : Model.Pieces[Changed].view(Own).Events)
+      Pairs.insert({Model.Pieces[Changed].after(Own, Event),
+                    Mutant.after(Mutated, Event)});
   }
   return true;
 }
 
 Trial::Position Trial::start() const {
   Position At(Model.Pieces.size());
-  At.insert(At.end(), {Changed, 0});
+  At.insert(At.end(), {Changed, Mutant.start()});
   return At;
+}
+
+ArrayRef<uint32_t> Trial::pack(const Position &At) const {
+  const ArrayRef<StateId> Nodes = ArrayRef(At).take_front(Model.Pieces.size());
+  Packed.clear();
+  for (size_t Index = 0; (Index = findMoved(Nodes, Index)) < Nodes.size();
+       ++Index) {
+    Packed.push_back(Index);
+    Packed.push_back(Nodes[Index]);
+  }
+  Packed.push_back(NoIndex);
+  llvm::append_range(Packed, ArrayRef(At).drop_front(Nodes.size()));
+  return Packed;
+}
+
+void Trial::unpack(ArrayRef<uint32_t> Words, Position &At) const {
+  At.assign(Model.Pieces.size(), 0);
+  for (; Words[0] != NoIndex; Words = Words.drop_front(2))
+    At[Words[0]] = Words[1];
+  llvm::append_range(At, Words.drop_front());
 }
 
 StateId Trial::node(const Position &At, Side In, uint32_t Index) const {
@@ -109,23 +118,17 @@ bool Trial::hasAllParties(LabelId Event) const {
                       [&](uint32_t Index) { return isHeeded(Index); });
 }
 
-bool Trial::can(const Position &At, Side In, LabelId Event) const {
-  return !Model.Parties[Event].empty() &&
-         llvm::all_of(Model.Parties[Event], [&](uint32_t Index) {
-           return !isHeeded(Index) ||
-                  piece(In, Index).after(node(At, In, Index), Event) != NoIndex;
-         });
+bool Trial::refuses(const Position &At, Side In, uint32_t Index,
+                    LabelId Event) const {
+  return !piece(In, Index).allows(node(At, In, Index), Event) &&
+         isHeeded(Index);
 }
 
-bool Trial::anyPiece(function_ref<bool(uint32_t)> Accepts) const {
-  if (!Near.empty())
-    return llvm::any_of(Near, Accepts);
-  for (size_t Left = Model.Pieces.size(); Left; --Left) {
-    if (Accepts(LastAccepted))
-      return true;
-    LastAccepted = (LastAccepted + 1) % Model.Pieces.size();
-  }
-  return false;
+bool Trial::can(const Position &At, Side In, LabelId Event) const {
+  for (uint32_t Index : Model.Parties[Event])
+    if (refuses(At, In, Index, Event))
+      return false;
+  return !Model.Parties[Event].empty();
 }
 
 bool Trial::anyAstray(const Position &At,
@@ -136,19 +139,37 @@ bool Trial::anyAstray(const Position &At,
   return false;
 }
 
+bool Trial::anyPossible(const Position &At, Side In,
+                        function_ref<bool(LabelId)> Accepts) const {
+  auto Among = [&](ArrayRef<LabelId> Events) {
+    return llvm::any_of(Events, [&](LabelId Event) {
+      return can(At, In, Event) && Accepts(Event);
+    });
+  };
+  auto Of = [&](uint32_t Index) { return Among(view(At, In, Index).Events); };
+  if (!Near.empty())
+    return llvm::any_of(Near, Of);
+  if (anyAstray(At, Of))
+    return true;
+  // Any other event was possible at first, or one of its parties has moved.
+  const ArrayRef<StateId> Nodes = ArrayRef(At).take_front(Model.Pieces.size());
+  for (size_t Index = 0; (Index = findMoved(Nodes, Index)) < Nodes.size();
+       ++Index)
+    if (Of(Index))
+      return true;
+  return Among(Model.AtFirst);
+}
+
 std::vector<LabelId> Trial::allowed(const Position &At) const {
   std::vector<LabelId> Events;
-  auto AddOwn = [&](uint32_t Index) {
-    for (const Arc &A : Model.Pieces[Index].Is.Table.arcs(At[Index]))
-      if (Model.Flow[A.Label] != Direction::None &&
-          *llvm::find_if(Model.Parties[A.Label],
-                         [&](uint32_t P) { return isHeeded(P); }) == Index &&
-          can(At, Right, A.Label))
-        Events.push_back(A.Label);
-  };
-  if (Near.empty())
-    llvm::for_each(llvm::seq<uint32_t>(Model.Pieces.size()), AddOwn);
-  llvm::for_each(Near, AddOwn);
+  anyPossible(At, Right, [&](LabelId Event) {
+    Events.push_back(Event);
+    return false;
+  });
+  sortUnique(Events);
+  llvm::stable_sort(Events, [&](LabelId A, LabelId B) {
+    return Model.Parties[A].front() < Model.Parties[B].front();
+  });
   return Events;
 }
 
@@ -177,14 +198,14 @@ bool Trial::step(Position &At, LabelId Event) const {
 bool Trial::mustSpeak(const Position &At, Side In, uint32_t Index,
                       function_ref<bool(LabelId)> Counts) const {
   auto Always = [&](uint32_t Own, auto Holds) {
-    const auto &Offers = piece(In, Own).Is.Offers[node(At, In, Own)];
+    const auto &Offers = view(At, In, Own).Outputs;
     return !Offers.empty() &&
            llvm::all_of(Offers, [&](ArrayRef<LabelId> Offer) {
              return llvm::any_of(Offer, Holds);
            });
   };
   return Always(Index, [&](LabelId Event) {
-    return Counts(Event) &&
+    return can(At, In, Event) && Counts(Event) &&
            llvm::all_of(Model.Parties[Event], [&](uint32_t Other) {
              return Other == Index || !isHeeded(Other) ||
                     Always(Other, [&](LabelId Own) { return Own == Event; });
@@ -196,9 +217,29 @@ bool Trial::anyForbidden(const Position &At,
                          function_ref<bool(LabelId)> Accepts) const {
   // Some party lacks such an output in the model alone, and that one is astray.
   return anyAstray(At, [&](uint32_t Index) {
-    return llvm::any_of(
-        contrast(Index, At[Index], node(At, Wrong, Index)).ExtraOutputs,
-        [&](LabelId Event) { return can(At, Wrong, Event) && Accepts(Event); });
+    return llvm::any_of(contrast(At, Index).ExtraOutputs, [&](LabelId Event) {
+      return can(At, Wrong, Event) && Accepts(Event);
+    });
+  });
+}
+
+bool Trial::anyLost(const Position &At,
+                    function_ref<bool(LabelId)> Accepts) const {
+  return !Near.empty() && anyAstray(At, [&](uint32_t Index) {
+    return llvm::any_of(contrast(At, Index).LostInputs, [&](LabelId Event) {
+      return !hasAllParties(Event) && can(At, Right, Event) && Accepts(Event);
+    });
+  });
+}
+
+bool Trial::anyAtRisk(const Position &At,
+                      function_ref<bool(LabelId)> Accepts) const {
+  return anyAstray(At, [&](uint32_t Index) {
+    return !contrast(At, Index).OffersAlike &&
+           llvm::any_of(view(At, Right, Index).Outputs,
+                        [&](ArrayRef<LabelId> Offer) {
+                          return llvm::any_of(Offer, Accepts);
+                        });
   });
 }
 
@@ -207,7 +248,7 @@ static bool anyEvent(LabelId /*Event*/) { return true; }
 bool Trial::owesOutput(const Position &At) const {
   llvm::SmallDenseSet<uint32_t, 8> Asked;
   return anyAstray(At, [&](uint32_t Index) {
-    for (ArrayRef<LabelId> Offer : Model.Pieces[Index].Is.Offers[At[Index]])
+    for (ArrayRef<LabelId> Offer : view(At, Right, Index).Outputs)
       for (LabelId Event : Offer)
         for (uint32_t Party : Model.Parties[Event])
           if (isHeeded(Party) && Asked.insert(Party).second &&
@@ -217,80 +258,147 @@ bool Trial::owesOutput(const Position &At) const {
   });
 }
 
-bool Trial::mayFail(const Position &At) const {
+uint32_t Trial::findSpeaker(const Position &At) const {
+  llvm::SmallDenseSet<uint32_t, 8> Asked;
+  uint32_t Speaker = NoIndex;
   auto Speaks = [&](uint32_t Index) {
-    return mustSpeak(At, Wrong, Index,
+    Speaker = Index;
+    return isHeeded(Index) && Asked.insert(Index).second &&
+           mustSpeak(At, Wrong, Index,
                      [&](LabelId Event) { return hasAllParties(Event); });
   };
-  return !looksAlike(At) &&
-         (anyForbidden(At, anyEvent) || (owesOutput(At) && !anyPiece(Speaks)));
+  return anyPossible(At, Wrong,
+                     [&](LabelId Event) {
+                       return Model.Flow[Event] == Direction::Output &&
+                              llvm::any_of(Model.Parties[Event], Speaks);
+                     })
+             ? Speaker
+             : NoIndex;
 }
 
-bool Trial::mustFail(const Position &At) const {
+bool Trial::mayFail(const Position &At) const {
+  // A piece that must speak in the model alone has an output at risk.
+  return !looksAlike(At) &&
+         (anyForbidden(At, anyEvent) || anyLost(At, anyEvent) ||
+          (anyAtRisk(At, [&](LabelId E) { return can(At, Right, E); }) &&
+           owesOutput(At) && findSpeaker(At) == NoIndex));
+}
+
+std::vector<LabelId> Trial::suspects(const Position &At) const {
+  std::vector<LabelId> Events;
+  auto Add = [&](LabelId Event) {
+    Events.push_back(Event);
+    return false;
+  };
+  anyForbidden(At, Add);
+  anyLost(At, Add);
+  if (Events.empty())
+    anyAtRisk(At, [&](LabelId E) { return can(At, Right, E) && Add(E); });
+  return Events;
+}
+
+std::vector<LabelId> Trial::pending(const Position &At) const {
+  std::vector<LabelId> Events;
+  for (uint32_t Index : Near)
+    for (ArrayRef<LabelId> Offer : view(At, Wrong, Index).Outputs)
+      llvm::copy_if(Offer, std::back_inserter(Events),
+                    [&](LabelId Event) { return can(At, Wrong, Event); });
+  return Events;
+}
+
+/// It gathers pieces of which one must move before the mutant can fail, and
+/// those that they wait for or may move with. What the others do meanwhile can
+/// as well be done later.
+std::vector<LabelId> Trial::needed(const Position &At) const {
+  PieceSet Pieces;
+  llvm::SmallDenseSet<LabelId, 16> Seen;
+  std::vector<LabelId> Events;
+  auto AddParties = [&](LabelId Event) {
+    for (uint32_t Index : Model.Parties[Event])
+      if (isHeeded(Index))
+        Pieces.insert(Index);
+    return false;
+  };
+  // Returns false if no party refuses it.
+  auto AddBlocker = [&](Side In, LabelId Event) {
+    uint32_t Blocker = NoIndex;
+    for (uint32_t Index : Model.Parties[Event])
+      if ((Blocker == NoIndex || Pieces.contains(Index)) &&
+          refuses(At, In, Index, Event))
+        Blocker = Index;
+    if (Blocker != NoIndex)
+      Pieces.insert(Blocker);
+    return Blocker != NoIndex;
+  };
+  anyAstray(At, [&](uint32_t Index) { return !Pieces.insert(Index); });
+  anyAstray(At, [&](uint32_t Index) {
+    for (LabelId Event : contrast(At, Index).ExtraOutputs)
+      AddBlocker(Wrong, Event);
+    return false;
+  });
+  if (anyAtRisk(At, [&](LabelId Event) { return !AddBlocker(Right, Event); })) {
+    if (uint32_t Speaker = findSpeaker(At); Speaker != NoIndex) {
+      Pieces.insert(Speaker);
+    } else {
+      // Nothing is owed, and these are all that decide whether something is.
+      for (int Ring = 0; Ring < 2; ++Ring)
+        for (size_t I = 0, End = Pieces.size(); I < End; ++I)
+          for (ArrayRef<LabelId> Offer : view(At, Right, Pieces[I]).Outputs)
+            llvm::for_each(Offer, AddParties);
+    }
+  }
+  for (size_t I = 0; I < Pieces.size(); ++I) {
+    for (LabelId Event : view(At, Right, Pieces[I]).Events) {
+      // An output that only the mutant refuses waits for a piece that is
+      // astray.
+      if (!Seen.insert(Event).second ||
+          (Model.Flow[Event] == Direction::Output && can(At, Right, Event) &&
+           !can(At, Wrong, Event)) ||
+          AddBlocker(Right, Event))
+        continue;
+      Events.push_back(Event);
+      AddParties(Event);
+    }
+  }
+  return Events;
+}
+
+bool Trial::mustFail(const Position &At, LabelId Next) const {
+  if (looksAlike(At))
+    return false;
+  // Many tests bring a hub to the same position.
+  constexpr size_t ManyEvents = 16;
+  if (view(At, Right, Changed).Events.size() < ManyEvents &&
+      llvm::none_of(contrast(At, Changed).ExtraOutputs, [&](LabelId Event) {
+        return llvm::any_of(Model.Parties[Event], [&](uint32_t Index) {
+          return view(At, Wrong, Index).Events.size() >= ManyEvents;
+        });
+      }))
+    return isCornered(At, Next);
+  const uint32_t Number = Met.intern(pack(At));
+  if (Number == IsCornered.size())
+    IsCornered.push_back(isCornered(At, Next));
+  return IsCornered[Number];
+}
+
+bool Trial::isCornered(const Position &At, LabelId Next) const {
   auto IsForced = [&](LabelId Forbidden) {
     return llvm::any_of(Model.Parties[Forbidden], [&](uint32_t Index) {
       return mustSpeak(At, Wrong, Index,
                        [&](LabelId Event) { return !can(At, Right, Event); });
     });
   };
-  auto CanSpeakRightly = [&](uint32_t Index) {
-    return llvm::any_of(
-        Model.Pieces[Index].Is.Table.arcs(At[Index]), [&](Arc A) {
-          return Model.Flow[A.Label] == Direction::Output &&
-                 can(At, Right, A.Label) && can(At, Wrong, A.Label);
-        });
+  auto IsRightOutput = [&](LabelId Event) {
+    return Model.Flow[Event] == Direction::Output && can(At, Wrong, Event);
   };
-  return !looksAlike(At) && (anyForbidden(At, IsForced) ||
-                             (owesOutput(At) && !anyPiece(CanSpeakRightly)));
-}
-
-std::optional<bool> Trial::mayFailNearby(size_t &Left) const {
-  std::set<Position> Known{start()};
-  for (std::vector<const Position *> Open{&*Known.begin()}; !Open.empty();) {
-    const Position &At = *Open.back();
-    Open.pop_back();
-    if (mayFail(At))
-      return true;
-    for (LabelId Event : allowed(At)) {
-      // An input that is lost would set apart pieces that are not heeded.
-      if (Model.Flow[Event] == Direction::Input && !hasAllParties(Event) &&
-          !can(At, Wrong, Event))
-        return true;
-      Position Next = At;
-      if (!step(Next, Event))
-        continue;
-      if (auto [Entry, IsNew] = Known.insert(std::move(Next)); IsNew) {
-        if (!Left--)
-          return std::nullopt;
-        Open.push_back(&*Entry);
-      }
-    }
-  }
-  return false;
-}
-
-bool Trial::conformsNearby(size_t MostPositions) {
-  constexpr unsigned Farthest = 4;
-  std::optional<bool> MayFail = true;
-  Near.insert(Changed);
-  for (unsigned Ring = 0, Done = 0; Ring <= Farthest && Done < Near.size();
-       ++Ring) {
-    MayFail = mayFailNearby(MostPositions);
-    if (MayFail != true)
-      break;
-    for (size_t End = Near.size(); Done < End; ++Done)
-      for (const Arc &A : Model.Pieces[Near[Done]].Is.Table.Arcs)
-        if (A.Label != Tick && Model.Flow[A.Label] != Direction::None)
-          Near.insert(Model.Parties[A.Label].begin(),
-                      Model.Parties[A.Label].end());
-  }
-  Near.clear();
-  return MayFail == false;
+  return anyForbidden(At, IsForced) ||
+         (!(IsRightOutput(Next) && can(At, Right, Next)) && owesOutput(At) &&
+          !anyPossible(At, Right, IsRightOutput));
 }
 
 bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
   // Most tests never bring the changed piece to where it differs.
-  StateId Own = 0, Mutated = 0;
+  StateId Own = 0, Mutated = Mutant.start();
   bool IsAlike = looksAlike(Own, Mutated);
   for (LabelId Event : Events) {
     if (!IsAlike || !touchesChange(Event))
@@ -301,17 +409,28 @@ bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
       return false;
     IsAlike = looksAlike(Own, Mutated);
   }
-  if (IsAlike)
-    return false;
-
   Position At = start();
-  for (; !mustFail(At); Events = Events.drop_front()) {
+  return !IsAlike && isCaughtFrom(At, Events);
+}
+
+bool Trial::isCaughtFrom(Position &At, ArrayRef<LabelId> &Events,
+                         function_ref<bool(StateId)> IsSafe) const {
+  while (!mustFail(At, Events.empty() ? Tau : Events.front())) {
     if (Events.empty())
       return false;
-    if (step(At, Events.front()))
+    if (step(At, Events.front())) {
+      Events = Events.drop_front();
+      if (IsSafe && At.size() == Model.Pieces.size() + 2 &&
+          At.back() == At[Changed] && IsSafe(At.back()))
+        return false;
       continue;
+    }
     // The test waits for its outputs in any order, and sends when none comes.
-    for (std::vector<LabelId> Pending = Events; !mayFail(At);) {
+    ArrayRef<LabelId> Rest = std::exchange(Events, {});
+    if (mayFail(At))
+      break;
+    std::vector<LabelId> Pending = Rest;
+    do {
       auto Next = llvm::find_if(Pending, [&](LabelId Event) {
         return Model.Flow[Event] == Direction::Output && step(At, Event);
       });
@@ -321,7 +440,7 @@ bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
       if (Next == Pending.end())
         return false;
       Pending.erase(Next);
-    }
+    } while (!mayFail(At));
     break;
   }
   return true;

@@ -151,21 +151,22 @@ ScriptPlayer::step(ArrayRef<StateId> From, const ScriptStep &Next,
 
 ScriptPlayer::Played ScriptPlayer::play(ArrayRef<ScriptStep> Script,
                                         const LabelTable &Events, Judge Accepts,
-                                        bool Stops) {
+                                        bool Stops, StateId From) {
   // A few states mostly hold a run that fits, where all may be very many.
   for (size_t MostStates = 64;; MostStates *= 8)
     if (std::optional<Played> Result =
-            playWithin(MostStates, Script, Events, Accepts, Stops))
+            playWithin(MostStates, Script, Events, Accepts, Stops, From))
       return std::move(*Result);
 }
 
 std::optional<ScriptPlayer::Played>
 ScriptPlayer::playWithin(size_t MostStates, ArrayRef<ScriptStep> Script,
-                         const LabelTable &Events, Judge Accepts, bool Stops) {
+                         const LabelTable &Events, Judge Accepts, bool Stops,
+                         StateId From) {
   Played Result;
   bool HasDropped = false;
   std::vector<std::vector<Outcome>> Layers;
-  std::vector<StateId> At{Space->initial()};
+  std::vector<StateId> At{From == NoIndex ? Space->initial() : From};
   for (const ScriptStep &Next : Script) {
     std::vector<Outcome> All = step(At, Next, Events);
     auto Fitting =

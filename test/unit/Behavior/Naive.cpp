@@ -313,12 +313,13 @@ static const Registry &builtins() {
   return Known;
 }
 
-Compiler::Compiler(StringRef Text, StringRef BaselineText)
+Compiler::Compiler(StringRef Text, StringRef BaselineText, StringRef Extension)
     : Manager(builtins(), S, Current) {
-  const ReaderInfo *Reader = builtins().readerFor(".wrt");
-  Reader->Read(S.Sources.add("test.wrt", Text), Current, S);
+  const ReaderInfo *Reader = builtins().readerFor(Extension);
+  const std::string Name = "test" + Extension.str();
+  Reader->Read(S.Sources.add(Name, Text), Current, S);
   if (!BaselineText.empty()) {
-    Reader->Read(S.Sources.add("test.wrt", BaselineText), Baseline, S);
+    Reader->Read(S.Sources.add(Name, BaselineText), Baseline, S);
     Manager.Baseline = &Baseline;
   }
 }

@@ -70,10 +70,11 @@ struct Observation {
 };
 Observation observe(const Automaton &A, const StateSet &States);
 
-/// Runs the real readers and lowerings on Wright text.
+/// Runs the real readers and lowerings on text, which is Wright by default.
 class Compiler {
 public:
-  explicit Compiler(StringRef Text, StringRef BaselineText = "");
+  explicit Compiler(StringRef Text, StringRef BaselineText = "",
+                    StringRef Extension = ".wrt");
 
   template <typename T> T &get() { return *Ctx.require<T>().at(0); }
 
