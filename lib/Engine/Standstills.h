@@ -40,6 +40,9 @@ public:
   /// Rules out more by the state equation, which loads Z3. In brief, it asks
   /// only whether the parts that must rest with one can all wait at once.
   void count(Effort How);
+  /// Rules out that any part is stuck if, by the invariants, the parts always
+  /// get to their end once they start no more work.
+  void drain();
   /// Rules out the states that parts which work in rounds have in no round.
   /// Returns whether there were any.
   bool lookAtRounds();

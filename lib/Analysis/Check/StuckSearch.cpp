@@ -240,6 +240,8 @@ Finding StuckSearch::run(bool Explains, function_ref<bool()> MayDeadlock) {
     if (!MayDeadlock())
       Proof.assumeNoDeadlock();
     if (!isProved())
+      Proof.drain();
+    if (!isProved())
       Proof.count(Standstills::Brief);
     if (!isProved() && Proof.lookAtRounds())
       Proof.count(Standstills::Brief);

@@ -3,6 +3,7 @@
 
 #include "Errands.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -84,20 +85,31 @@ bool Errands::bring(uint32_t Part, ArrayRef<uint32_t> Arcs) {
   ++Depth;
   auto Leave = llvm::make_scope_exit([&] { --Depth; });
   const uint64_t Own = Round;
+  // An event that failed on the way mostly fails again, so it is tried last.
+  llvm::SmallDenseSet<uint32_t, 4> Refused;
+  auto Takes = [&](uint32_t Arc) {
+    const bool IsTaken = takeArc(Arc, NoIndex);
+    if (!IsTaken)
+      Refused.insert(Flat.Label[Arc]);
+    return IsTaken;
+  };
   while (findReady(Part, Arcs) == NoIndex) {
     const Way Best = Ways[Now[Part].State];
-    if (takeArc(Best.Arc, NoIndex))
+    const bool IsFirst = !Refused.contains(Flat.Label[Best.Arc]);
+    if (IsFirst && Takes(Best.Arc))
       continue;
-    SmallVector<std::pair<double, uint32_t>> Others;
+    SmallVector<std::tuple<bool, double, uint32_t>> Others;
     for (uint32_t Arc : Flat.arcsOf(Now[Part].State))
       if (const Way &Next = Ways[Flat.Target[Arc]];
-          Arc != Best.Arc && Next.Round == Own && Next.Cost < Best.Cost &&
-          isUsable(Arc))
-        Others.emplace_back(Prices.OfArc[Arc] + Next.Cost, Arc);
+          Arc == Best.Arc
+              ? !IsFirst
+              : Next.Round == Own && Next.Cost < Best.Cost && isUsable(Arc))
+        Others.emplace_back(Refused.contains(Flat.Label[Arc]),
+                            Prices.OfArc[Arc] + Next.Cost, Arc);
     Work += Flat.arcsOf(Now[Part].State).size();
     llvm::sort(Others);
-    if (llvm::none_of(
-            Others, [&](auto Other) { return takeArc(Other.second, NoIndex); }))
+    if (llvm::none_of(Others,
+                      [&](auto Other) { return Takes(std::get<2>(Other)); }))
       return false;
   }
   return true;

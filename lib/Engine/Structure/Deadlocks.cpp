@@ -97,9 +97,10 @@ Standstills::Suspicion Standstills::Prover::countDeadlock(Effort How) {
   if (Found.IsRuledOut)
     return Found;
   auto RulesOut = [&](std::unique_ptr<StateEquation> Equation) {
-    return Equation && Equation->mayDeadlock(
-                           llvm::BitVector(Still.size(), true), Found.Within,
-                           pairs(), Found.Candidate) == false;
+    return Equation &&
+           Equation->mayDeadlock(llvm::BitVector(Still.size(), true),
+                                 Found.Within, pairs(), Spared,
+                                 Found.Candidate) == false;
   };
   if (RulesOut(StateEquation::of(Net, Found.Within, How)) ||
       (How == Thorough && RulesOut(StateEquation::of(Net))))
@@ -132,7 +133,7 @@ Standstills::Prover::findRestingBeside(uint32_t Part,
 
 void Standstills::Prover::assumeNoDeadlock() {
   Work = Budget(ThoroughWork, "", "");
-  Halts Spread(Net);
+  Halts Spread(Net, Spared, Work);
   for (size_t Before = SIZE_MAX; countStill() < Before && !rulesOutStuck();) {
     Before = countStill();
     for (uint32_t Part = 0; Part < Still.size() && !Work.exhausted(); ++Part) {
@@ -147,10 +148,34 @@ void Standstills::Prover::assumeNoDeadlock() {
   }
 }
 
+/// Suppose that no part starts new work. If all must then come to rest, and can
+/// do so only where all offer the Tick, the end is always within reach.
+void Standstills::Prover::drain() {
+  llvm::BitVector Starts(Net.Syncs.size());
+  std::vector<llvm::BitVector> AtEnd;
+  for (uint32_t Part = 0; Part < Still.size(); ++Part) {
+    AtEnd.emplace_back(table(Part).Labels.size());
+    for (StateId S : Ends[Part].set_bits())
+      for (Arc A : table(Part).arcs(S))
+        AtEnd[Part].set(A.Label);
+  }
+  for (auto [Index, S] : llvm::enumerate(Net.Syncs))
+    Starts[Index] = llvm::all_of(
+        S.Parties, [&](Network::Party P) { return AtEnd[P.Part][P.Label]; });
+  Work = Budget(ThoroughWork, "", "");
+  if (Starts.none() || !Halts(Net, Starts, Work).spread({}, Work).all())
+    return;
+  Prover Quiet(Net, StateLimit, std::move(Starts));
+  Quiet.lookAtPairs(PairWork);
+  if (Quiet.countDeadlock(Brief).IsRuledOut)
+    for (auto [Own, Ending] : llvm::zip(Still, Ends))
+      Own &= Ending;
+}
+
 void Standstills::Prover::countAmongResting() {
   constexpr size_t MaxFailures = 3, MaxProofs = 64;
   Work = Budget(ThoroughWork, "", "");
-  Halts Spread(Net);
+  Halts Spread(Net, Spared, Work);
   // Sets of parts of which none is stuck while all rest, and the others tried.
   std::vector<llvm::BitVector> Proved, Failed;
   auto Prove = [&](const llvm::BitVector &Resting) {
@@ -163,7 +188,7 @@ void Standstills::Prover::countAmongResting() {
         States.set();
     std::vector<StateId> Unused;
     auto Equation = StateEquation::of(Net, Within, Brief);
-    bool Holds = Equation && Equation->mayDeadlock(Resting, Within, pairs(),
+    bool Holds = Equation && Equation->mayDeadlock(Resting, Within, pairs(), Spared,
                                                    Unused) == false;
     (Holds ? Proved : Failed).push_back(Resting);
     return Holds;

@@ -3,59 +3,96 @@
 
 #include "Halts.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <deque>
 
 using namespace wright;
 
-/// Whether \p Part has a cycle that needs none of the \p Barred Syncs.
-bool Halts::hasCycle(uint32_t Part, const llvm::BitVector &Barred) const {
-  const Automaton &Table = *Flat.Net.Parts[Part].Table;
-  std::vector<Digraph::Edge> Edges;
-  for (StateId S = 0; S < Table.numStates(); ++S)
-    for (Arc A : Table.arcs(S))
-      if (A.Label == Tau ||
-          (A.Label != Tick &&
-           llvm::any_of(Flat.SyncsOf[Flat.labelOf({Part, A.Label})],
-                        [&](uint32_t Sync) { return !Barred[Sync]; })))
-        Edges.emplace_back(S, A.Target);
-  return wright::hasCycle(Table.numStates(), Edges);
+Halts::Halts(const Network &Net, llvm::BitVector Spared, Budget &Work)
+    : Flat(Net), Always{llvm::BitVector(Net.Parts.size()), std::move(Spared)},
+      HaltsAll(Net.Parts.size()) {
+  Always.Barred.resize(Flat.tick() + 1);
+  settle(Always, llvm::to_vector(llvm::seq<uint32_t>(Net.Parts.size())), Work);
 }
 
-llvm::BitVector Halts::spread(ArrayRef<uint32_t> Resting, Budget &Work) {
-  const size_t NumParts = Flat.Net.Parts.size();
-  llvm::BitVector Rests(NumParts), IsQueued(NumParts), Barred(Flat.tick() + 1);
-  std::deque<uint32_t> Queue;
-  bool IsKnown = false;
-  auto Stop = [&](uint32_t Part) {
-    Rests.set(Part);
-    IsKnown |= HaltsAll[Part];
-    for (uint32_t Label = Flat.FirstLabel[Part] + FirstEvent;
-         Label < Flat.FirstLabel[Part + 1]; ++Label) {
-      for (uint32_t Sync : Flat.SyncsOf[Label]) {
-        if (Barred[Sync])
+llvm::BitVector Halts::findLasting(uint32_t Part,
+                                   const llvm::BitVector &Barred) const {
+  const Automaton &Table = *Flat.Net.Parts[Part].Table;
+  auto IsOpen = [&](Arc A) {
+    return A.Label == Tau ||
+           (A.Label != Tick &&
+            llvm::any_of(Flat.SyncsOf[Flat.labelOf({Part, A.Label})],
+                         [&](uint32_t Sync) { return !Barred[Sync]; }));
+  };
+  // To drop a state may make others passing, and to stop early is sound.
+  constexpr unsigned MostRounds = 4;
+  llvm::BitVector IsPassing(Table.numStates()), Lasting(Table.Labels.size());
+  for (unsigned Round = 0; Round < MostRounds; ++Round) {
+    std::vector<Digraph::Edge> Edges;
+    for (StateId S = 0; S < Table.numStates(); ++S)
+      for (Arc A : Table.arcs(S))
+        if (!IsPassing[S] && IsOpen(A))
+          Edges.emplace_back(S, A.Target);
+    const Components Cycles = findComponents({Table.numStates(), Edges});
+    bool HasDropped = false;
+    Lasting.reset();
+    for (StateId S = 0; S < Table.numStates(); ++S) {
+      for (Arc A : IsPassing[S] ? ArrayRef<Arc>() : Table.arcs(S)) {
+        if (Cycles.Of[A.Target] != Cycles.Of[S] && A.Label == Tau)
+          HasDropped = IsPassing[S] = true;
+        else if (Cycles.Of[A.Target] == Cycles.Of[S] && IsOpen(A))
+          Lasting.set(A.Label);
+      }
+    }
+    if (!HasDropped || Lasting.none())
+      break;
+  }
+  return Lasting;
+}
+
+void Halts::settle(Known &Now, ArrayRef<uint32_t> Parts, Budget &Work) const {
+  std::deque<uint32_t> Queue(Parts.begin(), Parts.end());
+  llvm::BitVector IsQueued(Now.Rests.size());
+  for (uint32_t Part : Parts)
+    IsQueued.set(Part);
+  for (; !Queue.empty(); Queue.pop_front()) {
+    const uint32_t Part = Queue.front();
+    const Automaton &Table = *Flat.Net.Parts[Part].Table;
+    if (!Work.spend(32 + 2 * Table.numArcs()))
+      return;
+    const llvm::BitVector Lasting = Now.Rests[Part]
+                                        ? llvm::BitVector(Table.Labels.size())
+                                        : findLasting(Part, Now.Barred);
+    Now.Rests[Part] = Lasting.none();
+    if (Now.Rests[Part] && HaltsAll[Part]) {
+      Now.Rests.set();
+      return;
+    }
+    for (LabelId Label = FirstEvent; Label < Lasting.size(); ++Label) {
+      for (uint32_t Sync : Flat.SyncsOf[Flat.labelOf({Part, Label})]) {
+        if (Lasting[Label] || Now.Barred[Sync])
           continue;
-        Barred.set(Sync);
+        Now.Barred.set(Sync);
         for (Network::Party P : Flat.parties(Sync)) {
-          if (!Rests[P.Part] && !IsQueued[P.Part])
+          if (!Now.Rests[P.Part] && !IsQueued[P.Part])
             Queue.push_back(P.Part);
           IsQueued.set(P.Part);
         }
       }
     }
-  };
-  Work.spend(1 + Barred.size() / 64);
-  llvm::for_each(Resting, Stop);
-  for (; !IsKnown && !Queue.empty(); Queue.pop_front()) {
-    const uint32_t Part = Queue.front();
     IsQueued.reset(Part);
-    if (!Work.spend(32 + 2 * Flat.Net.Parts[Part].Table->numArcs()))
-      break;
-    if (!Rests[Part] && !hasCycle(Part, Barred))
-      Stop(Part);
   }
-  if (IsKnown)
-    Rests.set();
+}
+
+llvm::BitVector Halts::spread(ArrayRef<uint32_t> Resting, Budget &Work) {
+  Known Now = Always;
+  Work.spend(1 + Now.Barred.size() / 64);
+  for (uint32_t Part : Resting)
+    Now.Rests.set(Part);
+  if (!Now.Rests.all())
+    settle(Now, Resting, Work);
   if (Resting.size() == 1)
-    HaltsAll[Resting[0]] = Rests.all();
-  return Rests;
+    HaltsAll[Resting[0]] = Now.Rests.all();
+  return std::move(Now.Rests);
 }

@@ -19,13 +19,16 @@ public:
   static constexpr uint64_t PairWork = 1 << 28, BriefWork = 1 << 22,
                             ThoroughWork = 1 << 27, SearchWork = 1 << 23;
 
-  Prover(const Network &Net, uint64_t StateLimit);
+  /// It speaks of the runs from any reachable state that take none of the
+  /// \p Spared Syncs. A part that stands still does so on those too.
+  Prover(const Network &Net, uint64_t StateLimit, llvm::BitVector Spared);
 
   /// Returns whether the last look had left any.
   bool lookAtPairs(uint64_t Amount);
   void widen(uint64_t Amount);
   void count();
   void countAmongResting();
+  void drain();
   void lookAtRounds();
   void assumeNoDeadlock();
   void assumeWithin(uint32_t Part, const llvm::BitVector &States);
@@ -72,6 +75,7 @@ private:
 
   const Network &Net;
   const uint64_t StateLimit;
+  const llvm::BitVector Spared;
   Budget Work{PairWork, "", ""};
   Views Cutter;
   std::vector<View> All;

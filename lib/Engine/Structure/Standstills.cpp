@@ -18,8 +18,9 @@
 
 using namespace wright;
 
-Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
-    : Net(Net), StateLimit(StateLimit), Cutter(Net, StateLimit, Work),
+Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit,
+                            llvm::BitVector Spared)
+    : Net(Net), StateLimit(StateLimit), Spared(std::move(Spared)), Cutter(Net, this->Spared, StateLimit, Work),
       ViewsOf(Net.Parts.size()), WideSyncs(Net.Parts.size()) {
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
     const Automaton &Table = table(Part);
@@ -30,7 +31,7 @@ Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit)
       Still[Part][S] = !Table.offers(S, Tau);
     }
     for (auto Use : Cutter.syncsOf(Part))
-      if (Cutter.deciders(Use.first).size() > 2)
+      if (Cutter.deciders(Use.first).size() > 2 && !this->Spared[Use.first])
         WideSyncs[Part].push_back(Use);
   }
   lookAtPairs(2 * BriefWork);
@@ -358,7 +359,7 @@ void Standstills::Prover::lookAtRounds() {
 }
 
 Standstills::Standstills(const Network &Net, uint64_t StateLimit)
-    : Impl(std::make_unique<Prover>(Net, StateLimit)) {}
+    : Impl(std::make_unique<Prover>(Net, StateLimit, llvm::BitVector(Net.Syncs.size()))) {}
 Standstills::~Standstills() = default;
 
 bool Standstills::finishPairs() { return Impl->lookAtPairs(Prover::PairWork); }
@@ -374,6 +375,7 @@ bool Standstills::widen(Effort How) {
 void Standstills::count(Effort How) {
   How == Brief ? Impl->countAmongResting() : Impl->count();
 }
+void Standstills::drain() { Impl->drain(); }
 bool Standstills::lookAtRounds() {
   size_t Before = Impl->countStill();
   Impl->lookAtRounds();

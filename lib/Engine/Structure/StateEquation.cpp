@@ -194,7 +194,8 @@ std::optional<bool> StateEquation::mayWait(uint32_t Part, StateId S,
 
 std::optional<bool> StateEquation::mayDeadlock(
     const llvm::BitVector &Resting, const PartStates &Within,
-    ArrayRef<const View *> Pairs, std::vector<StateId> &Candidate) {
+    ArrayRef<const View *> Pairs, const llvm::BitVector &Spared,
+    std::vector<StateId> &Candidate) {
   Z3_CALL(solver_push)(Context, Solver);
   auto Pop =
       llvm::make_scope_exit([&] { Z3_CALL(solver_pop)(Context, Solver, 1); });
@@ -203,7 +204,8 @@ std::optional<bool> StateEquation::mayDeadlock(
       if (!Allowed[S])
         require(Z3_CALL(mk_not)(Context, at(Part, S)));
   for (uint32_t Sync = 0; Sync < Flat.tick(); ++Sync)
-    if (llvm::any_of(Flat.parties(Sync),
+    if (!Spared[Sync] &&
+        llvm::any_of(Flat.parties(Sync),
                      [&](Network::Party P) { return Resting[P.Part]; }))
       require(isRefused(Sync));
   SmallVector<Z3_ast> Unfinished;

@@ -34,12 +34,13 @@ public:
   /// of the \p Others in one of its states.
   std::optional<bool> mayWait(uint32_t Part, StateId S,
                               ArrayRef<Choice> Others);
-  /// Whether the \p Resting may all have no step, and one of them refuse the
-  /// Tick, in a state that has the parts \p Within those and that each of \p
-  /// Pairs shows. If so, it is the \p Candidate.
+  /// Whether the \p Resting may all have no step but the \p Spared Syncs, and
+  /// one of them refuse the Tick, in a state that has the parts \p Within those
+  /// and that each of \p Pairs shows. If so, it is the \p Candidate.
   std::optional<bool> mayDeadlock(const llvm::BitVector &Resting,
                                   const PartStates &Within,
                                   ArrayRef<const View *> Pairs,
+                                  const llvm::BitVector &Spared,
                                   std::vector<StateId> &Candidate);
 
 private:

@@ -24,8 +24,9 @@ static SmallVector<Network::Party, 4> findHubs(const Network &Net,
   return Hubs;
 }
 
-Views::Views(const Network &Net, uint64_t StateLimit, Budget &Work)
-    : Net(Net), StateLimit(StateLimit), SyncsOf(Net.Parts.size()) {
+Views::Views(const Network &Net, const llvm::BitVector &Spared,
+             uint64_t StateLimit, Budget &Work)
+    : Net(Net), Spared(Spared), StateLimit(StateLimit), SyncsOf(Net.Parts.size()) {
   for (auto [I, S] : llvm::enumerate(Net.Syncs)) {
     Deciders.push_back(S.Parties);
     for (auto [Part, Label] : S.Parties)
@@ -103,7 +104,7 @@ View Views::make(ArrayRef<uint32_t> Parts, Budget &Work) {
         Own = Own.drop_front();
       }
     }
-    All.emplace_back(Labels, llvm::all_of(Deciders[Sync], [&](auto P) {
+    All.emplace_back(Labels, !Spared[Sync] && llvm::all_of(Deciders[Sync], [&](auto P) {
                        return llvm::is_contained(Parts, P.Part);
                      }));
   }

@@ -50,8 +50,10 @@ struct View {
 
 class Views {
 public:
-  /// \p Net must outlive it. No view has more than \p StateLimit states.
-  Views(const Network &Net, uint64_t StateLimit, Budget &Work);
+  /// \p Net and \p Spared must outlive it. No view has more than \p StateLimit
+  /// states, and none of the \p Spared Syncs is sure.
+  Views(const Network &Net, const llvm::BitVector &Spared, uint64_t StateLimit,
+        Budget &Work);
 
   /// It has no graph if that is too large, or \p Work ran out.
   View make(ArrayRef<uint32_t> Parts, Budget &Work);
@@ -81,6 +83,7 @@ private:
                    std::map<Digraph::Edge, View> &Pairs, Budget &Work);
 
   const Network &Net;
+  const llvm::BitVector &Spared;
   uint64_t StateLimit;
   std::vector<SmallVector<Network::Party, 2>> Deciders;
   std::vector<std::vector<std::pair<uint32_t, LabelId>>> SyncsOf;

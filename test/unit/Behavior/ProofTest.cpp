@@ -111,6 +111,7 @@ struct ProofTally {
       if (Now == Counting && ++Counted % (Limit == UINT64_MAX ? 40 : 3))
         break;
       if (size_t Before = CountSuspect(); Now == Counting) {
+        Proof.drain();
         Proof.count(Standstills::Effort(Counted / 3 % 2));
         NarrowedByCounting += CountSuspect() < Before;
       }
@@ -384,6 +385,52 @@ TEST(Proofs, InvariantsFindRingsLiveBesideAnotherPart) {
   }
   EXPECT_GT(Counts[false][false], 3u);
   EXPECT_GT(Counts[true][true], 8u);
+}
+
+/// Clients take and give back the places of a server that counts them. It may
+/// miscount, and a client may keep its place.
+static std::string randomSemaphore(naive::Random &R) {
+  constexpr StringRef Rounds[] = {
+      "think -> _P.take -> _P.give -> Computation [] TICK",
+      "_P.take -> _P.give -> Computation [] TICK",
+      "_P.take -> work -> _P.give -> Computation |~| TICK",
+      "think -> _P.take -> (_P.give -> Computation |~| Computation) [] TICK",
+      "_P.take -> _P.take -> _P.give -> _P.give -> Computation [] TICK"};
+  constexpr StringRef Back[] = {"k - 1", "k - 1", "k - 1", "k - 1", "0", "k"};
+  std::string Text = "Type Use = _take -> Use |~| _give -> Use |~| TICK\n"
+                     "Type Lend = take -> Lend [] give -> Lend [] TICK\n"
+                     "Connector Link Role A = Use Role B = Lend Glue = TICK\n"
+                     "[] A.take -> _B.take -> Glue [] A.give -> _B.give -> Glue\n";
+  for (char Name : {'A', 'B'})
+    Text += fmt::format("Component {} Port P = Use Computation = {}\n", Name,
+                        Rounds[R() % (R() % 2 ? 3 : 5)]);
+  const unsigned Places = 1 + R() % 3;
+  return Text +
+         fmt::format(
+             "Component S Port P[1..3] = Lend Computation = C[0]\n"
+             "where C[k] = (when (k < {}) ([] i : 1..3 @ P[i].take -> C[k + 1]))"
+             "[] (when (k > 0) ([] i : 1..3 @ P[i].give -> C[{}]))"
+             "[] (when (k = 0) TICK)\n"
+             "Instances c[1..2] : A c[3..3] : B s : S Attachments\n"
+             "forall i : 1..3 @ Connect c[i].P to s.P[i] by Link\n",
+             Places, Back[R() % 6]);
+}
+
+TEST(Proofs, SystemsThatDrainAreNeverStuck) {
+  unsigned Counts[2][2] = {};
+  for (unsigned Seed = 0; Seed < 40; ++Seed) {
+    naive::Random R(Seed);
+    const std::string Text = randomSemaphore(R);
+    SCOPED_TRACE(Text);
+    naive::Compiler Compiled(Text);
+    const Network Net = compose(Compiled.get<Architecture>());
+    Standstills Proof(Net, 0);
+    Proof.drain();
+    ++Counts[Stillness(Net).Stuck.empty()][Proof.rulesOutStuck()];
+  }
+  EXPECT_EQ(Counts[false][true], 0u);
+  EXPECT_GT(Counts[false][false], 5u);
+  EXPECT_GT(Counts[true][true], 2 * Counts[true][false] + 5);
 }
 
 TEST(Proofs, ShrinkingKeepsBehaviour) {
