@@ -95,9 +95,12 @@ std::vector<ExprRef> Store::comparandsNear(const Name &Open) const {
   };
   Gather(ExprRef(ExprRef(), Foreign));
   llvm::SmallSetVector<NodeId, 8> Nodes(Now.Active.begin(), Now.Active.end());
+  const bool IsForOneEvent = Open.IsReadAtOnce && Open.Is != Name::Variable &&
+                             Now.Current.Event != NoIndex;
   for (size_t I = 0; I < Nodes.size(); ++I) {
-    for (Offer O : I < Now.Active.size() ? Tree.offers(Nodes[I])
-                                         : Tree.offers(Nodes[I], Tau)) {
+    for (Offer O : I >= Now.Active.size() ? Tree.offers(Nodes[I], Tau)
+                   : IsForOneEvent ? Tree.offers(Nodes[I], Now.Current.Event)
+                                   : Tree.offers(Nodes[I])) {
       const Move &M = Tree.Moves[O.Move];
       Nodes.insert(M.Targets.begin(), M.Targets.end());
       Gather(M.Text->Test);
