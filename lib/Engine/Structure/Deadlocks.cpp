@@ -97,10 +97,9 @@ Standstills::Suspicion Standstills::Prover::countDeadlock(Effort How) {
   if (Found.IsRuledOut)
     return Found;
   auto RulesOut = [&](std::unique_ptr<StateEquation> Equation) {
-    return Equation &&
-           Equation->mayDeadlock(llvm::BitVector(Still.size(), true),
-                                 Found.Within, pairs(), Spared,
-                                 Found.Candidate) == false;
+    return Equation && Equation->mayDeadlock(
+                           llvm::BitVector(Still.size(), true), Found.Within,
+                           pairs(), Spared, Found.Candidate) == false;
   };
   if (RulesOut(StateEquation::of(Net, Found.Within, How)) ||
       (How == Thorough && RulesOut(StateEquation::of(Net))))
@@ -188,8 +187,8 @@ void Standstills::Prover::countAmongResting() {
         States.set();
     std::vector<StateId> Unused;
     auto Equation = StateEquation::of(Net, Within, Brief);
-    bool Holds = Equation && Equation->mayDeadlock(Resting, Within, pairs(), Spared,
-                                                   Unused) == false;
+    bool Holds = Equation && Equation->mayDeadlock(Resting, Within, pairs(),
+                                                   Spared, Unused) == false;
     (Holds ? Proved : Failed).push_back(Resting);
     return Holds;
   };

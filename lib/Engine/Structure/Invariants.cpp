@@ -1,6 +1,8 @@
 // Gaussian elimination of the counts from the state equation, in whole numbers.
 // The count in the fewest equations goes first, by the shortest of them, so a
 // chain or a ring costs about n log n. To drop an equation is always sound.
+// Counts that may be losses go last. No count is negative, so an equation that
+// has only those, and all on one side, bounds the states.
 
 #include "Invariants.h"
 
@@ -17,8 +19,9 @@ public:
   using Term = std::pair<uint32_t, int64_t>;
   using Sum = std::vector<Term>;
 
-  Eliminator(std::vector<Sum> Given, uint32_t NumCounts);
-  /// The equations that hold no count.
+  /// \p IsLate has a bit for each count.
+  Eliminator(std::vector<Sum> Given, llvm::BitVector IsLate);
+  /// The equations that hold no count, and some whose counts have one sign.
   std::vector<Sum> run(Budget &Work) &&;
 
 private:
@@ -29,14 +32,15 @@ private:
   void cancel(uint32_t Row, const Sum &Pivot, uint32_t Count);
 
   std::vector<Sum> Rows;
-  const uint32_t NumCounts;
+  const llvm::BitVector IsLate;
+  const uint32_t NumCounts = IsLate.size();
   /// For each count, the rows that hold it, and some that did.
   std::vector<std::vector<uint32_t>> RowsOf;
 };
 } // namespace
 
-Eliminator::Eliminator(std::vector<Sum> Given, uint32_t NumCounts)
-    : Rows(std::move(Given)), NumCounts(NumCounts), RowsOf(NumCounts) {
+Eliminator::Eliminator(std::vector<Sum> Given, llvm::BitVector IsLate)
+    : Rows(std::move(Given)), IsLate(std::move(IsLate)), RowsOf(NumCounts) {
   for (auto [Index, Row] : llvm::enumerate(Rows))
     for (auto [Unknown, Factor] : Row)
       if (Unknown < NumCounts)
@@ -74,12 +78,13 @@ void Eliminator::cancel(uint32_t Row, const Sum &Pivot, uint32_t Count) {
 
 std::vector<Eliminator::Sum> Eliminator::run(Budget &Work) && {
   // Entries go stale as rows change, and are priced again when they come up.
-  using Entry = std::pair<uint64_t, uint32_t>;
+  using Entry = std::tuple<bool, uint64_t, uint32_t>;
+  std::vector<Sum> Bounds;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> Cheapest;
   for (uint32_t Count = 0; Count < NumCounts; ++Count)
-    Cheapest.emplace(0, Count);
+    Cheapest.emplace(IsLate[Count], 0, Count);
   while (!Cheapest.empty() && !Work.exhausted()) {
-    auto [Price, Count] = Cheapest.top();
+    auto [MayBound, Price, Count] = Cheapest.top();
     Cheapest.pop();
     std::vector<uint32_t> &Holders = RowsOf[Count];
     Work.spend(8 * (1 + Holders.size()));
@@ -95,7 +100,7 @@ std::vector<Eliminator::Sum> Eliminator::run(Budget &Work) && {
     for (uint32_t Row : Holders)
       Cost += Row == Shortest ? 0 : Rows[Row].size() + Rows[Shortest].size();
     if (Cost > Price + Price / 2) {
-      Cheapest.emplace(Cost, Count);
+      Cheapest.emplace(MayBound, Cost, Count);
       continue;
     }
     Work.spend(Cost);
@@ -103,11 +108,46 @@ std::vector<Eliminator::Sum> Eliminator::run(Budget &Work) && {
     for (uint32_t Row : std::exchange(Holders, {}))
       if (Row != Shortest)
         cancel(Row, Pivot, Count);
+    if (MayBound && llvm::all_of(Pivot, [&](Term T) {
+          return T.first >= NumCounts ||
+                 (T.second > 0) == (Pivot[0].second > 0);
+        }))
+      Bounds.push_back(Pivot);
   }
   std::erase_if(Rows, [&](const Sum &Row) {
     return Row.empty() || Row.front().first < NumCounts;
   });
+  llvm::append_range(Rows, Bounds);
   return std::move(Rows);
+}
+
+/// Whether one part alone takes \p Sync, and only where it could do otherwise.
+static bool isOptional(const FlatNetwork &Flat, uint32_t Sync,
+                       const llvm::BitVector &IsChosen) {
+  ArrayRef<Network::Party> Parties = Flat.parties(Sync);
+  if (Parties.size() != 1)
+    return false;
+  const uint32_t Label = Flat.labelOf(Parties[0]);
+  return Flat.SyncsOf[Label].size() > 1 ||
+         llvm::all_of(Flat.ArcsOf[Label],
+                      [&](uint32_t Arc) { return IsChosen[Flat.Source[Arc]]; });
+}
+
+/// A bit for each arc and then each Sync, set for those that may be losses.
+static llvm::BitVector findLosses(const FlatNetwork &Flat) {
+  const uint32_t NumArcs = Flat.Source.size();
+  llvm::BitVector IsChosen(Flat.FirstState.back());
+  for (uint32_t Arc = 0; Arc < NumArcs; ++Arc) {
+    if (Flat.arcsOf(Flat.Source[Arc]).size() == 1)
+      continue;
+    IsChosen.set(Flat.Source[Arc]);
+    if (Flat.own(Arc).Label == Tau)
+      IsChosen.set(Flat.Target[Arc]);
+  }
+  llvm::BitVector Losses(NumArcs + Flat.tick());
+  for (uint32_t Sync = 0; Sync < Flat.tick(); ++Sync)
+    Losses[NumArcs + Sync] = isOptional(Flat, Sync, IsChosen);
+  return Losses;
 }
 
 std::vector<Invariant> wright::findInvariants(const FlatNetwork &Flat,
@@ -139,13 +179,15 @@ std::vector<Invariant> wright::findInvariants(const FlatNetwork &Flat,
 
   std::vector<Invariant> Found;
   for (const Eliminator::Sum &Row :
-       Eliminator(std::move(Rows), NumCounts).run(Work)) {
+       Eliminator(std::move(Rows), findLosses(Flat)).run(Work)) {
     Invariant &Own = Found.emplace_back();
+    Own.IsBound = Row[0].first < NumCounts;
+    const int64_t Sign = Own.IsBound && Row[0].second < 0 ? -1 : 1;
     for (auto [Unknown, Factor] : Row)
       if (Unknown == One)
-        Own.Total = -Factor;
-      else
-        Own.Weights.emplace_back(Unknown - NumCounts, Factor);
+        Own.Total = -Sign * Factor;
+      else if (Unknown >= NumCounts)
+        Own.Weights.emplace_back(Unknown - NumCounts, Sign * Factor);
   }
   return Found;
 }
@@ -217,7 +259,7 @@ void Narrower::narrowBy(const Invariant &Rule, std::vector<uint32_t> &Changed) {
   for (const Share &Own : Shares) {
     for (StateId S : Within[Own.Part].set_bits()) {
       if (Least - Own.Least + Own.Weights[S] > Rule.Total ||
-          Most - Own.Most + Own.Weights[S] < Rule.Total) {
+          (!Rule.IsBound && Most - Own.Most + Own.Weights[S] < Rule.Total)) {
         Before.try_emplace(Own.Part, Within[Own.Part]);
         Within[Own.Part].reset(S);
         Changed.push_back(Own.Part);

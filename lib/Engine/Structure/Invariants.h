@@ -16,11 +16,13 @@ namespace wright {
 struct Invariant {
   std::vector<std::pair<uint32_t, int64_t>> Weights;
   int64_t Total = 0;
+  /// Whether they may also add up to less, as where a link loses messages.
+  bool IsBound = false;
 };
 
 /// Invariants of the reachable states that have the parts \p Within those
-/// states. They are a basis of all, unless a weight overflowed or \p Work ran
-/// out.
+/// states. They hold a basis of all equalities, unless a weight overflowed or
+/// \p Work ran out.
 std::vector<Invariant> findInvariants(const FlatNetwork &Flat,
                                       const PartStates &Within, Budget &Work);
 

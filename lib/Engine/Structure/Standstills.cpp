@@ -20,8 +20,9 @@ using namespace wright;
 
 Standstills::Prover::Prover(const Network &Net, uint64_t StateLimit,
                             llvm::BitVector Spared)
-    : Net(Net), StateLimit(StateLimit), Spared(std::move(Spared)), Cutter(Net, this->Spared, StateLimit, Work),
-      ViewsOf(Net.Parts.size()), WideSyncs(Net.Parts.size()) {
+    : Net(Net), StateLimit(StateLimit), Spared(std::move(Spared)),
+      Cutter(Net, this->Spared, StateLimit, Work), ViewsOf(Net.Parts.size()),
+      WideSyncs(Net.Parts.size()) {
   for (uint32_t Part = 0; Part < Net.Parts.size(); ++Part) {
     const Automaton &Table = table(Part);
     Still.emplace_back(Table.numStates(), true);
@@ -359,7 +360,8 @@ void Standstills::Prover::lookAtRounds() {
 }
 
 Standstills::Standstills(const Network &Net, uint64_t StateLimit)
-    : Impl(std::make_unique<Prover>(Net, StateLimit, llvm::BitVector(Net.Syncs.size()))) {}
+    : Impl(std::make_unique<Prover>(Net, StateLimit,
+                                    llvm::BitVector(Net.Syncs.size()))) {}
 Standstills::~Standstills() = default;
 
 bool Standstills::finishPairs() { return Impl->lookAtPairs(Prover::PairWork); }

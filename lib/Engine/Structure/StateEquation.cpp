@@ -99,6 +99,8 @@ void StateEquation::addInvariants(const PartStates &Within) {
       const Z3_ast Factors[] = {number(Weight), Stands[State]};
       Terms.push_back(Z3_CALL(mk_mul)(Context, 2, Factors));
     }
+    if (Found.IsBound)
+      Terms.push_back(newCount());
     requireEqual(Terms, {number(Found.Total)});
   }
 }

@@ -26,7 +26,8 @@ static SmallVector<Network::Party, 4> findHubs(const Network &Net,
 
 Views::Views(const Network &Net, const llvm::BitVector &Spared,
              uint64_t StateLimit, Budget &Work)
-    : Net(Net), Spared(Spared), StateLimit(StateLimit), SyncsOf(Net.Parts.size()) {
+    : Net(Net), Spared(Spared), StateLimit(StateLimit),
+      SyncsOf(Net.Parts.size()) {
   for (auto [I, S] : llvm::enumerate(Net.Syncs)) {
     Deciders.push_back(S.Parties);
     for (auto [Part, Label] : S.Parties)
@@ -104,7 +105,8 @@ View Views::make(ArrayRef<uint32_t> Parts, Budget &Work) {
         Own = Own.drop_front();
       }
     }
-    All.emplace_back(Labels, !Spared[Sync] && llvm::all_of(Deciders[Sync], [&](auto P) {
+    All.emplace_back(Labels,
+                     !Spared[Sync] && llvm::all_of(Deciders[Sync], [&](auto P) {
                        return llvm::is_contained(Parts, P.Part);
                      }));
   }

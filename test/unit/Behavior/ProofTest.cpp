@@ -277,13 +277,25 @@ static Network randomCounters(naive::Random &R) {
   return Net;
 }
 
+/// Any network, a ring of counters, or such a ring that may lose a token.
+static Network randomCounted(naive::Random &R, unsigned Seed) {
+  if (Seed % 2 == 0)
+    return naive::randomNetwork(R, 4, true);
+  Network Net = randomCounters(R);
+  if (Seed % 8 == 1) {
+    Network::Sync Loss = Net.Syncs[R() % Net.Syncs.size()];
+    Loss.Parties.resize(1);
+    Net.Syncs.push_back(Loss);
+  }
+  return Net;
+}
+
 TEST(Proofs, InvariantsHoldInEveryState) {
-  unsigned Spanning = 0;
+  unsigned Spanning = 0, Below = 0;
   for (unsigned Seed = 0; Seed < 1000; ++Seed) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
-    Network Net =
-        Seed % 2 ? randomCounters(R) : naive::randomNetwork(R, 4, true);
+    Network Net = randomCounted(R, Seed);
     FlatNetwork Flat(Net);
     PartStates Within;
     for (const Network::Part &P : Net.Parts)
@@ -308,11 +320,12 @@ TEST(Proofs, InvariantsHoldInEveryState) {
           if (uint32_t Part = Flat.PartOfState[State];
               Flat.FirstState[Part] + Space.localState(S, Part) == State)
             Sum += Weight;
-        ASSERT_EQ(Sum, Own.Total);
+        ASSERT_TRUE(Own.IsBound ? Sum <= Own.Total : Sum == Own.Total);
+        Below += Sum < Own.Total;
       }
     }
   }
-  EXPECT_GT(Spanning, 200u);
+  EXPECT_GT(std::min(Spanning, Below), 200u);
 }
 
 TEST(Proofs, InvariantsRuleOutOnlyStatesThatNoRunReaches) {
@@ -320,8 +333,7 @@ TEST(Proofs, InvariantsRuleOutOnlyStatesThatNoRunReaches) {
   for (unsigned Seed = 0; Seed < 600; ++Seed) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
-    Network Net =
-        Seed % 2 ? randomCounters(R) : naive::randomNetwork(R, 4, true);
+    Network Net = randomCounted(R, Seed);
     PartStates Within;
     for (const Network::Part &P : Net.Parts)
       Within.emplace_back(P.Table->numStates(), true);
@@ -397,23 +409,24 @@ static std::string randomSemaphore(naive::Random &R) {
       "think -> _P.take -> (_P.give -> Computation |~| Computation) [] TICK",
       "_P.take -> _P.take -> _P.give -> _P.give -> Computation [] TICK"};
   constexpr StringRef Back[] = {"k - 1", "k - 1", "k - 1", "k - 1", "0", "k"};
-  std::string Text = "Type Use = _take -> Use |~| _give -> Use |~| TICK\n"
-                     "Type Lend = take -> Lend [] give -> Lend [] TICK\n"
-                     "Connector Link Role A = Use Role B = Lend Glue = TICK\n"
-                     "[] A.take -> _B.take -> Glue [] A.give -> _B.give -> Glue\n";
+  std::string Text =
+      "Type Use = _take -> Use |~| _give -> Use |~| TICK\n"
+      "Type Lend = take -> Lend [] give -> Lend [] TICK\n"
+      "Connector Link Role A = Use Role B = Lend Glue = TICK\n"
+      "[] A.take -> _B.take -> Glue [] A.give -> _B.give -> Glue\n";
   for (char Name : {'A', 'B'})
     Text += fmt::format("Component {} Port P = Use Computation = {}\n", Name,
                         Rounds[R() % (R() % 2 ? 3 : 5)]);
   const unsigned Places = 1 + R() % 3;
   return Text +
-         fmt::format(
-             "Component S Port P[1..3] = Lend Computation = C[0]\n"
-             "where C[k] = (when (k < {}) ([] i : 1..3 @ P[i].take -> C[k + 1]))"
-             "[] (when (k > 0) ([] i : 1..3 @ P[i].give -> C[{}]))"
-             "[] (when (k = 0) TICK)\n"
-             "Instances c[1..2] : A c[3..3] : B s : S Attachments\n"
-             "forall i : 1..3 @ Connect c[i].P to s.P[i] by Link\n",
-             Places, Back[R() % 6]);
+         fmt::format("Component S Port P[1..3] = Lend Computation = C[0]\n"
+                     "where C[k] = (when (k < {}) ([] i : 1..3 @ P[i].take -> "
+                     "C[k + 1]))"
+                     "[] (when (k > 0) ([] i : 1..3 @ P[i].give -> C[{}]))"
+                     "[] (when (k = 0) TICK)\n"
+                     "Instances c[1..2] : A c[3..3] : B s : S Attachments\n"
+                     "forall i : 1..3 @ Connect c[i].P to s.P[i] by Link\n",
+                     Places, Back[R() % 6]);
 }
 
 TEST(Proofs, SystemsThatDrainAreNeverStuck) {
