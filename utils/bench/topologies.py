@@ -377,13 +377,35 @@ Attachments forall i : 1..N @ Connect c[i].Get to d.Get[i] by Call
 """)
 
 
+def shared_lock(size: int, faulty: bool) -> str:
+    """A lock counts its readers, and lets a writer in at none. The fault miscounts."""
+    return system(size, f"""Interface Type Holds = _take -> got -> _give -> Holds |~| TICK
+Interface Type Grants = take -> _got -> give -> Grants [] TICK
+Connector Lease Role Holder = Holds Role Lock = Grants
+  Glue = Holder.take -> _Lock.take -> Lock.got -> _Holder.got ->
+    Holder.give -> _Lock.give -> Glue [] TICK
+Component Client Port P = Holds
+  Computation = _P.take -> P.got -> use -> _P.give -> Computation |~| TICK
+Component Lock Port R[1..N] = Grants Port W[1..5] = Grants
+  Computation = Read[0]
+  where Read[0] = ([] i : 1..N @ R[i].take -> _R[i].got -> Read[1]) [] TICK
+      [] ([] i : 1..5 @ W[i].take -> _W[i].got -> W[i].give -> Read[0])
+    Read[N] = [] i : 1..N @ R[i].give -> Read[N - {1 + faulty}]
+    Read[k] = ([] i : 1..N @ R[i].take -> _R[i].got -> Read[k + 1])
+      [] ([] i : 1..N @ R[i].give -> Read[k - 1])
+Instances r[1..N] : Client  w[1..5] : Client  l : Lock
+Attachments forall i : 1..N @ Connect r[i].P to l.R[i] by Lease
+  forall i : 1..5 @ Connect w[i].P to l.W[i] by Lease
+""")
+
+
 # Each with a size that gives it a few hundred parts.
 ALL: list[tuple[Callable[[int, bool], str], int]] = [
     (token_ring, 60), (logged_ring, 60), (grid, 10), (wavefront, 10), (saga, 60),
     (layers, 60), (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60),
     (election, 50), (feedback, 100), (scatter_tree, 64), (replicas, 50),
     (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30),
-    (quorum, 30), (directory, 30),
+    (quorum, 30), (directory, 30), (shared_lock, 50),
 ]
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 
 #include "Errands.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -79,40 +78,57 @@ bool Errands::findWays(uint32_t Part, ArrayRef<uint32_t> Arcs) {
 }
 
 bool Errands::bring(uint32_t Part, ArrayRef<uint32_t> Arcs) {
-  constexpr uint32_t MostDepth = 500;
+  constexpr uint32_t MostDepth = 500, MostSaved = 2;
   if (Depth == MostDepth || !findWays(Part, Arcs))
     return false;
   ++Depth;
   auto Leave = llvm::make_scope_exit([&] { --Depth; });
   const uint64_t Own = Round;
+  const Mark Start = mark();
   // An event that failed on the way mostly fails again, so it is tried last.
-  llvm::SmallDenseSet<uint32_t, 4> Refused;
+  LabelSet Spent, Refused, Saved;
+  while (findReady(Part, Arcs) == NoIndex) {
+    const uint32_t Wanted = Flat.Label[Ways[Now[Part].State].Arc];
+    if (const uint32_t Arc = stepOn(Part, Own, Refused); Arc != NoIndex) {
+      Spent.insert(Flat.Label[Arc]);
+      continue;
+    }
+    // The other party may offer it only once, so the way must save it for here.
+    if (!Spent.contains(Wanted) || Saved.size() == MostSaved ||
+        !Saved.insert(Wanted).second)
+      return false;
+    goBack(Start);
+    Spent.clear();
+    Refused = Saved;
+  }
+  return true;
+}
+
+uint32_t Errands::stepOn(uint32_t Part, uint64_t Own, LabelSet &Refused) {
   auto Takes = [&](uint32_t Arc) {
     const bool IsTaken = takeArc(Arc, NoIndex);
     if (!IsTaken)
       Refused.insert(Flat.Label[Arc]);
     return IsTaken;
   };
-  while (findReady(Part, Arcs) == NoIndex) {
-    const Way Best = Ways[Now[Part].State];
-    const bool IsFirst = !Refused.contains(Flat.Label[Best.Arc]);
-    if (IsFirst && Takes(Best.Arc))
-      continue;
-    SmallVector<std::tuple<bool, double, uint32_t>> Others;
-    for (uint32_t Arc : Flat.arcsOf(Now[Part].State))
-      if (const Way &Next = Ways[Flat.Target[Arc]];
-          Arc == Best.Arc
-              ? !IsFirst
-              : Next.Round == Own && Next.Cost < Best.Cost && isUsable(Arc))
-        Others.emplace_back(Refused.contains(Flat.Label[Arc]),
-                            Prices.OfArc[Arc] + Next.Cost, Arc);
-    Work += Flat.arcsOf(Now[Part].State).size();
-    llvm::sort(Others);
-    if (llvm::none_of(Others,
-                      [&](auto Other) { return Takes(std::get<2>(Other)); }))
-      return false;
-  }
-  return true;
+  const Way Best = Ways[Now[Part].State];
+  const bool IsFirst = !Refused.contains(Flat.Label[Best.Arc]);
+  if (IsFirst && Takes(Best.Arc))
+    return Best.Arc;
+  SmallVector<std::tuple<bool, double, uint32_t>> Others;
+  for (uint32_t Arc : Flat.arcsOf(Now[Part].State))
+    if (const Way &Next = Ways[Flat.Target[Arc]];
+        Arc == Best.Arc
+            ? !IsFirst
+            : Next.Round == Own && Next.Cost < Best.Cost && isUsable(Arc))
+      Others.emplace_back(Refused.contains(Flat.Label[Arc]),
+                          Prices.OfArc[Arc] + Next.Cost, Arc);
+  Work += Flat.arcsOf(Now[Part].State).size();
+  llvm::sort(Others);
+  for (auto [IsRefused, Cost, Arc] : Others)
+    if (Takes(Arc))
+      return Arc;
+  return NoIndex;
 }
 
 bool Errands::takeArc(uint32_t Arc, StateId Then) {

@@ -7,6 +7,8 @@
 
 #include "Engine/GoalSearch.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace wright {
 
 /// To take a step, it brings each party to a state that offers it, by the
@@ -73,6 +75,11 @@ private:
   bool findWays(uint32_t Part, ArrayRef<uint32_t> Arcs);
   /// Takes \p Part to where it can take one of \p Arcs.
   bool bring(uint32_t Part, ArrayRef<uint32_t> Arcs);
+  using LabelSet = llvm::SmallDenseSet<uint32_t, 4>;
+  /// Takes an arc of \p Part that leads nearer by the Ways of round \p Own, and
+  /// returns it, or NoIndex. It adds the flat labels that fail to \p Refused,
+  /// and tries those last.
+  uint32_t stepOn(uint32_t Part, uint64_t Own, LabelSet &Refused);
   /// \p Then is where the monitor goes, or NoIndex if it is to stay. Then the
   /// arc's part is on an errand, and all is left as it was if this fails.
   bool takeArc(uint32_t Arc, StateId Then);
