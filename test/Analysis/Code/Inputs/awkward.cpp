@@ -1,6 +1,6 @@
 // Code in which a line's count and the instructions on that line disagree.
-// The oddities are the point of it.
-// NOLINTBEGIN(bugprone-switch-missing-default-case)
+// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): oddities are
+// NOLINTBEGIN(bugprone-switch-missing-default-case): the point of it.
 // NOLINTBEGIN(performance-unnecessary-copy-initialization)
 
 extern "C" int atoi(const char *);
@@ -151,3 +151,4 @@ int main(int, char **Arguments) {
 }
 // NOLINTEND(performance-unnecessary-copy-initialization)
 // NOLINTEND(bugprone-switch-missing-default-case)
+// NOLINTEND(bugprone-unchecked-string-to-number-conversion)
