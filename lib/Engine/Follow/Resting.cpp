@@ -119,7 +119,20 @@ Restless::Restless(const Network &Net) : Net(Net) {
     while (Net.Parts[Above].Parent != NoIndex)
       Edges.emplace_back(Above = Net.Parts[Above].Parent, Part);
     Top.push_back(Above);
-    Joins.push_back(everWaits(*Net.Parts[Part].Table));
+  }
+  // Parts that share their quiet states also share their table.
+  llvm::DenseMap<const void *, std::shared_ptr<std::vector<Stance>>> Known;
+  for (const Network::Part &P : Net.Parts) {
+    const Automaton &Table = *P.Table;
+    auto &Own = Stances.emplace_back(Known[P.Quiet.get()]);
+    if (Own || !P.Quiet)
+      continue;
+    Own = Known[P.Quiet.get()] = std::make_shared<std::vector<Stance>>();
+    for (StateId S = 0; S < Table.numStates(); ++S)
+      Own->push_back(waitsAt(Table, S)       ? Waiting
+                     : !(*P.Quiet)[S]        ? Busy
+                     : Table.offers(S, Tick) ? Ended
+                                             : Quiet);
   }
   Within = Digraph(Net.Parts.size(), Edges);
   for (auto [Part, P] : llvm::enumerate(Net.Parts))
@@ -127,20 +140,16 @@ Restless::Restless(const Network &Net) : Net(Net) {
 }
 
 bool Restless::owes(uint32_t Part, ArrayRef<StateId> Locals) const {
-  auto Waits = [&](uint32_t P) {
-    return Joins[P] && waitsAt(*Net.Parts[P].Table, Locals[P]);
-  };
-  auto IsQuiet = [&](uint32_t P) {
-    return (*Net.Parts[P].Quiet)[Locals[P]] && !Waits(P);
+  auto StanceOf = [&](uint32_t P) {
+    return Stances[P] ? (*Stances[P])[Locals[P]] : Ended;
   };
   auto IsAtStart = [&](uint32_t P) {
     return Locals[P] == Net.Parts[P].Table->Initial;
   };
-  if (!Net.Parts[Part].Quiet || IsQuiet(Part) ||
-      (IsAtStart(Part) && IsAtStart(Top[Part]) &&
-       llvm::all_of(Within[Top[Part]], IsAtStart)))
+  if (StanceOf(Part) <= Ended || (IsAtStart(Part) && IsAtStart(Top[Part]) &&
+                                  llvm::all_of(Within[Top[Part]], IsAtStart)))
     return false;
-  return !Waits(Part) || llvm::none_of(Within[Part], [&](uint32_t P) {
-    return !Net.Parts[P].Table->offers(Locals[P], Tick) && IsQuiet(P);
-  });
+  return StanceOf(Part) == Busy || llvm::none_of(Within[Part], [&](uint32_t P) {
+           return StanceOf(P) == Quiet;
+         });
 }

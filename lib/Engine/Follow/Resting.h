@@ -39,8 +39,9 @@ private:
   std::vector<uint32_t> Top;
   /// For each part that is a whole process, its start; else NoIndex.
   std::vector<StateId> Idle;
-  /// For each part, whether it ever waits for branches.
-  llvm::BitVector Joins;
+  enum Stance : uint8_t { Quiet, Ended, Waiting, Busy };
+  /// For each part, what it does in each state. Those of one table share it.
+  std::vector<std::shared_ptr<std::vector<Stance>>> Stances;
 };
 
 } // namespace wright

@@ -160,8 +160,9 @@ void PlainRuns::measureToEnd() {
 
 void PlainRuns::runOn(GoalSearch::Answer &Found, uint64_t StateLimit) {
   constexpr uint64_t MostStates = 2000, StepsPerState = 4;
-  const uint64_t MostSteps =
-      MostStates + StepsPerState * Flat.FirstState.back();
+  // One request may set off a cascade of calls that is longer than the model.
+  const uint64_t MostSteps = std::max(
+      MostStates + StepsPerState * Flat.FirstState.back(), 2 * MostToRest);
   // Plain options that so often found no end are tried last.
   constexpr uint64_t MostWasted = 100'000;
   const bool IsHomewardFirst = Wasted > MostWasted;
