@@ -7,6 +7,8 @@
 #include "Engine/Monitor.h"
 #include "wright/Engine/Explore.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace wright {
 
 /// Works on networks that are far too large to list, by these means.
@@ -24,6 +26,8 @@ namespace wright {
 /// - Once goals have cost much, it rules out the states that break a count,
 ///   looks at just one round of parts that work in rounds, and makes one graph
 ///   of all the network's runs, or of random ones.
+/// - Where errands wait in a circle or meet a dead end, it reduces just those
+///   parts, to rule out the step that they wait for.
 /// - At last, it reduces the network and the monitor part by part.
 class GoalSearch {
 public:
@@ -83,6 +87,8 @@ private:
   /// Spends on what serves all goals as much as the hard ones have cost so far.
   void learn(uint64_t StateLimit);
   void learnFromCounts();
+  /// Returns whether it ruled out a step for which the last errands waited.
+  bool learnFromSnags(uint64_t StateLimit);
   /// If \p Goal, which is impossible, is one step, no other goal need try that.
   void learnFrom(const Monitor &Goal);
   /// Makes errands know of the Disproved arcs.
@@ -103,6 +109,9 @@ private:
   /// Made once goals have cost much.
   std::unique_ptr<class Census> AllRuns, SomeRuns;
   std::unique_ptr<class Rounds> Inductive;
+  /// The first Sync of each snag that it has tried, and how many more may fail.
+  llvm::DenseSet<uint32_t> Snagged;
+  unsigned SnagsLeft = 8;
   /// One round is not divided into rounds again.
   bool IsOfRound = false;
   const llvm::BitVector *Disliked;

@@ -379,7 +379,8 @@ Attachments forall i : 1..N @ Connect c[i].Get to d.Get[i] by Call
 
 def shared_lock(size: int, faulty: bool) -> str:
     """A lock counts its readers, and lets a writer in at none. The fault miscounts."""
-    return system(size, f"""Interface Type Holds = _take -> got -> _give -> Holds |~| TICK
+    return system(size, f"""Interface Type Holds =
+  _take -> got -> _give -> Holds |~| TICK
 Interface Type Grants = take -> _got -> give -> Grants [] TICK
 Connector Lease Role Holder = Holds Role Lock = Grants
   Glue = Holder.take -> _Lock.take -> Lock.got -> _Holder.got ->
@@ -399,13 +400,40 @@ Attachments forall i : 1..N @ Connect r[i].P to l.R[i] by Lease
 """)
 
 
+def fan_out(size: int, faulty: bool) -> str:
+    """Each service calls three later ones at once. The fault calls an early one."""
+    draw = random.Random(3)
+    calls = [draw.sample(range(i + 1, size), min(3, size - 1 - i)) for i in range(size)]
+    calls[size - 4] += [1] * faulty
+    body = """Component Client Port P = Caller
+  Computation = _P.call -> (P.ok -> Computation [] P.err -> Computation) |~| TICK
+""" + LEAF + f"""Component Service(n : 1.., m : 1..)
+  Port U[1..n] = Callee Port D[1..m] = Caller
+  Computation = ([] u : 1..n @ U[u].call ->
+    ((||| d : 1..m @ _D[d].call -> (D[d].ok -> TICK [] D[d].err -> TICK)) ;
+      {SERVES.format("U[u]", "Computation")})) [] TICK
+Instances"""
+    links = "Attachments\n"
+    for i in range(size):
+        callers = [f"s{j}.D[{own.index(i) + 1}]"
+                   for j, own in enumerate(calls) if i in own]
+        if not callers or i < 3:
+            body += f" c{i} : Client"
+            callers.append(f"c{i}.P")
+        body += (f" s{i} : Service({len(callers)}, {len(calls[i])})\n" if calls[i]
+                 else f" s{i} : Leaf({len(callers)})\n")
+        links += "".join(f"  Connect {caller} to s{i}.U[{u}] by Call\n"
+                         for u, caller in enumerate(callers, 1))
+    return system(size, body + links)
+
+
 # Each with a size that gives it a few hundred parts.
 ALL: list[tuple[Callable[[int, bool], str], int]] = [
     (token_ring, 60), (logged_ring, 60), (grid, 10), (wavefront, 10), (saga, 60),
     (layers, 60), (locks, 60), (connection_pool, 100), (broker, 50), (workers, 60),
     (election, 50), (feedback, 100), (scatter_tree, 64), (replicas, 50),
     (philosophers, 150), (barrier, 80), (choreography, 80), (diamonds, 30),
-    (quorum, 30), (directory, 30), (shared_lock, 50),
+    (quorum, 30), (directory, 30), (shared_lock, 50), (fan_out, 40),
 ]
 
 if __name__ == "__main__":

@@ -79,8 +79,13 @@ bool Errands::findWays(uint32_t Part, ArrayRef<uint32_t> Arcs) {
 
 bool Errands::bring(uint32_t Part, ArrayRef<uint32_t> Arcs) {
   constexpr uint32_t MostDepth = 500, MostSaved = 2;
-  if (Depth == MostDepth || !findWays(Part, Arcs))
+  if (Depth == MostDepth)
     return false;
+  if (!findWays(Part, Arcs)) {
+    if (hasRoomForSnag() && !Arcs.empty())
+      noteDeadEnd(Part, Flat.Label[Arcs[0]]);
+    return false;
+  }
   ++Depth;
   auto Leave = llvm::make_scope_exit([&] { --Depth; });
   const uint64_t Own = Round;
@@ -157,8 +162,11 @@ bool Errands::gather(ArrayRef<Network::Party> Parties, uint32_t Given,
     const bool IsGiven = Given != NoIndex && partOf(Given) == P.Part;
     if (IsGiven && IsHeld[P.Part])
       continue;
-    if (IsHeld[P.Part])
+    if (IsHeld[P.Part]) {
+      if (hasRoomForSnag())
+        noteCircle(P.Part);
       return false;
+    }
     ArrayRef<uint32_t> Wanted =
         IsGiven ? ArrayRef(Given) : Flat.ArcsOf[Flat.labelOf(P)];
     IsHeld.set(P.Part);
@@ -172,6 +180,43 @@ bool Errands::gather(ArrayRef<Network::Party> Parties, uint32_t Given,
     Arcs.push_back(Arc);
   }
   return true;
+}
+
+bool Errands::hasRoomForSnag() const {
+  constexpr size_t MostSnags = 4;
+  return !Avoided && Snags.size() < MostSnags && !Chain.empty();
+}
+
+void Errands::note(Snag New) {
+  if (llvm::none_of(Snags, [&](const Snag &S) { return S.Syncs == New.Syncs; }))
+    Snags.push_back(std::move(New));
+}
+
+void Errands::noteCircle(uint32_t Part) {
+  // Two parts that wait for each other are soon searched together anyway.
+  constexpr size_t FewestParts = 3;
+  ArrayRef<Digraph::Edge> Own = ArrayRef(Chain).drop_until(
+      [&](Digraph::Edge Link) { return Link.first == Part; });
+  if (Own.size() < FewestParts)
+    return;
+  // To rule out a Sync says most if its parties have no other for that step.
+  auto Syncs = llvm::make_second_range(Own);
+  auto Sole = llvm::find_if(Syncs, [&](uint32_t Sync) {
+    return llvm::all_of(Flat.parties(Sync), [&](Network::Party P) {
+      return Flat.SyncsOf[Flat.labelOf(P)].size() == 1;
+    });
+  });
+  note({{Sole == Syncs.end() ? Own[0].second : *Sole},
+        llvm::to_vector(llvm::make_first_range(Own))});
+}
+
+void Errands::noteDeadEnd(uint32_t Part, uint32_t Label) {
+  Snag New{{}, {Part, Chain.back().first}};
+  for (uint32_t Sync : Flat.SyncsOf[Label])
+    if (llvm::any_of(Flat.parties(Sync),
+                     [&](Network::Party P) { return P.Part == New.Parts[1]; }))
+      New.Syncs.push_back(Sync);
+  note(std::move(New));
 }
 
 bool Errands::takeSync(uint32_t Sync, ArrayRef<Network::Party> Parties,
@@ -190,7 +235,10 @@ bool Errands::takeSync(uint32_t Sync, ArrayRef<Network::Party> Parties,
   // To bring one party may take another away, unless that one is brought last.
   for (bool IsReversed : {false, true}) {
     Arcs.clear();
+    if (IsLed)
+      Chain.emplace_back(partOf(Given), Sync);
     bool IsPossible = gather(Parties, Given, IsReversed, Arcs);
+    Chain.resize(Chain.size() - IsLed);
     release(Arcs);
     if (IsLed)
       Arcs.push_back(Given);
@@ -286,6 +334,8 @@ GoalSearch::Answer Errands::run(const Monitor &NewGoal,
   MostSteps = StepLimit;
   Goal = &NewGoal;
   Avoided = Arcs;
+  if (!Avoided)
+    Snags.clear();
   measureToMatch();
   const std::optional<Monitor::Passage> &Gate = Goal->Gate;
   if (!Goal->IsTrivial &&

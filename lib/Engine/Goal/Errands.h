@@ -32,6 +32,19 @@ public:
   GoalSearch::Answer supply(ArrayRef<uint32_t> Parts,
                             const GoalSearch::Answer &Inner);
 
+  /// Syncs that an errand could not take, and the parts that stood in its way:
+  /// some that waited in a circle, or one with no way on and the one that
+  /// asked.
+  struct Snag {
+    SmallVector<uint32_t> Syncs, Parts;
+  };
+  /// The first few of the last run that avoided nothing.
+  ArrayRef<Snag> snags() const { return Snags; }
+  /// Whether the prices rule out \p Sync.
+  bool isDead(uint32_t Sync) const {
+    return Prices.OfSync[Sync] == Estimate::Never;
+  }
+
   /// The flat arcs that no run takes, as far as the prices show.
   const llvm::BitVector &dead() const { return Dead; }
   /// How many arcs it has looked at.
@@ -91,6 +104,12 @@ private:
                 StateId Then);
   bool gather(ArrayRef<Network::Party> Parties, uint32_t Given, bool IsReversed,
               SmallVectorImpl<uint32_t> &Arcs);
+  bool hasRoomForSnag() const;
+  void note(Snag New);
+  /// \p Part is needed, but held.
+  void noteCircle(uint32_t Part);
+  /// \p Part has no way to the flat \p Label.
+  void noteDeadEnd(uint32_t Part, uint32_t Label);
   /// The arcs that take the monitor nearer to its match, the best first.
   SmallVector<std::pair<double, Arc>> onwardFrom(StateId At) const;
   /// Takes one of those. With \p LooksAhead, it first fetches the parties that
@@ -118,6 +137,9 @@ private:
   /// Each part that moved, and where it stood; each step's phase and Sync.
   std::vector<std::pair<uint32_t, Standing>> Moves;
   std::vector<Digraph::Edge> Steps;
+  /// Each part that is on an errand, and the Sync that it is trying to take.
+  std::vector<Digraph::Edge> Chain;
+  std::vector<Snag> Snags;
   std::vector<Way> Ways;
   std::vector<std::pair<double, uint32_t>> Heap;
   uint64_t Round = 0, MostWork = 0, MostSteps = 0;

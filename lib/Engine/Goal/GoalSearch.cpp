@@ -109,6 +109,22 @@ void GoalSearch::learnFromCounts() {
   reprice();
 }
 
+bool GoalSearch::learnFromSnags(uint64_t StateLimit) {
+  for (const Errands::Snag &Own : Direct->snags()) {
+    if (!SnagsLeft || !Snagged.insert(Own.Syncs[0]).second)
+      continue;
+    if (std::optional<Monitor> Step =
+            ruleOutSnag(Net, *Direct, Own, StateLimit)) {
+      ++SnagsLeft;
+      learnFrom(*Step);
+      reprice();
+      return true;
+    }
+    --SnagsLeft;
+  }
+  return false;
+}
+
 void GoalSearch::learnFrom(const Monitor &Goal) {
   const FlatNetwork &Flat = Whole->flat();
   if (Goal.States.size() > Monitor::Matched + 1 || !Goal.startsAnywhere())
@@ -223,7 +239,11 @@ private:
     switch (How) {
     case ByErrands: {
       Owner.learn(StateLimit);
-      Answer Direct = Owner.dash(Goal, nullptr, StateLimit, false);
+      Answer Direct;
+      do
+        Direct = Owner.dash(Goal, nullptr, StateLimit, false);
+      while (Direct.Kind == Answer::Unknown && Owner.AllRuns &&
+             !Owner.AllRuns->isWhole() && Owner.learnFromSnags(ForProofs));
       return Direct.Kind == Answer::Unknown && Owner.AllRuns &&
                      Owner.AllRuns->isWhole()
                  ? Owner.AllRuns->find(Goal, StateLimit)

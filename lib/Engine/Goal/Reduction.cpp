@@ -82,3 +82,25 @@ bool wright::isRuledOutByReduction(Network Net, Monitor Goal,
   Exploration Reduced = minimize(Net, Equivalence::Branching, {StateLimit});
   return Reduced.Graph && Reduced.Graph->numArcs() == 0;
 }
+
+std::optional<Monitor> wright::ruleOutSnag(const Network &Net,
+                                           const Errands &Direct,
+                                           Errands::Snag Own,
+                                           uint64_t StateLimit) {
+  Monitor Step, Open;
+  for (uint32_t Sync : Own.Syncs) {
+    Step.add(Monitor::Start, Sync, Monitor::Matched);
+    if (!Direct.isDead(Sync))
+      Open.add(Monitor::Start, Sync, Monitor::Matched);
+  }
+  Step.finish();
+  Open.finish();
+  llvm::sort(Own.Parts);
+  Network Piece = restrictTo(Net, Own.Parts);
+  for (auto [Sync, S] : llvm::enumerate(Piece.Syncs))
+    if (Direct.isDead(Sync))
+      S.Parties.clear();
+  if (!isRuledOutByReduction(std::move(Piece), Open, StateLimit))
+    return std::nullopt;
+  return Step;
+}

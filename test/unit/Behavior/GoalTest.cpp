@@ -7,6 +7,7 @@
 #include "Engine/Goal/Errands.h"
 #include "Engine/Goal/Focus.h"
 #include "Engine/Goal/Pieces.h"
+#include "Engine/Goal/Reduction.h"
 #include "Engine/Goal/Rounds.h"
 #include "Engine/MonitorSet.h"
 #include "Engine/PlainRuns.h"
@@ -137,6 +138,70 @@ TEST(Errands, MakeRealRunsThatAvoidWhatTheyMust) {
   }
   EXPECT_GT(Possible, 300U);
   EXPECT_GT(Found, Possible * 3 / 4);
+}
+
+/// Services that each make two calls before they answer. Some may answer at
+/// once, and some answer only once.
+static Network randomServices(naive::Random &R) {
+  enum : LabelId { Accept = FirstEvent, Ask, Hear, Again, HearAgain, Answer };
+  const uint32_t Size = 4 + R() % 3;
+  Network Net;
+  auto Join = [&](SmallVector<Network::Party, 2> Parties) {
+    Net.Syncs.push_back({Net.Events.append("e"), std::move(Parties)});
+  };
+  for (uint32_t Part = 0; Part < Size; ++Part) {
+    auto Table = std::make_shared<Automaton>();
+    for (LabelId Label = Accept; Label <= Answer; ++Label) {
+      Table->Labels.append("");
+      const StateId Next = Label - Accept + 1;
+      Table->Arcs.push_back({Label, Label == Answer && R() % 2 ? 0 : Next});
+      if (Label == Ask && R() % 3 == 0)
+        Table->Arcs.push_back({Tau, Answer - Accept});
+      Table->endState();
+    }
+    Table->endState();
+    Net.Parts.push_back({"", Table});
+    for (LabelId Call : {Ask, Again}) {
+      const uint32_t Other = (Part + 1 + R() % (Size - 1)) % Size;
+      Join({{Part, Call}, {Other, Accept}});
+      Join({{Part, Call + 1}, {Other, Answer}});
+    }
+  }
+  Join({{0, Accept}});
+  Join({{0, Answer}});
+  Net.Hidden.resize(Net.Events.size());
+  return Net;
+}
+
+TEST(Errands, SnagsRuleOutOnlyWhatNoRunDoes) {
+  // By whether it is a circle, and whether it was proved.
+  size_t Counts[2][2] = {};
+  for (unsigned Seed = 0; Seed < 800; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    const Network Net = randomServices(R);
+    const FlatNetwork Flat(Net);
+    const Product Whole(Net);
+    llvm::BitVector SomeDead;
+    for (auto [Arc, Label] : llvm::enumerate(Flat.Label))
+      SomeDead.push_back(Flat.own(Arc).Label != Tau && R() % 40 == 0 &&
+                         llvm::none_of(Flat.SyncsOf[Label], [&](uint32_t Sync) {
+                           return llvm::is_contained(Whole.Syncs, Sync);
+                         }));
+    Errands Direct(Flat, nullptr, &SomeDead);
+    for (unsigned Count = 0; Count < 5; ++Count) {
+      Monitor Goal = randomChain(R, Net);
+      Goal.finish();
+      Direct.run(Goal, nullptr, UINT32_MAX);
+      for (const Errands::Snag &Own : Direct.snags()) {
+        std::optional<Monitor> Step = ruleOutSnag(Net, Direct, Own, UINT32_MAX);
+        ++Counts[Own.Parts.size() > 2][Step.has_value()];
+        ASSERT_FALSE(Step && Whole.search(*Step));
+      }
+    }
+  }
+  for (auto &Own : Counts)
+    EXPECT_GT(std::min(Own[false], Own[true]), 30U);
 }
 
 TEST(GoalSearch, AgreesWithExhaustiveSearch) {
