@@ -8,6 +8,7 @@
 #include "Trial.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace wright;
 
@@ -97,6 +98,8 @@ void Trial::unpack(ArrayRef<uint32_t> Words, Position &At) const {
 }
 
 StateId Trial::node(const Position &At, Side In, uint32_t Index) const {
+  if (!IsRead.empty())
+    IsRead.set(Index);
   for (size_t I = Model.Pieces.size(); In == Wrong && I < At.size(); I += 2)
     if (At[I] == Index)
       return At[I + 1];
@@ -173,10 +176,15 @@ std::vector<LabelId> Trial::allowed(const Position &At) const {
   return Events;
 }
 
+bool Trial::meetsAstray(const Position &At, LabelId Event) const {
+  return anyAstray(At, [&](uint32_t Index) {
+    return llvm::is_contained(Model.Parties[Event], Index);
+  });
+}
+
 bool Trial::step(Position &At, LabelId Event) const {
   ArrayRef<uint32_t> Parties = Model.Parties[Event];
-  const bool IsAway = !anyAstray(
-      At, [&](uint32_t Index) { return llvm::is_contained(Parties, Index); });
+  const bool IsAway = !meetsAstray(At, Event);
   const bool Follows = IsAway || can(At, Wrong, Event);
   if (!can(At, Right, Event) ||
       (!Follows && Model.Flow[Event] == Direction::Output))
@@ -381,17 +389,20 @@ bool Trial::mustFail(const Position &At, LabelId Next) const {
   return IsCornered[Number];
 }
 
-bool Trial::isCornered(const Position &At, LabelId Next) const {
-  auto IsForced = [&](LabelId Forbidden) {
+bool Trial::isForcedAstray(const Position &At) const {
+  return anyForbidden(At, [&](LabelId Forbidden) {
     return llvm::any_of(Model.Parties[Forbidden], [&](uint32_t Index) {
       return mustSpeak(At, Wrong, Index,
                        [&](LabelId Event) { return !can(At, Right, Event); });
     });
-  };
+  });
+}
+
+bool Trial::isCornered(const Position &At, LabelId Next) const {
   auto IsRightOutput = [&](LabelId Event) {
     return Model.Flow[Event] == Direction::Output && can(At, Wrong, Event);
   };
-  return anyForbidden(At, IsForced) ||
+  return isForcedAstray(At) ||
          (!(IsRightOutput(Next) && can(At, Right, Next)) && owesOutput(At) &&
           !anyPossible(At, Right, IsRightOutput));
 }
@@ -413,11 +424,32 @@ bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
   return !IsAlike && isCaughtFrom(At, Events);
 }
 
+void Trial::skipAside(Position &At, ArrayRef<LabelId> &Events) const {
+  IsRead.resize(Model.Pieces.size());
+  auto Forget = llvm::make_scope_exit([&] { IsRead.clear(); });
+  anyAstray(At, [&](uint32_t Index) { return IsRead[Index] = true, false; });
+  if (!looksAlike(At) && (isForcedAstray(At) || owesOutput(At)))
+    return;
+  ArrayRef<LabelId> Aside = Events.take_until([&](LabelId Event) {
+    return llvm::any_of(Model.Parties[Event],
+                        [&](uint32_t Index) { return IsRead.test(Index); });
+  });
+  Events = Events.drop_front(Aside.size());
+  for (LabelId Event : Events.empty() ? Events : Aside)
+    for (uint32_t Index : Model.Parties[Event])
+      At[Index] = Model.Pieces[Index].after(At[Index], Event);
+}
+
 bool Trial::isCaughtFrom(Position &At, ArrayRef<LabelId> &Events,
                          function_ref<bool(StateId)> IsSafe) const {
-  while (!mustFail(At, Events.empty() ? Tau : Events.front())) {
+  for (unsigned Away = 0; !mustFail(At, Events.empty() ? Tau : Events[0]);) {
+    if (Away == StepsToSkip) {
+      skipAside(At, Events);
+      Away = 0;
+    }
     if (Events.empty())
       return false;
+    Away = meetsAstray(At, Events.front()) ? 0 : Away + 1;
     if (step(At, Events.front())) {
       Events = Events.drop_front();
       if (IsSafe && At.size() == Model.Pieces.size() + 2 &&

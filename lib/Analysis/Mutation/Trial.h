@@ -65,6 +65,10 @@ public:
   /// If the mutant cannot fail then, it never can.
   PieceSet Near;
 
+  /// After this many events in a row that leave alone the pieces that are
+  /// astray, a test's play skips to the next that can matter.
+  unsigned StepsToSkip = 8;
+
   bool isHeeded(uint32_t Index) const {
     return Near.empty() || Near.contains(Index);
   }
@@ -120,11 +124,21 @@ private:
   /// Whether it fails however it chooses. \p Next is the test's next event.
   bool mustFail(const Position &At, LabelId Next) const;
   bool isCornered(const Position &At, LabelId Next) const;
+  /// Whether it must make an output that the model forbids.
+  bool isForcedAstray(const Position &At) const;
+  /// Whether a party of \p Event is astray.
+  bool meetsAstray(const Position &At, LabelId Event) const;
+  /// Drops the first of \p Events, a run of the model, for as long as they move
+  /// no piece that keeps the mutant from failing. If that is all of them, \p At
+  /// is left as it is.
+  void skipAside(Position &At, ArrayRef<LabelId> &Events) const;
   bool looksAlike(StateId Own, StateId Mutated) const;
   bool looksAlike(const Position &At) const;
 
   mutable std::map<std::tuple<uint32_t, StateId, StateId>, Contrast> Contrasts;
   mutable std::vector<uint32_t> Packed;
+  /// Unless it is empty, a bit for each piece whose node has been looked at.
+  mutable llvm::BitVector IsRead;
   /// The positions with many events that mustFail() has met, and its answers.
   mutable TupleTable<uint32_t> Met;
   mutable llvm::BitVector IsCornered;

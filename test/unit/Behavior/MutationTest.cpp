@@ -127,7 +127,8 @@ TEST(Recordings, FindTheFirstTestThatFailsWhenPlayedInFull) {
     while (Tests.size() < 6)
       Runs.add(Tests.emplace_back(N.walk(R)));
     for (const Slip &Mistake : N.Slips) {
-      const Trial Both = N.trialOf(Mistake);
+      Trial Both = N.trialOf(Mistake);
+      Both.StepsToSkip = UINT_MAX;
       const size_t First = llvm::find_if(Tests,
                                          [&](ArrayRef<LabelId> Events) {
                                            Trial::Position At = Both.start();
@@ -135,6 +136,7 @@ TEST(Recordings, FindTheFirstTestThatFailsWhenPlayedInFull) {
                                                   Both.isCaughtFrom(At, Events);
                                          }) -
                            Tests.begin();
+      Both.StepsToSkip = Seed % 3;
       ASSERT_EQ(Runs.findCatcher(Mistake, Both, [] { return false; }),
                 First == Tests.size() ? NoIndex : First);
       ++Counts[(First > 0) + (First == Tests.size())];
