@@ -37,6 +37,11 @@ private:
   /// One choice of moves for the events so far, made alike in both versions.
   struct Thread {
     Version::Position At[2];
+    /// How many more automatic moves it may take at once, before the next
+    /// event.
+    unsigned Hasty = 0;
+    /// As for Version::findAutomatic().
+    SmallVector<uint32_t, 2> Due[2] = {};
     /// The names of the parts whose own offers differ, in order.
     SmallVector<uint32_t, 2> Unlike = {};
     std::vector<uint32_t> Run = {};

@@ -59,6 +59,18 @@ public:
   /// ones.
   void findEnabled(const Position &At, uint32_t Event,
                    SmallVectorImpl<uint32_t> &Out);
+  /// The same for the automatic moves. In a network, \p Due must have all that
+  /// are enabled, and is left with just those.
+  void findAutomatic(const Position &At, SmallVectorImpl<uint32_t> &Due,
+                     SmallVectorImpl<uint32_t> &Out);
+  /// Whether the parties of an enabled move can do nothing else, whatever the
+  /// other parts do. So it is with most forks and joins.
+  bool isBound(const Position &At, uint32_t Index);
+  /// Adds to \p Due the automatic moves that \p Part takes part in.
+  void wake(uint32_t Part, SmallVectorImpl<uint32_t> &Due) const {
+    if (!Text)
+      llvm::append_range(Due, Parts[Part].Automatic);
+  }
   void take(Position &At, uint32_t Index);
 
   /// Equal in two versions exactly if the part offers the same Syncs in the
@@ -87,7 +99,7 @@ private:
     std::shared_ptr<OfferedSubsets> Sets;
     /// For each label, its moves.
     std::vector<SmallVector<uint32_t, 1>> MovesOf;
-    std::vector<uint32_t> OffersOfNode = {};
+    std::vector<uint32_t> OffersOfNode = {}, Automatic = {};
     /// Filled when first asked for.
     llvm::SmallSetVector<uint32_t, 4> Neighbours = {};
   };

@@ -10,8 +10,12 @@ using namespace wright;
 
 InStep::InStep(Version &Old, Version &New, Vocabulary &Words)
     : Versions{&Old, &New}, Words(Words) {
-  for (size_t I = isReplay(); I < 2; ++I)
+  for (size_t I = isReplay(); I < 2; ++I) {
     Start.At[I].resize(Versions[I]->numParts());
+    for (uint32_t Part = 0; Part < Start.At[I].size(); ++Part)
+      Versions[I]->wake(Part, Start.Due[I]);
+    sortUnique(Start.Due[I]);
+  }
   for (uint32_t Name = 0; Name < Words.Parts.size(); ++Name)
     compareAlone(Start, Name);
 }
@@ -94,12 +98,15 @@ std::string InStep::compareTogether(const Thread &T) {
 
 void InStep::take(Thread &T, uint32_t OldMove, uint32_t NewMove,
                   bool KeepRuns) {
-  Versions[1]->take(T.At[1], NewMove);
+  for (size_t I = isReplay(); I < 2; ++I) {
+    Versions[I]->take(T.At[I], I ? NewMove : OldMove);
+    for (Network::Party P : Versions[I]->move(I ? NewMove : OldMove).Parties)
+      Versions[I]->wake(P.Part, T.Due[I]);
+  }
   if (KeepRuns)
     T.Run.push_back(NewMove);
   if (isReplay())
     return;
-  Versions[0]->take(T.At[0], OldMove);
   uint32_t Names[2] = {NoIndex, NoIndex};
   for (size_t I : {0, 1})
     for (Network::Party P : Versions[I]->move(I ? NewMove : OldMove).Parties)
@@ -112,12 +119,16 @@ void InStep::take(Thread &T, uint32_t OldMove, uint32_t NewMove,
 }
 
 /// Appends what becomes of \p T with each way to do \p Event, or says how those
-/// differ. For an event, \p T is used up.
+/// differ. For an event, \p T is used up. Automatic moves that are bound to
+/// happen, it takes itself.
 std::string InStep::advance(Thread &T, uint32_t Event, bool KeepRuns,
                             std::vector<Thread> &Into) {
   SmallVector<uint32_t, 2> Ways[2];
   for (size_t I = isReplay(); I < 2; ++I) {
-    Versions[I]->findEnabled(T.At[I], Event, Ways[I]);
+    if (Event == NoIndex)
+      Versions[I]->findAutomatic(T.At[I], T.Due[I], Ways[I]);
+    else
+      Versions[I]->findEnabled(T.At[I], Event, Ways[I]);
     if (Ways[I].size() > 1)
       llvm::sort(Ways[I], [&](uint32_t A, uint32_t B) {
         return Versions[I]->move(A).Variant < Versions[I]->move(B).Variant;
@@ -146,6 +157,16 @@ std::string InStep::advance(Thread &T, uint32_t Event, bool KeepRuns,
   }
   if (Ways[0].empty())
     return "";
+  // Each that may or may not have happened yet would double the threads.
+  for (size_t I = 0; Event == NoIndex && T.Hasty && I < Ways[0].size(); ++I) {
+    if (Versions[1]->isBound(T.At[1], Ways[1][I]) &&
+        (isReplay() || Versions[0]->isBound(T.At[0], Ways[0][I]))) {
+      --T.Hasty;
+      take(T, Ways[0][I], Ways[1][I], KeepRuns);
+      std::string Reason = compareTogether(T);
+      return Reason.empty() ? advance(T, Event, KeepRuns, Into) : Reason;
+    }
+  }
   for (size_t I = 0; I + 1 < Ways[0].size(); ++I)
     take(Into.emplace_back(T), Ways[0][I], Ways[1][I], KeepRuns);
   take(Event == NoIndex ? Into.emplace_back(T)
@@ -169,6 +190,10 @@ InStep::Outcome InStep::follow(ArrayRef<uint32_t> Events, bool KeepRuns) {
   };
 
   for (size_t Done = 0;; ++Done) {
+    // Forks and joins might go round for ever.
+    constexpr unsigned MostInARow = 256;
+    for (Thread &T : Threads)
+      T.Hasty = MostInARow;
     for (size_t I = 0; I < Threads.size(); ++I) {
       std::string Reason = compareTogether(Threads[I]);
       if (Reason.empty())

@@ -108,8 +108,11 @@ void Version::addMove(StringRef Event, StringRef Text,
     Automatic.push_back(Moves.size());
   else
     MovesOfEvent[M.Event].push_back(Moves.size());
-  for (auto [Index, Label] : Parties)
+  for (auto [Index, Label] : Parties) {
     Parts[Index].MovesOf[Label].push_back(Moves.size());
+    if (IsAutomatic)
+      Parts[Index].Automatic.push_back(Moves.size());
+  }
   Moves.push_back(std::move(M));
 }
 
@@ -179,6 +182,42 @@ void Version::findEnabled(const Position &At, uint32_t Event,
   for (uint32_t Index : Candidates)
     if (isPossible(At, Moves[Index]))
       Out.push_back(Index);
+}
+
+void Version::findAutomatic(const Position &At, SmallVectorImpl<uint32_t> &Due,
+                            SmallVectorImpl<uint32_t> &Out) {
+  if (Text)
+    return findEnabled(At, NoIndex, Out);
+  llvm::erase_if(Due,
+                 [&](uint32_t Index) { return !isPossible(At, Moves[Index]); });
+  sortUnique(Due);
+  llvm::append_range(Out, Due);
+}
+
+bool Version::isBound(const Position &At, uint32_t Index) {
+  if (Text)
+    return false;
+  auto AllMoves = [&](Network::Party P, auto Holds) {
+    const Part &Own = Parts[P.Part];
+    return Own.Sets->states(At[P.Part]).size() == 1 &&
+           llvm::all_of(Own.Sets->arcs(At[P.Part]), [&](const Arc &A) {
+             return llvm::all_of(Own.MovesOf[A.Label], Holds);
+           });
+  };
+  ArrayRef<Network::Party> Parties = Moves[Index].Parties;
+  const auto *Leader = llvm::find_if(Parties, [&](Network::Party P) {
+    return AllMoves(P, [&](uint32_t Other) { return Other == Index; });
+  });
+  auto NeedsLeader = [&](uint32_t Other) {
+    return Other == TickMove ||
+           llvm::any_of(Moves[Other].Parties, [&](Network::Party P) {
+             return P.Part == Leader->Part;
+           });
+  };
+  return Leader != Parties.end() &&
+         llvm::all_of(Parties, [&](Network::Party P) {
+           return AllMoves(P, NeedsLeader);
+         });
 }
 
 bool Version::isPossible(const Position &At, Move &M) {

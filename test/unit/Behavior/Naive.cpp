@@ -80,6 +80,14 @@ RandomSystem::RandomSystem(Random &R) : NumComponents(2 + R() % 2) {
                           R() % 6 ? Role : 1 - Role, Connector, Role});
 }
 
+void RandomSystem::addForks(Random &R) {
+  for (Process &Body : Bodies)
+    for (State &S : Body)
+      for (Option &O : S.Options)
+        if (R() % 4 == 0)
+          O.Branches = {{unsigned(R() % 3), unsigned(R() % 3)}};
+}
+
 void RandomSystem::mutate(Random &R) {
   Process &Body = Bodies[R() % Bodies.size()];
   State &S = Body[R() % Body.size()];
@@ -111,6 +119,9 @@ void RandomSystem::mutate(Random &R) {
 }
 
 std::string RandomSystem::text() const {
+  auto Spell = [](unsigned Side, unsigned Event) {
+    return (Side == 2 ? "" : fmt::format("S{}.", Side)) + "xy"[Event];
+  };
   std::string Text = "Type Loud = _x -> Loud [] _y -> Loud [] TICK\n"
                      "Type Quiet = x -> Quiet [] y -> Quiet [] TICK\n";
   for (size_t I = 0; I < Bodies.size(); ++I) {
@@ -121,13 +132,18 @@ std::string RandomSystem::text() const {
         IsComponent ? "Port" : "Role", IsComponent ? "Computation" : "Glue");
     for (auto [Number, S] : llvm::enumerate(Bodies[I])) {
       Text += fmt::format("Q{} = {}", Number, S.CanEnd ? "TICK [] (" : "(");
-      for (const Option &O : S.Options)
-        Text += fmt::format("{}{}{} -> Q{}",
+      for (const Option &O : S.Options) {
+        std::string Next = fmt::format("Q{}", O.Target);
+        if (O.Branches)
+          Next = fmt::format("(({} -> TICK ||| {} -> TICK) ; {})",
+                             Spell((*O.Branches)[0], O.Event),
+                             Spell((*O.Branches)[1], 1 - O.Event), Next);
+        Text += fmt::format("{}{} -> {}",
                             &O == S.Options.data() ? ""
                             : S.IsInternal         ? " |~| "
                                                    : " [] ",
-                            O.Side == 2 ? "" : fmt::format("S{}.", O.Side),
-                            "xy"[O.Event], O.Target);
+                            Spell(O.Side, O.Event), Next);
+      }
       Text += ")\n";
     }
   }

@@ -26,12 +26,16 @@ Network randomNetwork(Random &R, unsigned MaxParts, bool HidesSome);
 class RandomSystem {
 public:
   explicit RandomSystem(Random &R);
+  /// Makes some options go on by two parallel branches.
+  void addForks(Random &R);
   void mutate(Random &R);
   std::string text() const;
 
 private:
   struct Option {
     unsigned Side, Event, Target;
+    /// If it forks: the side of each branch's one event.
+    std::optional<std::array<unsigned, 2>> Branches = {};
   };
   struct State {
     std::vector<Option> Options;
