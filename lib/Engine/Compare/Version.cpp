@@ -310,51 +310,57 @@ std::optional<Offers> Version::jointOffers(const Position &At,
   llvm::stable_sort(Inside, [](const auto &A, const auto &B) {
     return A.second.Acceptances.size() < B.second.Acceptances.size();
   });
-  // Until the end, a set lists each move once for every party that offers it.
+  // Only a move that all its parties inside may offer can be in any set.
+  llvm::DenseMap<uint32_t, uint32_t> Offered;
+  for (const auto &[Index, Own] : Inside)
+    for (LabelId Label : Own.Possible)
+      for (uint32_t M : Parts[Index].MovesOf[Label])
+        ++Offered[M];
   Offers Joint;
-  Joint.Acceptances.emplace_back();
-  const size_t NumInside = Inside.size();
-  for (const auto &[Index, Own] : Inside) {
-    const Part &P = Parts[Index];
-    auto Add = [&](Offers::Set &Into, const Offers::Set &Labels) {
-      for (LabelId Label : Labels)
-        llvm::append_range(Into, P.MovesOf[Label]);
+  llvm::SmallDenseMap<uint32_t, uint32_t> KeyOfMove;
+  for (auto [Index, Count] : Offered) {
+    const Move &M = Moves[Index];
+    auto IsInside = [&](Network::Party P) {
+      return Inside.size() == Parts.size() ||
+             llvm::binary_search(Names, Parts[P.Part].Name);
     };
-    Add(Joint.Possible, Own.Possible);
-    for (const Offers::Set &SoFar : std::exchange(Joint.Acceptances, {}))
-      for (const Offers::Set &Accepted : Own.Acceptances)
-        Add(Joint.Acceptances.emplace_back(SoFar), Accepted);
+    if (Index == TickMove ? OthersCanTick && Count == Inside.size()
+                          : Count == llvm::count_if(M.Parties, IsInside))
+      Joint.Possible.push_back(Index);
+  }
+  llvm::sort(Joint.Possible);
+  for (uint32_t &Element : Joint.Possible) {
+    const Move &M = Moves[Element];
+    uint32_t &Key = KeyOfMove[Element];
+    Element = Key = Element == TickMove || M.Event == NoIndex
+                        ? M.Key
+                        : keyOf(Words.Events[M.Event], M.Parties, Names);
+  }
+
+  // Until the end, a set lists each move once for every party that offers it.
+  Joint.Acceptances.emplace_back();
+  for (const auto &[Index, Own] : Inside) {
+    for (const Offers::Set &SoFar : std::exchange(Joint.Acceptances, {})) {
+      for (const Offers::Set &Accepted : Own.Acceptances) {
+        Offers::Set &More = Joint.Acceptances.emplace_back(SoFar);
+        for (LabelId Label : Accepted)
+          llvm::copy_if(Parts[Index].MovesOf[Label], std::back_inserter(More),
+                        [&](uint32_t M) { return KeyOfMove.contains(M); });
+      }
+    }
     Joint.MayDiverge |= Own.MayDiverge;
     Joint.MayEnd |= Own.MayEnd;
   }
-
-  llvm::SmallDenseMap<uint32_t, std::pair<size_t, uint32_t>> Known;
-  auto Describe = [&](uint32_t Index) -> std::pair<size_t, uint32_t> {
-    const Move &M = Moves[Index];
-    if (Index == TickMove)
-      return {OthersCanTick ? NumInside : 0, M.Key};
-    size_t Inside = llvm::count_if(M.Parties, [&](Network::Party P) {
-      return llvm::binary_search(Names, Parts[P.Part].Name);
-    });
-    return {Inside, M.Event == NoIndex
-                        ? M.Key
-                        : keyOf(Words.Events[M.Event], M.Parties, Names)};
-  };
-  auto KeepAgreed = [&](Offers::Set &Set) {
+  for (Offers::Set &Set : Joint.Acceptances) {
     Offers::Set Listed = std::exchange(Set, {});
-    std::sort(Listed.begin(), Listed.end());
+    llvm::sort(Listed);
     for (auto *It = Listed.begin(); It != Listed.end();) {
       auto *End = std::upper_bound(It, Listed.end(), *It);
-      auto [Entry, IsNew] = Known.try_emplace(*It);
-      if (IsNew)
-        Entry->second = Describe(*It);
-      if (size_t(End - It) == Entry->second.first)
-        Set.push_back(Entry->second.second);
+      if (End - It == Offered[*It])
+        Set.push_back(KeyOfMove[*It]);
       It = End;
     }
-  };
-  KeepAgreed(Joint.Possible);
-  llvm::for_each(Joint.Acceptances, KeepAgreed);
+  }
   Joint.normalize();
   return Joint;
 }
