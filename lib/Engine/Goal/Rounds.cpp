@@ -1,5 +1,5 @@
 // After the last time that the leader was at its start, any run is one of the
-// round's parts from their starts, in which the leader never returns.
+// round's parts from about their starts, in which the leader never returns.
 
 #include "Rounds.h"
 
@@ -9,6 +9,8 @@ struct Rounds::Round {
   uint32_t Leader;
   /// In ascending order, with the leader.
   std::vector<uint32_t> Parts;
+  /// Each part that may still be on its way back to its start, and where.
+  std::vector<std::pair<uint32_t, llvm::BitVector>> Late = {};
   /// Made for the first goal.
   Network First = {};
   std::unique_ptr<GoalSearch> Search = nullptr;
@@ -18,13 +20,20 @@ struct Rounds::Round {
   }
 };
 
-/// The states that a part can reach by itself.
-static llvm::BitVector findStarts(const Automaton &Table) {
+/// The states that a part can reach from its start by itself or, with
+/// \p IsBackward, those from which it so reaches its start.
+static llvm::BitVector findStarts(const FlatNetwork &Flat, uint32_t Part,
+                                  bool IsBackward) {
+  const Automaton &Table = *Flat.Net.Parts[Part].Table;
+  auto IsAlone = [&](uint32_t Sync) { return Flat.parties(Sync).size() == 1; };
   std::vector<Digraph::Edge> Edges;
   for (StateId S = 0; S < Table.numStates(); ++S)
     for (const Arc &A : Table.arcs(S))
-      if (A.Label == Tau)
-        Edges.emplace_back(S, A.Target);
+      if (A.Label == Tau ||
+          (A.Label != Tick &&
+           llvm::any_of(Flat.SyncsOf[Flat.labelOf({Part, A.Label})], IsAlone)))
+        Edges.emplace_back(IsBackward ? A.Target : S,
+                           IsBackward ? S : A.Target);
   return findReachable({Table.numStates(), Edges}, Table.Initial);
 }
 
@@ -32,14 +41,20 @@ Rounds::Rounds(const Network &Net, Narrower &Counts, Budget &Work)
     : Net(Net), OfPart(Net.Parts.size()) {
   // Two parts are searched together as they are.
   constexpr size_t FewestParts = 3;
-  PartStates Starts;
-  for (const Network::Part &P : Net.Parts)
-    Starts.push_back(findStarts(*P.Table));
+  PartStates Starts, Ends;
+  for (uint32_t Part = 0; Part < OfPart.size(); ++Part) {
+    Starts.push_back(findStarts(Counts.flat(), Part, false));
+    Ends.push_back(findStarts(Counts.flat(), Part, true));
+  }
   for (uint32_t Leader = 0; Leader < OfPart.size(); ++Leader) {
     auto Own = std::make_shared<Round>(Round{Leader, {Leader}});
-    for (auto &[Part, States] : Counts.atStartOf(Leader, Work))
-      if (States.reset(Starts[Part]).none())
-        Own->Parts.push_back(Part);
+    for (auto &[Part, States] : Counts.atStartOf(Leader, Work)) {
+      if (States.reset(Starts[Part]).test(Ends[Part]))
+        continue;
+      Own->Parts.push_back(Part);
+      if (States.any())
+        Own->Late.emplace_back(Part, std::move(States));
+    }
     llvm::sort(Own->Parts);
     for (uint32_t Part : Own->Parts)
       if (Own->Parts.size() >=
@@ -58,6 +73,20 @@ static std::shared_ptr<const Automaton> withoutReturn(const Automaton &Table) {
     if (A.Target == Table.Initial)
       A.Target = Table.numStates();
   return Once;
+}
+
+/// It starts at a new state, which leads to its start and to \p States.
+static std::shared_ptr<const Automaton>
+startingAlsoAt(const Automaton &Table, const llvm::BitVector &States) {
+  auto Wider = std::make_shared<Automaton>(Table.extended(
+      [&](StateId S, std::vector<Arc> &Arcs) {
+        for (StateId To = 0; S == Table.numStates() && To < S; ++To)
+          if (To == Table.Initial || States[To])
+            Arcs.push_back({Tau, To});
+      },
+      1));
+  Wider->Initial = Table.numStates();
+  return Wider;
 }
 
 llvm::BitVector Rounds::findUnreached(uint32_t Part, llvm::BitVector States,
@@ -99,6 +128,11 @@ bool Rounds::rulesOut(const Monitor &Goal, uint64_t StateLimit, bool IsBrief) {
     auto &Table = Own->First.Parts[Own->placeOf(Own->Leader)].Table;
     Table = withoutReturn(*Table);
     Own->First.Parts[Own->placeOf(Own->Leader)].Quiet = nullptr;
+    for (const auto &[Part, States] : Own->Late) {
+      Network::Part &P = Own->First.Parts[Own->placeOf(Part)];
+      P.Table = startingAlsoAt(*P.Table, States);
+      P.Quiet = nullptr;
+    }
     Own->Search = std::make_unique<GoalSearch>(Own->First);
     Own->Search->IsOfRound = true;
   }

@@ -34,6 +34,7 @@ public:
   /// Possible.
   Narrower(const FlatNetwork &Flat, PartStates Possible, Budget &Work);
 
+  const FlatNetwork &flat() const { return Flat; }
   const PartStates &possible() const { return Within; }
   /// The other parts of which it knows more while \p Part is at its start, and
   /// the states in which they may be then.

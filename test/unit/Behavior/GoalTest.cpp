@@ -484,7 +484,8 @@ static bool canTake(const Network &Net, Monitor::Passage Gate) {
 }
 
 /// A leader asks each follower, and counts their answers. Each follower is two
-/// small queues in a row. With a fault, it may count wrongly or hear twice.
+/// small queues in a row, or stages that tidy up after they have sent. With a
+/// fault, it may count wrongly or hear twice.
 static Network randomGathering(naive::Random &R) {
   enum : LabelId { In = FirstEvent, Out, Ask };
   const uint32_t Followers = 2, Answers = Followers - (R() % 5 == 0);
@@ -507,7 +508,10 @@ static Network randomGathering(naive::Random &R) {
   });
   for (uint32_t Part = 1; Part <= 2 * Followers; ++Part) {
     const StateId Most = 1 + R() % 2;
-    Add(Most + 1, [&](StateId S, std::vector<Arc> &Arcs) {
+    const bool Tidies = R() % 4 == 0;
+    Add(Tidies ? 3 : Most + 1, [&](StateId S, std::vector<Arc> &Arcs) {
+      if (Tidies)
+        return Arcs.push_back({S < 2 ? In + S : Tau, (S + 1) % 3});
       if (S < Most)
         Arcs.push_back({In, S + 1});
       if (S > 0)
