@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `check` on the shapes that architects draw, and deadlock beside Spin.
+"""Times `check` and `cover` on architects' shapes, and deadlock beside Spin.
 
 Spin is Debian's package `spin`. It runs with its partial-order reduction, on ever
 larger systems, until one takes more than a minute.
@@ -39,7 +39,7 @@ def shapes(folder: Path, runs: int) -> None:
 
 
 def other_shapes(folder: Path, runs: int) -> None:
-    heading("System", "Size", "Sound", "With its fault")
+    heading("System", "Size", "check", "cover", "check with its fault", "cover")
     for shape, size in topologies.ALL:
         cells = []
         for faulty in (False, True):
@@ -49,7 +49,11 @@ def other_shapes(folder: Path, runs: int) -> None:
                            stdout=report, allowed=(0, 2))
             assert " 0 unknown" in report.read_text()
             assert ("FAIL    stuck" in report.read_text()) == faulty
-            cells.append(f"{ours.cpu:.2f} s")
+            tests = measure([WRIGHTC, model, "-j1", "-passes=cover"], runs,
+                            stdout=report, allowed=(0, 3))
+            unknown = report.read_text().split()[-2]
+            cells += [f"{ours.cpu:.2f} s",
+                      f"{tests.cpu:.2f} s" + f", {unknown} unknown" * (unknown != "0")]
         row(shape.__name__, size, *cells)
 
 
