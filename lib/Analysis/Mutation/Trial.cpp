@@ -427,7 +427,8 @@ bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
 void Trial::skipAside(Position &At, ArrayRef<LabelId> &Events) const {
   IsRead.resize(Model.Pieces.size());
   auto Forget = llvm::make_scope_exit([&] { IsRead.clear(); });
-  anyAstray(At, [&](uint32_t Index) { return IsRead[Index] = true, false; });
+  for (size_t I = Model.Pieces.size(); I < At.size(); I += 2)
+    IsRead.set(At[I]);
   if (!looksAlike(At) && (isForcedAstray(At) || owesOutput(At)))
     return;
   ArrayRef<LabelId> Aside = Events.take_until([&](LabelId Event) {
