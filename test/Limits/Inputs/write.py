@@ -585,6 +585,7 @@ SHAPES = {
     + "\nD13 C0 As\n"
     + each("C{i} C{j} As", 2500)
     + "\nC2500 D0 As\n",
+    "callers.ord": lambda: each("U{i} B As\nS{i} B I", 3200),
     "tangle.ord": lambda: "".join(
         f"C{i} C{j} As\n"
         for i in range(30)
