@@ -45,6 +45,8 @@ private:
     /// The names of the parts whose own offers differ, in order.
     SmallVector<uint32_t, 2> Unlike = {};
     std::vector<uint32_t> Run = {};
+    /// A hash of the moves of Run that have an event.
+    size_t Choices = 0;
   };
 
   /// With one version twice, a thread has only the new one's position.

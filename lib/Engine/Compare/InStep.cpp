@@ -105,6 +105,8 @@ void InStep::take(Thread &T, uint32_t OldMove, uint32_t NewMove,
   }
   if (KeepRuns)
     T.Run.push_back(NewMove);
+  if (KeepRuns && Versions[1]->move(NewMove).Event != NoIndex)
+    T.Choices = llvm::hash_combine(T.Choices, NewMove);
   if (isReplay())
     return;
   uint32_t Names[2] = {NoIndex, NoIndex};
@@ -176,14 +178,17 @@ std::string InStep::advance(Thread &T, uint32_t Event, bool KeepRuns,
 }
 
 InStep::Outcome InStep::follow(ArrayRef<uint32_t> Events, bool KeepRuns) {
-  constexpr size_t MaxThreads = 1024;
+  // Runs that end alike may still cover different things, so a few are kept.
+  constexpr size_t MaxThreads = 1024, FewThreads = 16;
   Threads.assign(1, Start);
   Next.clear();
   auto Adopt = [&] {
     for (Thread &T : Next)
       if (Threads.size() <= MaxThreads &&
           llvm::none_of(Threads, [&](const Thread &Other) {
-            return Other.At[0] == T.At[0] && Other.At[1] == T.At[1];
+            return (Other.Choices == T.Choices ||
+                    Threads.size() >= FewThreads) &&
+                   Other.At[0] == T.At[0] && Other.At[1] == T.At[1];
           }))
         Threads.push_back(std::move(T));
     Next.clear();

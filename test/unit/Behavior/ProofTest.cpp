@@ -304,7 +304,8 @@ TEST(Proofs, InvariantsHoldInEveryState) {
       States[R() % States.size()] = Seed % 3;
     Budget Work(Seed % 5 ? UINT64_MAX : R() % 2000, "", "");
     std::vector<Invariant> Found = findInvariants(Flat, Within, Work);
-    Spanning += Found.size() > Net.Parts.size();
+    Spanning += std::ranges::count(Found, false, &Invariant::IsBound) >
+                std::ssize(Net.Parts);
     NetworkSpace Space(Net);
     std::vector<Step> Steps;
     for (StateId S = 0; S < Space.numStates(); ++S) {

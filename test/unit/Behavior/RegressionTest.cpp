@@ -116,11 +116,10 @@ TEST(Select, IsExactOnGraphs) {
 
 TEST(Select, NeverMissesATestOfAConfiguration) {
   Tally Counts;
-  for (unsigned Seed = 0; Seed < 1000; ++Seed) {
+  for (unsigned Seed = 0; Seed < 1200; ++Seed) {
     naive::Random R(Seed);
     naive::RandomSystem System(R);
-    const bool HasForks = Seed % 6 == 1;
-    if (HasForks)
+    if (Seed >= 1000)
       System.addForks(R);
     std::string Before = System.text();
     System.mutate(R);
@@ -138,13 +137,8 @@ TEST(Select, NeverMissesATestOfAConfiguration) {
     deriveCover(Was, {}, {}, Tests, Earlier);
 
     if (Seed % 5 == 0) {
-      ModelSelection Same = selectByModel(Was, Was, &Tests, Earlier).value();
-      // Of two runs with the same events and the same end, only one counts as
-      // a test's. So a branch's event that its parent also has may get another.
-      std::erase_if(Same.Tests, [&](const auto &E) {
-        return HasForks && E.Status == TestStatus::New;
-      });
-      ASSERT_TRUE(selectsNothing(Same));
+      ASSERT_TRUE(
+          selectsNothing(selectByModel(Was, Was, &Tests, Earlier).value()));
     }
     checkSelection(selectByModel(Was, Is, &Tests, C.Ctx).value(),
                    naive::product(*Was.Net), naive::product(*Is.Net), Counts);

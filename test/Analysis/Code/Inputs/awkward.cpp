@@ -1,6 +1,6 @@
-// Code in which a line's count and the instructions on that line disagree.
-// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): oddities are
-// NOLINTBEGIN(bugprone-switch-missing-default-case): the point of it.
+// Odd on purpose: a line's count and the instructions on that line disagree.
+// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion)
+// NOLINTBEGIN(bugprone-switch-missing-default-case)
 // NOLINTBEGIN(performance-unnecessary-copy-initialization)
 
 extern "C" int atoi(const char *);
