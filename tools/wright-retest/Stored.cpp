@@ -32,7 +32,7 @@ void retest::removePath(StringRef Path, Diagnostics &Diags) {
 
 static std::string sealOf(StringRef Bytes) {
   // Raise this with each change to a fields(), or to how graphs are labelled.
-  constexpr unsigned Format = 2;
+  constexpr unsigned Format = 3;
   return fmt::format("wright-retest {} {} {:016x}\n", Format, WRIGHT_VERSION,
                      llvm::xxh3_64bits(Bytes));
 }

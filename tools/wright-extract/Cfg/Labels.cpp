@@ -50,9 +50,10 @@ bool extract::isLiteral(const llvm::GlobalValue &G) {
 
 Labeler::Labeler(
     const llvm::Module &M, Cfg &Out,
-    const llvm::DenseMap<const llvm::GlobalValue *, uint32_t> &Names)
+    const llvm::DenseMap<const llvm::GlobalValue *, uint32_t> &Names,
+    bool YetToRun)
     : Layout(M.getDataLayout()), Out(Out), Names(Names),
-      MainFile(M.getSourceFileName()) {}
+      HeedsPromises(YetToRun), MainFile(M.getSourceFileName()) {}
 
 void Labeler::addNumber(uint64_t Number) {
   char Buffer[sizeof Number];
@@ -106,8 +107,36 @@ void Labeler::addType(llvm::Type *T) {
   addNumber(Hashes[T] = llvm::xxh3_64bits(std::exchange(Bytes, Outer)));
 }
 
-/// Only those that decide how arguments are passed. The rest are promises,
-/// which the optimiser infers and whose effects show in the code.
+/// With `nonnull`, say, the optimiser drops a test for null. Sizes of objects
+/// are left out, and so is `nounwind`, which Clang infers from the whole body.
+void Labeler::addPromises(const llvm::AttributeSet &Set) {
+  using llvm::Attribute;
+  if (!HeedsPromises)
+    return;
+  for (Attribute::AttrKind Kind :
+       {Attribute::NonNull, Attribute::NoAlias, Attribute::NoCapture,
+        Attribute::NoReturn, Attribute::ReturnsTwice, Attribute::Alignment,
+        Attribute::AllocSize, Attribute::Memory}) {
+    const Attribute Made = Set.getAttribute(Kind);
+    addNumber(Made.isIntAttribute() ? Made.getValueAsInt() + 1
+                                    : uint64_t(Made.isValid()));
+  }
+}
+
+/// A load or a store promises an alignment, and that other types lie elsewhere.
+void Labeler::addAccess(const llvm::Instruction &I, uint64_t Alignment) {
+  if (!HeedsPromises)
+    return;
+  addNumber(Alignment);
+  if (const llvm::MDNode *Tag = I.getMetadata(llvm::LLVMContext::MD_tbaa))
+    for (const llvm::Metadata *Field :
+         llvm::cast<llvm::MDNode>(Tag->getOperand(1))->operands())
+      if (const auto *Type = dyn_cast<llvm::MDString>(Field))
+        addText(Type->getString());
+}
+
+/// Those that decide how arguments are passed always count. The rest are
+/// promises, whose effects show in the code once it is optimised.
 void Labeler::addAttributes(const llvm::AttributeList &List,
                             unsigned Parameters) {
   using llvm::Attribute;
@@ -120,7 +149,9 @@ void Labeler::addAttributes(const llvm::AttributeList &List,
     addNumber(Flags);
     if (llvm::Type *Copied = Set.getByValType())
       addType(Copied);
+    addPromises(Set);
   }
+  addPromises(List.getFnAttrs());
 }
 
 void Labeler::addSignature(const llvm::Function &F) {
@@ -259,8 +290,10 @@ void Labeler::addDetails(const llvm::Instruction &I) {
       addText(Call->getOperandBundleAt(B).getTagName());
   } else if (const auto *Load = dyn_cast<llvm::LoadInst>(&I)) {
     AddOrder(Load->getOrdering());
+    addAccess(I, Load->getAlign().value());
   } else if (const auto *Store = dyn_cast<llvm::StoreInst>(&I)) {
     AddOrder(Store->getOrdering());
+    addAccess(I, Store->getAlign().value());
   } else if (const auto *Compare = dyn_cast<llvm::CmpInst>(&I)) {
     addNumber(Compare->getPredicate());
   } else if (const auto *Extract = dyn_cast<llvm::ExtractValueInst>(&I)) {

@@ -11,6 +11,7 @@
 
 namespace llvm {
 class AttributeList;
+class AttributeSet;
 class BasicBlock;
 class Constant;
 class DataLayout;
@@ -34,9 +35,11 @@ bool isLiteral(const llvm::GlobalValue &G);
 /// Builds one node at a time: add things, then take() it.
 class Labeler {
 public:
-  /// \p Names has the name of each global that is no literal.
+  /// \p Names has the name of each global that is no literal. If the optimiser
+  /// is \p YetToRun on the module, what the code promises it counts too.
   Labeler(const llvm::Module &M, Cfg &Out,
-          const llvm::DenseMap<const llvm::GlobalValue *, uint32_t> &Names);
+          const llvm::DenseMap<const llvm::GlobalValue *, uint32_t> &Names,
+          bool YetToRun);
 
   /// Starts numbering local values afresh, and adds the signature.
   void addSignature(const llvm::Function &F);
@@ -54,6 +57,8 @@ public:
 private:
   void addType(llvm::Type *T);
   void addAttributes(const llvm::AttributeList &List, unsigned Parameters);
+  void addPromises(const llvm::AttributeSet &Set);
+  void addAccess(const llvm::Instruction &I, uint64_t Alignment);
   void addDetails(const llvm::Instruction &I);
   bool addOffsets(const llvm::GEPOperator &Address);
   void addConstant(const llvm::Constant &C);
@@ -62,6 +67,7 @@ private:
   const llvm::DataLayout &Layout;
   Cfg &Out;
   const llvm::DenseMap<const llvm::GlobalValue *, uint32_t> &Names;
+  const bool HeedsPromises;
   /// How __FILE__ is spelled in the main file, and in the current instruction.
   StringRef MainFile, CurrentFile;
   llvm::DenseMap<const llvm::Value *, uint32_t> Locals;

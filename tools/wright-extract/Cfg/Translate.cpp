@@ -27,7 +27,7 @@ namespace {
 class Translator {
 public:
   Translator(const llvm::Module &M, Cfg &Out, NodeBlocks *Blocks)
-      : M(M), Out(Out), Blocks(Blocks), Label(M, Out, Names),
+      : M(M), Out(Out), Blocks(Blocks), Label(M, Out, Names, Blocks != nullptr),
         Library(llvm::Triple(M.getTargetTriple())) {}
 
   void run();

@@ -17,7 +17,8 @@ using NodeBlocks = std::vector<std::vector<uint32_t>>;
 
 /// The graph has one unit. The name of each local symbol ends in "@", for a
 /// Merger to add the unit's. A caller that asks for \p Blocks gets those in
-/// place of the nodes' lines. O(size of the module).
+/// place of the nodes' lines, and gives a module that the optimiser has yet to
+/// see. O(size of the module).
 std::unique_ptr<Cfg> translate(const llvm::Module &M,
                                NodeBlocks *Blocks = nullptr);
 
