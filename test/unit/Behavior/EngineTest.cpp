@@ -2,6 +2,7 @@
 
 #include "Naive.h"
 
+#include "Engine/Explore/Stepper.h"
 #include "Engine/Minimize.h"
 #include "Engine/Refinement.h"
 #include "Engine/StubbornSets.h"
@@ -231,4 +232,37 @@ TEST(Refinement, FindsAShortestViolationOfFailuresAndDivergences) {
     }
   }
   EXPECT_GT(std::min(Refined, Violated), 500U);
+}
+
+TEST(Stepper, TabulatedStepsAreThoseOfTheRules) {
+  unsigned Wide = 0;
+  for (unsigned Seed = 0; Seed < 150; ++Seed) {
+    SCOPED_TRACE(Seed);
+    naive::Random R(Seed);
+    Network Net = naive::randomNetwork(R, Seed % 2 ? 6 : 60, true);
+    Stepper Plain(Net), Quick(Net);
+    Quick.tabulate();
+    Wide += Plain.width() == 2;
+    std::vector<uint64_t> State(Plain.initial(),
+                                Plain.initial() + Plain.width());
+    for (unsigned Count = 0; Count < 50; ++Count) {
+      StepBuffer Expected, Found;
+      Plain.expand<0>(State.data(), Expected);
+      if (State.size() == 1)
+        Quick.expand<1>(State.data(), Found);
+      else
+        Quick.expand<2>(State.data(), Found);
+      ASSERT_EQ(Expected.Size, Found.Size);
+      if (Found.Size == 0)
+        break;
+      for (size_t I = 0; I < Found.Size; ++I)
+        ASSERT_EQ(Expected.Headers[I].Cause, Found.Headers[I].Cause);
+      ASSERT_TRUE(std::equal(Found.Words.data(),
+                             Found.Words.data() + Found.Size * State.size(),
+                             Expected.Words.data()));
+      std::copy_n(&Found.Words[R() % Found.Size * State.size()], State.size(),
+                  State.begin());
+    }
+  }
+  EXPECT_GT(Wide, 5u);
 }

@@ -1,13 +1,10 @@
-// Proofs by structure and by reduction, against the whole state space.
+// Proofs by structure, against the whole state space.
 
-#include "Naive.h"
+#include "Services.h"
 
 #include "Analysis/Check/Checks.h"
-#include "Engine/Bodies.h"
 #include "Engine/Compose.h"
-#include "Engine/Explore/Stepper.h"
 #include "Engine/Guesses.h"
-#include "Engine/Minimize.h"
 #include "Engine/Standstills.h"
 #include "Engine/Structure/Invariants.h"
 
@@ -147,61 +144,6 @@ struct ProofTally {
 };
 } // namespace
 
-/// A process over ports P[1] to P[3] that serves, calls, works and forks.
-static std::string randomService(naive::Random &R, unsigned Depth = 0,
-                                 unsigned Ports = 7) {
-  unsigned Port = R() % 3;
-  while (!(Ports >> Port & 1))
-    Port = (Port + 1) % 3;
-  std::string P = fmt::format("P[{}]", Port + 1);
-  auto Inner = [&](unsigned Own) { return randomService(R, Depth + 1, Own); };
-  unsigned Others = Ports & ~(1u << Port), Kind = R() % (Depth < 2 ? 12 : 5);
-  if (Kind < 2)
-    return fmt::format("(_{0}.ask -> {0}.reply -> TICK)", P);
-  if (Kind < 4)
-    return fmt::format("({0}.ask -> _{0}.reply -> TICK)", P);
-  if (Kind < 5)
-    return R() % 4 ? "(work -> TICK)" : fmt::format("({}.ask -> TICK)", P);
-  std::string First = Inner(Kind >= 9 && Others ? 1 << Port : Ports);
-  if (Kind < 6)
-    return fmt::format("({0}.ask -> ({1} ; _{0}.reply -> TICK))", P, First);
-  std::string Second = Inner(Kind >= 9 && Others ? Others : Ports);
-  constexpr StringRef Operators[] = {";", "[]", "|~|", "|||", "|||", "||"};
-  return fmt::format("({} {} {})", First, Operators[Kind - 6], Second);
-}
-
-static std::string randomComponent(naive::Random &R, StringRef Name) {
-  constexpr StringRef Protocols[] = {"Caller", "Callee", "Either"};
-  std::string Protocol = Protocols[R() % 3].str(), Body = randomService(R);
-  return fmt::format("Component {} Port P[1..3] = {} Computation = "
-                     "({} ; Computation) {} TICK\n",
-                     Name, Protocol, Body, R() % 2 ? "[]" : "|~|");
-}
-
-static constexpr StringLiteral ServiceTypes = R"(Configuration C
-Interface Type Caller = _ask -> reply -> Caller |~| TICK
-Interface Type Callee = ask -> _reply -> Callee [] TICK
-Interface Type Either = ask -> reply -> Either [] TICK
-Connector Call Role A = Either Role B = Either
-  Glue = A.ask -> B.ask -> B.reply -> A.reply -> Glue [] TICK
-Connector Wire Role A = Either Role B = Either
-  Glue = A.ask -> B.ask -> Glue [] B.reply -> A.reply -> Glue [] TICK
-)";
-
-/// Two components, joined at one or two pairs of ports.
-static std::string randomWiring(naive::Random &R, StringRef Left,
-                                StringRef Right) {
-  std::string Instances = fmt::format("Instances a : {} b : {}", Left, Right),
-              Attachments = " Attachments";
-  for (unsigned Link = 1 + R() % 2; Link > 0; --Link) {
-    Instances += fmt::format(" k{} : {}", Link, R() % 2 ? "Call" : "Wire");
-    bool Flips = R() % 2;
-    Attachments += fmt::format(" {1}.P[{0}] as k{0}.A {2}.P[{0}] as k{0}.B",
-                               Link, Flips ? "b" : "a", Flips ? "a" : "b");
-  }
-  return Instances + Attachments + " End Configuration\n";
-}
-
 TEST(Proofs, AllowEveryStandstillOfRandomNetworks) {
   ProofTally Tally;
   for (unsigned Seed = 0; Seed < 3000 && !HasFailure(); ++Seed) {
@@ -229,9 +171,10 @@ TEST(Proofs, AllowEveryStandstillOfRandomServices) {
   ProofTally Tally;
   for (unsigned Seed = 0; Seed < 300 && !HasFailure(); ++Seed) {
     naive::Random R(Seed);
-    std::string Text = ServiceTypes.str() + randomComponent(R, "X");
-    Text += randomComponent(R, "Y");
-    Text += randomWiring(R, "X", "Y");
+    std::string Text =
+        naive::ServiceTypes.str() + naive::randomComponent(R, "X");
+    Text += naive::randomComponent(R, "Y");
+    Text += naive::randomWiring(R, "X", "Y");
     SCOPED_TRACE(Text);
     naive::Compiler Compiled(Text);
     Network Net = compose(Compiled.get<Architecture>());
@@ -377,6 +320,36 @@ TEST(Proofs, InvariantsDecideMostRingsOfCounters) {
   EXPECT_GT(Counts[true][true], 4 * Counts[true][false]);
 }
 
+/// Each part picks one of too few places, and two in one place go on for ever.
+static Network pigeons(uint32_t Places) {
+  auto Table = std::make_shared<Automaton>();
+  for (StateId Place = 1; Place <= Places; ++Place)
+    Table->Arcs.push_back({Tau, Place});
+  Table->endState();
+  for (StateId Place = 1; Place <= Places; ++Place) {
+    Table->Arcs.push_back({Table->Labels.append("meet"), Place});
+    Table->endState();
+  }
+  Network Net;
+  for (uint32_t Part = 0; Part <= Places; ++Part) {
+    Net.Parts.push_back({"", Table});
+    for (uint32_t Other = 0; Other < Part; ++Other)
+      for (LabelId Meet = FirstEvent; Meet < Table->Labels.size(); ++Meet)
+        Net.Syncs.push_back(
+            {Net.Events.append("e"), {{Other, Meet}, {Part, Meet}}});
+  }
+  Net.Hidden.resize(Net.Events.size());
+  return Net;
+}
+
+TEST(Proofs, TheSolverClaimsNothingPastItsEffort) {
+  for (auto [Places, IsProved] : {std::pair(4, true), std::pair(14, false)}) {
+    const Network Net = pigeons(Places);
+    EXPECT_EQ(Standstills(Net, 0).countDeadlock(Standstills::Brief).IsRuledOut,
+              IsProved);
+  }
+}
+
 /// A last part that can always go on means that there is never a deadlock.
 TEST(Proofs, InvariantsFindRingsLiveBesideAnotherPart) {
   unsigned Counts[2][2] = {};
@@ -445,120 +418,4 @@ TEST(Proofs, SystemsThatDrainAreNeverStuck) {
   EXPECT_EQ(Counts[false][true], 0u);
   EXPECT_GT(Counts[false][false], 5u);
   EXPECT_GT(Counts[true][true], 2 * Counts[true][false] + 5);
-}
-
-TEST(Proofs, ShrinkingKeepsBehaviour) {
-  unsigned Shrunk = 0;
-  for (unsigned Seed = 0; Seed < 300; ++Seed) {
-    SCOPED_TRACE(Seed);
-    naive::Random R(Seed);
-    Network Net = naive::randomNetwork(R, 4, true);
-    for (LabelId L = FirstEvent; L < Net.Events.size(); ++L)
-      if (R() % 2)
-        Net.Hidden.set(L);
-    Network Small = shrink(Net, Equivalence::DivergentBranching, {});
-    Shrunk += Small.Parts.size() < Net.Parts.size();
-    ASSERT_TRUE(naive::areBisimilar(naive::product(Net), naive::product(Small),
-                                    naive::Relation::Divergent));
-  }
-  EXPECT_GT(Shrunk, 100u);
-}
-
-TEST(Proofs, ReducedPortsHaveTheVerdictsOfListedOnes) {
-  unsigned Counts[3] = {};
-  for (unsigned Seed = 0; Seed < 300; ++Seed) {
-    naive::Random R(Seed);
-    std::string Text = ServiceTypes.str();
-    if (Seed % 2) {
-      Text += randomComponent(R, "X");
-    } else {
-      constexpr StringRef Ends[] = {"H[i]", "H[i]", "TICK", "(W |~| H[i])"};
-      Text += fmt::format(
-          "Component X Port P[1..3] = {} Computation = ||| i : 1..3 @ H[i] "
-          "where H[i] = P[i].ask -> {}_P[i].reply -> {} [] TICK "
-          "W = work -> W\n",
-          R() % 4 ? "Callee" : "Either", R() % 2 ? "work -> " : "",
-          Ends[R() % 4]);
-    }
-    Text += "Instances x : X Attachments End Configuration";
-    SCOPED_TRACE(Text);
-    naive::Compiler Compiled(Text);
-    const ElementType &Type = *Compiled.get<Architecture>().Types.front();
-    CheckSettings Listed, Reduced;
-    Listed.Strict = Reduced.Strict = Seed % 5 == 0;
-    Listed.MaxListed = UINT64_MAX;
-    Reduced.MaxListed = 0;
-    std::vector<Finding> Expected = checkPorts(Type, *Type.Body, Listed),
-                         Found = checkPorts(Type, *Type.Body, Reduced);
-    for (auto [Whole, Part] : llvm::zip_equal(Expected, Found)) {
-      ASSERT_EQ(Whole.Outcome, Part.Outcome);
-      ++Counts[int(Whole.Outcome)];
-    }
-  }
-  EXPECT_GT(Counts[int(Verdict::Pass)], 100u);
-  EXPECT_GT(Counts[int(Verdict::Fail)], 100u);
-}
-
-TEST(Proofs, NestedBodiesShowWhatTheWholeHierarchyDoes) {
-  for (unsigned Seed = 0; Seed < 40; ++Seed) {
-    naive::Random R(Seed);
-    std::string Text = ServiceTypes.str() + randomComponent(R, "L0");
-    for (int Level : {1, 2}) {
-      std::string Below = fmt::format("L{}", Level - 1);
-      Text += fmt::format(
-          "Component L{0} Port P[1..3] = Either Computation Configuration I{0} "
-          "{1} Bindings a.P[3] = P[1] b.P[3] = P[2] End Bindings\n",
-          Level, randomWiring(R, Below, "L0"));
-    }
-    Text += "Instances top : L2 Attachments End Configuration";
-    SCOPED_TRACE(Text);
-    naive::Compiler Compiled(Text);
-    const ElementType &Type =
-        *Compiled.get<Architecture>().System.Instances.begin()->Type;
-    auto Outside = [&](Network Net) {
-      for (LabelId L = FirstEvent; L < Net.Events.size(); ++L)
-        Net.Hidden[L] = Type.splitLabel(Net.Events[L]).Interface == NoIndex;
-      return minimize(Net, Equivalence::DivergentBranching,
-                      ExploreOptions{20'000})
-          .Graph;
-    };
-    auto Whole = Outside(compose(*Type.Nested));
-    if (!Whole || Whole->numStates() > 60)
-      continue;
-    ASSERT_TRUE(naive::areBisimilar(*Whole, *Outside(*Bodies().of(Type)),
-                                    naive::Relation::Divergent));
-  }
-}
-
-TEST(Proofs, TabulatedStepsAreThoseOfTheRules) {
-  unsigned Wide = 0;
-  for (unsigned Seed = 0; Seed < 150; ++Seed) {
-    SCOPED_TRACE(Seed);
-    naive::Random R(Seed);
-    Network Net = naive::randomNetwork(R, Seed % 2 ? 6 : 60, true);
-    Stepper Plain(Net), Quick(Net);
-    Quick.tabulate();
-    Wide += Plain.width() == 2;
-    std::vector<uint64_t> State(Plain.initial(),
-                                Plain.initial() + Plain.width());
-    for (unsigned Count = 0; Count < 50; ++Count) {
-      StepBuffer Expected, Found;
-      Plain.expand<0>(State.data(), Expected);
-      if (State.size() == 1)
-        Quick.expand<1>(State.data(), Found);
-      else
-        Quick.expand<2>(State.data(), Found);
-      ASSERT_EQ(Expected.Size, Found.Size);
-      if (Found.Size == 0)
-        break;
-      for (size_t I = 0; I < Found.Size; ++I)
-        ASSERT_EQ(Expected.Headers[I].Cause, Found.Headers[I].Cause);
-      ASSERT_TRUE(std::equal(Found.Words.data(),
-                             Found.Words.data() + Found.Size * State.size(),
-                             Expected.Words.data()));
-      std::copy_n(&Found.Words[R() % Found.Size * State.size()], State.size(),
-                  State.begin());
-    }
-  }
-  EXPECT_GT(Wide, 5u);
 }
