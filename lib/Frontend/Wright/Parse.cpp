@@ -112,14 +112,22 @@ struct StrayText {
 } // namespace
 
 /// `when` and `not` may also be names, so the cost of predicting a run of them
-/// soars with its length. Reports and returns false if a run is too long.
+/// soars with its length. Reports and returns false if such a run is too long,
+/// or one of minus signs.
 static bool checkRuns(ArrayRef<Token *> Tokens, const AntlrInput &Input,
                       Diagnostics &Diags) {
   constexpr size_t MaxRun = 20;
   // One for each open bracket.
   std::vector<size_t> Runs{0};
+  size_t Signs = 0;
   for (const Token *Next : Tokens) {
     size_t Type = Next->getType();
+    Signs = Type == Grammar::MINUS ? Signs + 1 : 0;
+    if (Signs > SyntaxErrors::MaxNesting) {
+      Diags.error(Input.loc(Next), "minus signs nest past the limit of {}",
+                  SyntaxErrors::MaxNesting);
+      return false;
+    }
     if (Type == Grammar::LPAREN) {
       Runs.push_back(0);
     } else if (Type == Grammar::RPAREN && Runs.size() > 1) {

@@ -328,6 +328,7 @@ def before_ring(choice, size):
 # These take a size, so that a test can stand on each side of a limit.
 SIZED = {
     "titles.csv": lambda n: each("title {i}", n) + "\nfrom,to,kind\nA,B,As\n",
+    "signs.wrt": lambda n: f"Const N = {'- ' * n}1\n" + component("e -> TICK"),
     "counting.puml": counting_to,
     "far.puml": lambda n: uml(
         f"[*] --> s0\n{each('s{i} --> s{j} : e', n)}\ns{n} --> t : {PUZZLE}"
