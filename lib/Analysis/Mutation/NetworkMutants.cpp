@@ -110,8 +110,9 @@ private:
     if (std::exchange(ReachedArc, Arc) != Arc)
       Through = Plain.find(monitorFor(Plain.flat(), Arc), StateLimit);
     TestCase Test = testOf(Net, Through.Run, In);
-    std::vector<LabelId> Events = scriptOf(Test, In);
-    if (!Events.empty() && Both.isCaughtBy(Events))
+    const Recording Script = scriptOf(Test, In);
+    const ArrayRef<LabelId> Events = Script.events();
+    if (Player(Both).fails(Script))
       return {Finding::Found, std::move(Test)};
     // The other two forms change how the arc is taken, and so may enable it.
     if (Through.Kind == GoalSearch::Answer::Impossible &&
@@ -219,28 +220,17 @@ private:
     }
   }
 
-  /// The inputs and outputs of a test. None if the model lacks one of its
-  /// events, since such a test fails on any system.
-  std::vector<LabelId> scriptOf(const TestCase &Test, const Suite &In) const {
+  /// It has no events if the model lacks one.
+  Recording scriptOf(const TestCase &Test, const Suite &In) const {
     std::vector<LabelId> Events;
     for (StringRef Name : In.eventsOf(Test)) {
       LabelId Event = Net.Events.find(Name);
       if (Event == NoIndex)
-        return {};
+        return {Seen, {}};
       if (Seen.Flow[Event] != Direction::None)
         Events.push_back(Event);
     }
-    std::vector<StateId> Nodes(Seen.Pieces.size());
-    for (LabelId Event : Events) {
-      if (Seen.Parties[Event].empty())
-        return {};
-      for (uint32_t Index : Seen.Parties[Event]) {
-        Nodes[Index] = Seen.Pieces[Index].after(Nodes[Index], Event);
-        if (Nodes[Index] == NoIndex)
-          return {};
-      }
-    }
-    return Events;
+    return {Seen, std::move(Events)};
   }
 
   /// Null if the mutant is past the limit.
@@ -291,21 +281,23 @@ private:
       return Both.touchesChange(Event);
     });
     Onward.push_back(NoIndex);
+    Player Play(Both);
     for (LabelId Next : Onward) {
       std::vector<LabelId> Longer = Events;
       if (Next != NoIndex)
         Longer.push_back(Next);
-      if (Longer.empty() || !Both.isCaughtBy(Longer))
+      if (!Play.fails({Seen, Longer}))
         continue;
       if (!NeedsTests)
         return {Finding::Found};
       TestCase Test = testWith(Longer, In);
-      if (Longer = scriptOf(Test, In); Longer.empty())
+      const Recording Script = scriptOf(Test, In);
+      if (Script.events().empty())
         return {Finding::Unknown,
                 {},
                 "it can show, but no run was found that does the ignored "
                 "events on the way there"};
-      if (Both.isCaughtBy(Longer))
+      if (Play.fails(Script))
         return {Finding::Found, std::move(Test)};
     }
     return {Finding::Elusive};

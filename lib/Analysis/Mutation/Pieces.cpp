@@ -232,6 +232,16 @@ void Piece::Sets::describe(StateId Node, const Patch *Change, Row &Out) {
     if (Out.Events.empty() || Out.Events.back() != Way[0])
       Out.Events.push_back(Way[0]);
   Out.Targets.resize(Out.Events.size(), NoIndex);
+  Out.index();
+}
+
+void Piece::Row::index() {
+  constexpr size_t FewEvents = 8;
+  if (Events.size() <= FewEvents)
+    return;
+  Bits.resize(Events.back() + 1);
+  for (LabelId Event : Events)
+    Bits.set(Event);
 }
 
 Piece::Piece(const Oracle::Part &Listed, const Cluster &C,
@@ -248,6 +258,7 @@ Piece::Piece(const Oracle::Part &Listed, const Cluster &C,
       New.Events.push_back(Event);
       New.Targets.push_back(Target);
     }
+    New.index();
     Offers All;
     for (ArrayRef<LabelId> Offer : Listed.Offers[Node])
       for (Offers::Set &Own = All.Acceptances.emplace_back();
@@ -304,15 +315,20 @@ bool Piece::isTouched(StateId Node) const {
   return Entry->second;
 }
 
-Piece::Row &Piece::addRow(StateId Node) const {
-  if (Model && !isTouched(Node))
-    return Model->rowOf(Node);
-  if (!Model)
-    Rows.resize(Shared->Nodes.size());
-  std::unique_ptr<Row> &Own = Model ? OwnRows[Node] : Rows[Node];
+Piece::Row &Piece::findRow(StateId Node) const {
+  LastNode = Node;
+  if (!isTouched(Node))
+    return *(LastRow = &Model->rowOf(Node));
+  std::unique_ptr<Row> &Own = OwnRows[Node];
   if (!Own)
     Shared->describe(Node, patch(), *(Own = std::make_unique<Row>()));
-  return *Own;
+  return *(LastRow = Own.get());
+}
+
+Piece::Row &Piece::addRow(StateId Node) const {
+  Rows.resize(Shared->Nodes.size());
+  Shared->describe(Node, nullptr, *(Rows[Node] = std::make_unique<Row>()));
+  return *Rows[Node];
 }
 
 StateId Piece::after(StateId Node, LabelId Event) const {
@@ -337,7 +353,10 @@ StateId Piece::after(StateId Node, LabelId Event) const {
   // The row is then the model's, and so is the target unless the slip is in it.
   if (Model && !isTouched(Node)) {
     const StateId Usual = Model->after(Node, Event);
-    return isTouched(Usual) ? Shared->checked(Follow()) : Usual;
+    if (!isTouched(Usual))
+      return Usual;
+    auto [Entry, IsNew] = Entries.try_emplace({Node, Event});
+    return Shared->checked(IsNew ? Entry->second = Follow() : Entry->second);
   }
   return Shared->checked(Known != NoIndex ? Known : Known = Follow());
 }

@@ -38,7 +38,10 @@ public:
   StateId start() const;
   const View &view(StateId Node) const { return rowOf(Node); }
   bool allows(StateId Node, LabelId Event) const {
-    return llvm::binary_search(view(Node).Events, Event);
+    const Row &Own = rowOf(Node);
+    if (Own.Bits.empty())
+      return llvm::is_contained(Own.Events, Event);
+    return Event < Own.Bits.size() && Own.Bits.test(Event);
   }
   /// NoIndex if it refuses the event.
   StateId after(StateId Node, LabelId Event) const;
@@ -54,6 +57,11 @@ public:
 private:
   class Sets;
   struct Row : View {
+    /// Call this once Events is whole.
+    void index();
+
+    /// Events as a set, if they are many.
+    llvm::BitVector Bits;
     /// By event. NoIndex until it is needed.
     std::vector<StateId> Targets;
     /// Each event, with a state and a Sync that make it, in order.
@@ -69,8 +77,12 @@ private:
   };
 
   Row &rowOf(StateId Node) const {
+    if (Model)
+      return Node == LastNode ? *LastRow : findRow(Node);
     return Node < Rows.size() && Rows[Node] ? *Rows[Node] : addRow(Node);
   }
+  /// For a mutant, and for a model.
+  Row &findRow(StateId Node) const;
   Row &addRow(StateId Node) const;
   const Patch *patch() const { return Change ? &*Change : nullptr; }
 
@@ -80,7 +92,11 @@ private:
   mutable std::vector<std::unique_ptr<Row>> Rows;
   /// A mutant has few rows of its own, among many nodes.
   mutable llvm::DenseMap<StateId, std::unique_ptr<Row>> OwnRows;
+  mutable StateId LastNode = NoIndex;
+  mutable Row *LastRow = nullptr;
   mutable llvm::DenseMap<StateId, bool> Touched;
+  /// For a node and an event, where a mutant enters the nodes of its own.
+  mutable llvm::DenseMap<std::pair<StateId, LabelId>, StateId> Entries;
   /// For a state, the node of all that it reaches unseen.
   mutable llvm::DenseMap<StateId, StateId> Closures;
   mutable StateId Start = NoIndex;

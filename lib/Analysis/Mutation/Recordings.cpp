@@ -22,21 +22,19 @@ void Recordings::noteArrival(uint32_t Index, StateId From, StateId To,
     OfState[{Model.Clusters[Index].Parts[Place], Local}].push_back(When);
 }
 
-void Recordings::add(std::vector<LabelId> Events) {
-  const uint32_t Test = Tests.size();
-  Recording &New = Tests.emplace_back(Recording{std::move(Events)});
-  std::vector<StateId> Nodes(Model.Pieces.size());
-  for (auto [Done, Event] : llvm::enumerate(New.Events)) {
+void Recordings::add(Recording Test) {
+  std::vector<StateId> Nodes(Model.Pieces.size()), &Own = Marks.emplace_back();
+  for (auto [Done, Event] : llvm::enumerate(Test.events())) {
     if (Done % stride() == 0)
-      llvm::append_range(New.Marks, Nodes);
-    New.FirstMove.push_back(New.Moves.size());
-    OfEvent[Event].emplace_back(Test, Done);
-    for (uint32_t Index : Model.Parties[Event]) {
-      const StateId To = Model.Pieces[Index].after(Nodes[Index], Event);
-      noteArrival(Index, std::exchange(Nodes[Index], To), To, {Test, Done});
-      New.Moves.emplace_back(Index, To);
+      llvm::append_range(Own, Nodes);
+    const Visit When(Tests.size(), Done);
+    OfEvent[Event].Visits.push_back(When);
+    for (auto [Index, To] : Test.moves(Done, Done + 1)) {
+      OfEvent[Event].Nodes.push_back(Nodes[Index]);
+      noteArrival(Index, std::exchange(Nodes[Index], To), To, When);
     }
   }
+  Tests.push_back(std::move(Test));
 }
 
 SmallVector<LabelId, 1> Recordings::eventsOf(const Slip &Mistake) {
@@ -57,68 +55,91 @@ SmallVector<LabelId, 1> Recordings::eventsOf(const Slip &Mistake) {
   return Events;
 }
 
-Trial::Position Recordings::positionAt(Visit When, const Trial &Both) const {
+auto Recordings::findTakers(ArrayRef<LabelId> Events, const Trial &Both) const
+    -> std::vector<Visit> {
+  std::vector<Visit> Takers;
+  for (LabelId Event : Events) {
+    const ArrayRef<uint32_t> Parties = Model.Parties[Event];
+    const size_t Own = llvm::find(Parties, Both.Changed) - Parties.begin();
+    for (auto [I, When] : llvm::enumerate(OfEvent[Event].Visits))
+      if (Both.Mutant.isTouched(OfEvent[Event].Nodes[I * Parties.size() + Own]))
+        Takers.push_back(When);
+  }
+  if (Events.size() > 1)
+    llvm::sort(Takers);
+  return Takers;
+}
+
+void Recordings::goTo(Visit When, const Trial &Both,
+                      Trial::Position &At) const {
   auto [Test, Done] = When;
-  if (!Done)
-    return Both.start();
-  const Recording &Own = Tests[Test];
   const size_t Width = Model.Pieces.size(), Mark = Done / stride();
-  Trial::Position At;
-  At.reserve(Width + 2);
-  llvm::append_range(At, ArrayRef(Own.Marks).slice(Mark * Width, Width));
-  for (size_t I = Own.FirstMove[Mark * stride()]; I < Own.FirstMove[Done]; ++I)
-    At[Own.Moves[I].first] = Own.Moves[I].second;
-  At.insert(At.end(), {Both.Changed, At[Both.Changed]});
-  return At;
+  const ArrayRef<StateId> Nodes =
+      ArrayRef(Marks[Test]).slice(Mark * Width, Width);
+  At.assign(Nodes.begin(), Nodes.end());
+  for (auto [Index, To] : Tests[Test].moves(Mark * stride(), Done))
+    At[Index] = To;
+  At.insert(At.end(),
+            {Both.Changed, Done ? At[Both.Changed] : Both.Mutant.start()});
 }
 
 uint32_t Recordings::findCatcher(const Slip &Mistake, const Trial &Both,
                                  function_ref<bool()> IsHarmless) {
+  const bool HasSite = Both.Mutant.hasSite();
+  const SmallVector<LabelId, 1> Events =
+      HasSite ? eventsOf(Mistake) : SmallVector<LabelId, 1>();
+  const std::vector<Visit> Takers = findTakers(Events, Both);
+  const bool NeedsArc = !Events.empty() && (Mistake.Kind == Slip::Repeated ||
+                                            Mistake.Kind == Slip::Misdirected);
+  // From where a test is played: at these, and perhaps at its start.
+  ArrayRef<Visit> Starts = Takers;
+  if (auto Found = OfState.find({Mistake.Part, Mistake.Source});
+      !NeedsArc && Found != OfState.end())
+    Starts = Found->second;
+  else if (!NeedsArc)
+    Starts = {};
+  const bool IsAtStart = !NeedsArc && Both.Mutant.isTouched(0);
+  auto IsSafe = [&](StateId Node) {
+    return NeedsArc || !Both.Mutant.isTouched(Node);
+  };
+
   constexpr unsigned FewTries = 4;
   unsigned Tries = 0;
-  auto GivesUp = [&] { return Tries++ == FewTries && IsHarmless(); };
-  if (!Both.Mutant.hasSite()) {
-    for (auto [Test, Own] : llvm::enumerate(Tests)) {
-      if (GivesUp())
+  bool GaveUp = false;
+  Player Play(Both);
+  Trial::Position At;
+  auto FindAmong = [&](uint32_t First, uint32_t End) {
+    const Visit *Left = llvm::lower_bound(Starts, Visit(First, 0));
+    for (Visit Next{First, 0}; !GaveUp;) {
+      while (Left != Starts.end() && *Left < Next)
+        ++Left;
+      const Visit Start{IsAtStart ? Next.first + (Next.second != 0) : NoIndex,
+                        0};
+      Next = Left == Starts.end() ? Start : std::min(Start, *Left);
+      if (Next.first >= End)
         break;
-      if (!Own.Events.empty() && Both.isCaughtBy(Own.Events))
-        return Test;
+      GaveUp = Tries++ == FewTries && IsHarmless();
+      const Recording &Test = Tests[Next.first];
+      if (!GaveUp && !Test.events().empty()) {
+        goTo(Next, Both, At);
+        if (Play.failsFrom(At, Test, Next.second, IsSafe))
+          return Next.first;
+      }
+      if (Next.second == Test.events().size())
+        Next = {Next.first + 1, 0};
     }
     return NoIndex;
-  }
-
-  SmallVector<LabelId, 1> Events;
-  if (Mistake.Kind == Slip::Repeated || Mistake.Kind == Slip::Misdirected)
-    Events = eventsOf(Mistake);
-  std::vector<Visit> Merged;
-  ArrayRef<Visit> Left;
-  if (Events.size() == 1) {
-    Left = OfEvent[Events[0]];
-  } else if (!Events.empty()) {
-    for (LabelId Event : Events)
-      llvm::append_range(Merged, OfEvent[Event]);
-    llvm::sort(Merged);
-    Left = Merged;
-  } else if (auto Found = OfState.find({Mistake.Part, Mistake.Source});
-             Found != OfState.end()) {
-    Left = Found->second;
-  }
-  const bool IsAtStart = Events.empty() && Both.Mutant.isTouched(0);
-  auto IsSafe = [&](StateId Node) {
-    return !Events.empty() || !Both.Mutant.isTouched(Node);
   };
-  for (Visit Next{0, 0};;) {
-    Left = Left.drop_while([&](Visit V) { return V < Next; });
-    const Visit Start{IsAtStart ? Next.first + (Next.second != 0) : NoIndex, 0};
-    Next = Left.empty() ? Start : std::min(Start, Left[0]);
-    if (Next.first >= Tests.size() || GivesUp())
-      return NoIndex;
-    const ArrayRef<LabelId> All = Tests[Next.first].Events;
-    ArrayRef<LabelId> Rest = All.drop_front(Next.second);
-    if (Trial::Position At = positionAt(Next, Both);
-        !All.empty() && Both.isCaughtFrom(At, Rest, IsSafe))
-      return Next.first;
-    Next = Rest.empty() ? Visit(Next.first + 1, 0)
-                        : Visit(Next.first, All.size() - Rest.size());
-  }
+
+  std::vector<uint32_t> Tried;
+  for (auto [Test, Done] : Takers)
+    if (!GaveUp && (Tried.empty() || Tried.back() != Test) &&
+        FindAmong(Tried.emplace_back(Test), Test + 1) != NoIndex)
+      return Test;
+  Tried.push_back(Tests.size());
+  for (uint32_t First = 0; uint32_t End : Tried)
+    if (uint32_t Test = FindAmong(std::exchange(First, End + 1), End);
+        Test != NoIndex)
+      return Test;
+  return NoIndex;
 }

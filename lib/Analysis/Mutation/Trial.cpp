@@ -1,14 +1,9 @@
-// A test steers the system, so the mutant takes the test's way for as long as
-// it can. Until then it fails only where it has no other choice. Once it has
-// left that way nothing steers it, and whatever it may do wrong counts.
-//
-// The two can differ only around the pieces in which they stand apart, so a
-// step costs nothing for the others.
+// The mutant and its model can differ only around the pieces in which they
+// stand apart, so a step costs nothing for the others.
 
 #include "Trial.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/ScopeExit.h"
 
 using namespace wright;
 
@@ -31,10 +26,10 @@ const Trial::Contrast &Trial::contrast(uint32_t Index, StateId Own,
                     &Is = piece(Wrong, Index).view(Mutated);
   if (&Was == &Is)
     return None;
-  auto [Entry, IsNew] = Contrasts.try_emplace({Index, Own, Mutated});
-  Contrast &Found = Entry->second;
-  if (!IsNew)
-    return Found;
+  std::unique_ptr<Contrast> &Entry = Contrasts[{Index, Own, Mutated}];
+  if (Entry)
+    return *Entry;
+  Contrast &Found = *(Entry = std::make_unique<Contrast>());
   Found.OffersAlike = Was.Outputs == Is.Outputs;
   Found.LooksAlike = Found.OffersAlike && Was.Events == Is.Events;
   auto Lacks = [&](const Piece::View &Has, const Piece::View &Other,
@@ -98,8 +93,8 @@ void Trial::unpack(ArrayRef<uint32_t> Words, Position &At) const {
 }
 
 StateId Trial::node(const Position &At, Side In, uint32_t Index) const {
-  if (!IsRead.empty())
-    IsRead.set(Index);
+  if (Noted)
+    Noted->set(Index);
   for (size_t I = Model.Pieces.size(); In == Wrong && I < At.size(); I += 2)
     if (At[I] == Index)
       return At[I + 1];
@@ -123,6 +118,7 @@ bool Trial::hasAllParties(LabelId Event) const {
 
 bool Trial::refuses(const Position &At, Side In, uint32_t Index,
                     LabelId Event) const {
+  ++Looks;
   return !piece(In, Index).allows(node(At, In, Index), Event) &&
          isHeeded(Index);
 }
@@ -371,24 +367,6 @@ std::vector<LabelId> Trial::needed(const Position &At) const {
   return Events;
 }
 
-bool Trial::mustFail(const Position &At, LabelId Next) const {
-  if (looksAlike(At))
-    return false;
-  // Many tests bring a hub to the same position.
-  constexpr size_t ManyEvents = 16;
-  if (view(At, Right, Changed).Events.size() < ManyEvents &&
-      llvm::none_of(contrast(At, Changed).ExtraOutputs, [&](LabelId Event) {
-        return llvm::any_of(Model.Parties[Event], [&](uint32_t Index) {
-          return view(At, Wrong, Index).Events.size() >= ManyEvents;
-        });
-      }))
-    return isCornered(At, Next);
-  const uint32_t Number = Met.intern(pack(At));
-  if (Number == IsCornered.size())
-    IsCornered.push_back(isCornered(At, Next));
-  return IsCornered[Number];
-}
-
 bool Trial::isForcedAstray(const Position &At) const {
   return anyForbidden(At, [&](LabelId Forbidden) {
     return llvm::any_of(Model.Parties[Forbidden], [&](uint32_t Index) {
@@ -398,83 +376,21 @@ bool Trial::isForcedAstray(const Position &At) const {
   });
 }
 
-bool Trial::isCornered(const Position &At, LabelId Next) const {
-  auto IsRightOutput = [&](LabelId Event) {
+bool Trial::isMute(const Position &At) const {
+  auto IsMade = [&](LabelId Event) {
     return Model.Flow[Event] == Direction::Output && can(At, Wrong, Event);
   };
-  return isForcedAstray(At) ||
-         (!(IsRightOutput(Next) && can(At, Right, Next)) && owesOutput(At) &&
-          !anyPossible(At, Right, IsRightOutput));
+  // A hub mostly has one at hand, while to tell that none is owed takes long.
+  return llvm::none_of(view(At, Right, Changed).Events,
+                       [&](LabelId Event) {
+                         return IsMade(Event) && can(At, Right, Event);
+                       }) &&
+         owesOutput(At) && !anyPossible(At, Right, IsMade);
 }
 
-bool Trial::isCaughtBy(ArrayRef<LabelId> Events) const {
-  // Most tests never bring the changed piece to where it differs.
-  StateId Own = 0, Mutated = Mutant.start();
-  bool IsAlike = looksAlike(Own, Mutated);
-  for (LabelId Event : Events) {
-    if (!IsAlike || !touchesChange(Event))
-      continue;
-    Own = Model.Pieces[Changed].after(Own, Event);
-    Mutated = Mutant.after(Mutated, Event);
-    if (Own == NoIndex)
-      return false;
-    IsAlike = looksAlike(Own, Mutated);
-  }
-  Position At = start();
-  return !IsAlike && isCaughtFrom(At, Events);
-}
-
-void Trial::skipAside(Position &At, ArrayRef<LabelId> &Events) const {
-  IsRead.resize(Model.Pieces.size());
-  auto Forget = llvm::make_scope_exit([&] { IsRead.clear(); });
-  for (size_t I = Model.Pieces.size(); I < At.size(); I += 2)
-    IsRead.set(At[I]);
-  if (!looksAlike(At) && (isForcedAstray(At) || owesOutput(At)))
-    return;
-  ArrayRef<LabelId> Aside = Events.take_until([&](LabelId Event) {
-    return llvm::any_of(Model.Parties[Event],
-                        [&](uint32_t Index) { return IsRead.test(Index); });
-  });
-  Events = Events.drop_front(Aside.size());
-  for (LabelId Event : Events.empty() ? Events : Aside)
-    for (uint32_t Index : Model.Parties[Event])
-      At[Index] = Model.Pieces[Index].after(At[Index], Event);
-}
-
-bool Trial::isCaughtFrom(Position &At, ArrayRef<LabelId> &Events,
-                         function_ref<bool(StateId)> IsSafe) const {
-  for (unsigned Away = 0; !mustFail(At, Events.empty() ? Tau : Events[0]);) {
-    if (Away == StepsToSkip) {
-      skipAside(At, Events);
-      Away = 0;
-    }
-    if (Events.empty())
-      return false;
-    Away = meetsAstray(At, Events.front()) ? 0 : Away + 1;
-    if (step(At, Events.front())) {
-      Events = Events.drop_front();
-      if (IsSafe && At.size() == Model.Pieces.size() + 2 &&
-          At.back() == At[Changed] && IsSafe(At.back()))
-        return false;
-      continue;
-    }
-    // The test waits for its outputs in any order, and sends when none comes.
-    ArrayRef<LabelId> Rest = std::exchange(Events, {});
-    if (mayFail(At))
-      break;
-    std::vector<LabelId> Pending = Rest;
-    do {
-      auto Next = llvm::find_if(Pending, [&](LabelId Event) {
-        return Model.Flow[Event] == Direction::Output && step(At, Event);
-      });
-      if (Next == Pending.end() && !Pending.empty() &&
-          step(At, Pending.front()))
-        Next = Pending.begin();
-      if (Next == Pending.end())
-        return false;
-      Pending.erase(Next);
-    } while (!mayFail(At));
-    break;
-  }
-  return true;
+uint32_t Trial::findBlocker(const Position &At, LabelId Event) const {
+  for (uint32_t Index : Model.Parties[Event])
+    if (refuses(At, Right, Index, Event) || refuses(At, Wrong, Index, Event))
+      return Index;
+  return NoIndex;
 }

@@ -7,8 +7,7 @@
 #include "wright/Support/Numbering.h"
 
 #include "llvm/ADT/SetVector.h"
-
-#include <map>
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace wright {
 
@@ -27,12 +26,6 @@ public:
   /// Whether \p MostPairs of nodes show that the changed piece looks the same
   /// after any events.
   bool isAlike(size_t MostPairs) const;
-  /// Whether a test with these inputs and outputs fails.
-  bool isCaughtBy(ArrayRef<LabelId> Events) const;
-  /// The same for the rest of a test. It may stop where the mutant has rejoined
-  /// the model in a node that \p IsSafe, and leaves \p Events at what follows.
-  bool isCaughtFrom(Position &At, ArrayRef<LabelId> &Events,
-                    function_ref<bool(StateId)> IsSafe = nullptr) const;
 
   Position start() const;
   /// A position in few words: pairs of a piece and a node other than 0,
@@ -50,9 +43,31 @@ public:
   bool touchesChange(LabelId Event) const {
     return llvm::is_contained(Model.Parties[Event], Changed);
   }
+  /// Whether a party of \p Event is astray.
+  bool meetsAstray(const Position &At, LabelId Event) const;
+  /// A party that refuses \p Event in the model or in the mutant, or NoIndex.
+  uint32_t findBlocker(const Position &At, LabelId Event) const;
+
+  /// Whether the mutant stands in each piece where the model does.
+  bool hasRejoined(const Position &At) const {
+    return At.size() == Model.Pieces.size() + 2 && At.back() == At[Changed];
+  }
+  /// Whether only the changed piece is astray, and shows what the model does.
+  bool looksAlike(const Position &At) const;
+  /// Whether the mutant must make an output that the model forbids.
+  bool isForcedAstray(const Position &At) const;
+  /// Whether it can make none of the model's outputs, though one is owed.
+  bool isMute(const Position &At) const;
   /// Whether the mutant may make an output that the model forbids, or be silent
   /// where the model must speak.
   bool mayFail(const Position &At) const;
+  /// Answers one of those three, and adds pieces to \p Read. If the answer is
+  /// no, it stays so until one of them moves, or one that is astray.
+  bool ask(bool (Trial::*Question)(const Position &) const, const Position &At,
+           llvm::BitVector &Read) const {
+    llvm::SaveAndRestore Noting(Noted, &Read);
+    return (this->*Question)(At);
+  }
   /// The events that it may fail by, which are forbidden, owed or lost.
   std::vector<LabelId> suspects(const Position &At) const;
   /// The outputs that heeded pieces of the mutant may settle on.
@@ -65,9 +80,8 @@ public:
   /// If the mutant cannot fail then, it never can.
   PieceSet Near;
 
-  /// After this many events in a row that leave alone the pieces that are
-  /// astray, a test's play skips to the next that can matter.
-  unsigned StepsToSkip = 8;
+  /// How often a piece has been asked about an event.
+  mutable uint64_t Looks = 0;
 
   bool isHeeded(uint32_t Index) const {
     return Near.empty() || Near.contains(Index);
@@ -121,27 +135,14 @@ private:
   uint32_t findSpeaker(const Position &At) const;
   /// Whether the model must make an output in which the mutant may differ.
   bool owesOutput(const Position &At) const;
-  /// Whether it fails however it chooses. \p Next is the test's next event.
-  bool mustFail(const Position &At, LabelId Next) const;
-  bool isCornered(const Position &At, LabelId Next) const;
-  /// Whether it must make an output that the model forbids.
-  bool isForcedAstray(const Position &At) const;
-  /// Whether a party of \p Event is astray.
-  bool meetsAstray(const Position &At, LabelId Event) const;
-  /// Drops the first of \p Events, a run of the model, for as long as they move
-  /// no piece that keeps the mutant from failing. If that is all of them, \p At
-  /// is left as it is.
-  void skipAside(Position &At, ArrayRef<LabelId> &Events) const;
   bool looksAlike(StateId Own, StateId Mutated) const;
-  bool looksAlike(const Position &At) const;
 
-  mutable std::map<std::tuple<uint32_t, StateId, StateId>, Contrast> Contrasts;
+  mutable llvm::DenseMap<std::tuple<uint32_t, StateId, StateId>,
+                         std::unique_ptr<Contrast>>
+      Contrasts;
   mutable std::vector<uint32_t> Packed;
-  /// Unless it is empty, a bit for each piece whose node has been looked at.
-  mutable llvm::BitVector IsRead;
-  /// The positions with many events that mustFail() has met, and its answers.
-  mutable TupleTable<uint32_t> Met;
-  mutable llvm::BitVector IsCornered;
+  /// What ask() was given, meanwhile.
+  mutable llvm::BitVector *Noted = nullptr;
 };
 
 } // namespace wright

@@ -116,33 +116,73 @@ TEST(Pieces, ShowWhatTheTablesOfGeneratedTestsDo) {
   EXPECT_GT(WithBranches, 200U);
 }
 
-TEST(Recordings, FindTheFirstTestThatFailsWhenPlayedInFull) {
-  size_t Counts[3] = {};
-  for (unsigned Seed = 0; Seed < 300; ++Seed) {
+/// Plays a test with every question asked at every step. \p IsOffCourse is set
+/// if the mutant could not take its way.
+static bool failsInFull(const Trial &Both, std::vector<LabelId> Pending,
+                        bool &IsOffCourse) {
+  Trial::Position At = Both.start();
+  auto IsOutput = [&](LabelId Event) {
+    return Both.Model.Flow[Event] == Direction::Output;
+  };
+  for (;; Pending.erase(Pending.begin())) {
+    const bool Speaks = !Pending.empty() && IsOutput(Pending[0]) &&
+                        Both.findBlocker(At, Pending[0]) == NoIndex;
+    if (!Both.looksAlike(At) &&
+        (Both.isForcedAstray(At) || (!Speaks && Both.isMute(At))))
+      return true;
+    if (Pending.empty())
+      return false;
+    if (!Both.step(At, Pending[0]))
+      break;
+  }
+  IsOffCourse = true;
+  while (!Both.mayFail(At)) {
+    auto Next = llvm::find_if(Pending, [&](LabelId Event) {
+      return IsOutput(Event) && Both.step(At, Event);
+    });
+    if (Next == Pending.end() && !Pending.empty() && Both.step(At, Pending[0]))
+      Next = Pending.begin();
+    if (Next == Pending.end())
+      return false;
+    Pending.erase(Next);
+  }
+  return true;
+}
+
+TEST(Recordings, FindATestThatFailsWhenPlayedInFull) {
+  // By whether the mutant left the test's way, and whether it failed.
+  size_t Plays[2][2] = {}, Verdicts[2] = {};
+  for (unsigned Seed = 0; Seed < 500; ++Seed) {
     SCOPED_TRACE(Seed);
     naive::Random R(Seed);
-    SlippedNetwork N(R, 4);
+    SlippedNetwork N(R, 4 + Seed % 4);
     Recordings Runs(*N.Model.Net, *N.Seen);
     std::vector<std::vector<LabelId>> Tests;
     while (Tests.size() < 6)
-      Runs.add(Tests.emplace_back(N.walk(R)));
+      Runs.add({*N.Seen, Tests.emplace_back(N.walk(R))});
     for (const Slip &Mistake : N.Slips) {
-      Trial Both = N.trialOf(Mistake);
-      Both.StepsToSkip = UINT_MAX;
-      const size_t First = llvm::find_if(Tests,
-                                         [&](ArrayRef<LabelId> Events) {
-                                           Trial::Position At = Both.start();
-                                           return !Events.empty() &&
-                                                  Both.isCaughtFrom(At, Events);
-                                         }) -
-                           Tests.begin();
-      Both.StepsToSkip = Seed % 3;
-      ASSERT_EQ(Runs.findCatcher(Mistake, Both, [] { return false; }),
-                First == Tests.size() ? NoIndex : First);
-      ++Counts[(First > 0) + (First == Tests.size())];
+      const Trial Both = N.trialOf(Mistake);
+      Player Play(Both);
+      Play.ManyLooks = Seed % 3;
+      std::set<uint32_t> Catchers;
+      for (auto [I, Events] : llvm::enumerate(Tests)) {
+        bool IsOffCourse = false;
+        const bool Fails =
+            !Events.empty() && failsInFull(Both, Events, IsOffCourse);
+        ASSERT_EQ(Play.fails({*N.Seen, Events}), Fails);
+        ++Plays[IsOffCourse][Fails];
+        if (Fails)
+          Catchers.insert(I);
+      }
+      const uint32_t Found =
+          Runs.findCatcher(Mistake, Both, [] { return false; });
+      ASSERT_TRUE(Catchers.empty() ? Found == NoIndex
+                                   : Catchers.contains(Found));
+      ++Verdicts[Catchers.empty()];
     }
   }
-  EXPECT_GT(*std::ranges::min_element(Counts), 50U);
+  for (auto &Counts : {Plays[false], Plays[true], Verdicts})
+    EXPECT_GT(std::min(Counts[false], Counts[true]), 200U);
 }
 
 TEST(Hunt, FindsAFailureIfAnyPositionHasOne) {
