@@ -29,40 +29,48 @@ void Hunt::add(const Trial::Position &New, uint32_t Parent, LabelId Event,
 }
 
 bool Hunt::next(uint64_t &Left) {
+  // Where pieces offer many events, few positions take long.
+  constexpr uint64_t LooksPerState = 256;
   while (!Open.empty() && Left) {
     Both.unpack(Known[Current = Open.front()], At);
     Open.pop_front();
+    const uint64_t Looks = Both.Looks;
     const bool Fails = Both.mayFail(At);
+    const bool Strays = How == Stray && !Both.hasRejoined(At);
     std::vector<LabelId> Events =
         How == Full || Fails ? Both.allowed(At) : Both.needed(At);
     // Those nearest to the change come first.
-    if (How == Deep)
+    if (How >= Deep)
       std::reverse(Events.begin(), Events.end());
     const size_t Before = Links.size();
     for (LabelId Event : Events)
       if (Next = At; Both.step(Next, Event))
-        add(Next, Current, Event, How == Deep);
-    Left -= std::min<uint64_t>(Left, Links.size() - Before);
+        add(Next, Current, Event,
+            How >= Deep && !(Strays && Both.hasRejoined(Next)));
+    Left -= std::min(Left,
+                     std::max<uint64_t>(Links.size() - Before,
+                                        (Both.Looks - Looks) / LooksPerState));
     if (Fails)
       return true;
   }
   return false;
 }
 
-/// A deep search wanders, so each step goes as far along its path as any can.
-std::vector<LabelId> Hunt::way() const {
+/// In a short way, each step goes as far along the path as any can.
+std::vector<LabelId> Hunt::way(bool Short) const {
+  Short &= How >= Deep;
   std::vector<uint32_t> Path;
   for (uint32_t N = Current; N != NoIndex; N = Links[N].first)
     Path.push_back(N);
   llvm::DenseMap<ArrayRef<uint32_t>, size_t> Remaining;
-  for (size_t I = 0; How == Deep && I < Path.size(); ++I)
+  for (size_t I = 0; Short && I < Path.size(); ++I)
     Remaining[Known[Path[I]]] = I;
   std::vector<LabelId> Events = Guide.take_front(Links[Path.back()].second);
   Trial::Position From, To;
   for (size_t Left = Path.size() - 1; Left > 0;) {
     Both.unpack(Known[Path[Left--]], From);
     Events.push_back(Links[Path[Left]].second);
-    if (How != Deep)
+    if (!Short)
       continue;
     for (LabelId Event : Both.allowed(From))
       if (To = From; Both.step(To, Event))

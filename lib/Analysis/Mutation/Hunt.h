@@ -18,7 +18,10 @@ public:
     /// any.
     Broad,
     /// The same, depth first.
-    Deep
+    Deep,
+    /// The same, but it puts off the steps by which the mutant rejoins the
+    /// model.
+    Stray
   };
 
   /// \p Both and \p Guide must outlive it, and the same pieces be heeded
@@ -32,8 +35,9 @@ public:
   /// Whether no position is left to try.
   bool isOver() const { return Open.empty(); }
   const Trial::Position &position() const { return At; }
-  /// The events that lead to position().
-  std::vector<LabelId> way() const;
+  /// The events that lead to position(). A deep search wanders, which takes
+  /// time to make up for if the way is to be \p Short.
+  std::vector<LabelId> way(bool Short = false) const;
 
 private:
   void add(const Trial::Position &New, uint32_t Parent, LabelId Event,

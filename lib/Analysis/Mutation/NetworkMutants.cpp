@@ -100,6 +100,16 @@ private:
       "the model allows all that it then does";
   /// The positions that the searches before the last may meet.
   static constexpr uint64_t Glance = 50, Brief = 300, Nearby = 3000;
+  /// The same slip at the same place in the text is seldom any easier in
+  /// another part or with other values.
+  struct Effort {
+    explicit Effort(uint64_t StateLimit) : ToReach(StateLimit) {}
+
+    /// For a run through its arc, and for a proof from the pieces nearby.
+    Patience ToReach, ToProve{Nearby};
+    /// The failures that are tried for one that a test can steer to.
+    Patience ToSteer{200};
+  };
 
   Finding decide(const Slip &Mistake, Trial &Both, Suite &In) {
     const bool HasBranches =
@@ -107,8 +117,14 @@ private:
     if (Both.isAlike(HasBranches ? std::min(Brief, StateLimit) : StateLimit))
       return {Finding::Equivalent, {}, "nothing that is observed changes"};
     const uint32_t Arc = Plain.flat().FirstArc[Mistake.Part] + Mistake.Arc;
-    if (std::exchange(ReachedArc, Arc) != Arc)
-      Through = Plain.find(monitorFor(Plain.flat(), Arc), StateLimit);
+    Effort &Own =
+        Efforts.try_emplace({Faults[Tried].Where, Mistake.Kind}, StateLimit)
+            .first->second;
+    if (std::exchange(ReachedArc, Arc) != Arc) {
+      Through = Plain.find(monitorFor(Plain.flat(), Arc), Own.ToReach.states());
+      if (Through.Kind == GoalSearch::Answer::Unknown)
+        Own.ToReach.spend();
+    }
     TestCase Test = testOf(Net, Through.Run, In);
     const Recording Script = scriptOf(Test, In);
     const ArrayRef<LabelId> Events = Script.events();
@@ -121,12 +137,6 @@ private:
     if (conformsNearby(Both, Glance, nullptr))
       return {Finding::Equivalent, {}, Conforms.str()};
 
-    // The same slip in a part of the same type is seldom any easier.
-    Patience &Effort = Efforts
-                           .try_emplace({Net.Parts[Mistake.Part].Table.get(),
-                                         Mistake.Arc, Mistake.Kind},
-                                        Nearby)
-                           .first->second;
     Finding Result{Finding::Unknown};
     auto IsOpen = [&] {
       return Result.Kind == Finding::Unknown && Result.Reason.empty();
@@ -144,8 +154,9 @@ private:
       return Settles(Guide, Brief, Brief);
     };
     const int64_t Had = Credit += CreditPerFault;
-    const bool IsProved = !SettlesBriefly(Events) &&
-                          conformsNearby(Both, Effort.states(), SettlesBriefly);
+    const bool IsProved =
+        !SettlesBriefly(Events) &&
+        conformsNearby(Both, Own.ToProve.states(), SettlesBriefly);
     if (IsProved || !IsOpen())
       Credit = Had;
     if (IsProved)
@@ -154,15 +165,21 @@ private:
     constexpr size_t PiecesPerState = 32;
     const uint64_t Most =
         Allowance.states() / (1 + Seen.Pieces.size() / PiecesPerState);
-    if (!Settles(Events, std::min(Most, std::max(Most / 8, Nearby)), Most)) {
-      Effort.spend();
+    if (!Settles(Events, std::min(Most, std::max(Most / 8, Nearby)), Most))
+      Result = search(Both, Hunt::Stray, Events, std::max(Most / 8, Brief), In);
+    if (IsOpen()) {
+      Own.ToProve.spend();
       return {.Kind = Finding::Unknown, .Spent = Allowance.spend()};
     }
+    if (Result.Kind != Finding::Elusive)
+      return Result;
     // Stubborn sets keep some failure, which need not be one to steer to.
-    if (Result.Kind == Finding::Elusive)
-      if (Finding Other = search(Both, Hunt::Full, Events, Most, In);
-          Other.Kind == Finding::Found)
-        return Other;
+    Finding Other =
+        search(Both, Hunt::Full, Events, Most, In, Own.ToSteer.states());
+    if (Other.Kind == Finding::Found)
+      return Other;
+    if (!NeedsTests)
+      Own.ToSteer.spend();
     return Result;
   }
 
@@ -304,13 +321,13 @@ private:
   }
 
   Finding search(const Trial &Both, Hunt::Manner How, ArrayRef<LabelId> Guide,
-                 uint64_t Left, Suite &In) {
-    const size_t MostElusive = How == Hunt::Full ? 200 : 4;
+                 uint64_t Left, Suite &In, size_t MostElusive = 4) {
     Left = std::min(Left, StateLimit);
     Hunt Pairs(Both, How, Guide);
     size_t Elusive = 0;
     for (; Elusive < MostElusive && Pairs.next(Left); ++Elusive)
-      if (Finding Result = testFrom(Both, Pairs.way(), Pairs.position(), In);
+      if (Finding Result =
+              testFrom(Both, Pairs.way(NeedsTests), Pairs.position(), In);
           Result.Kind != Finding::Elusive)
         return Result;
     if (How == Hunt::Full && !Left)
@@ -326,8 +343,7 @@ private:
   Alphabet Names;
   uint64_t StateLimit;
   Patience Allowance{StateLimit};
-  std::map<std::tuple<const Automaton *, uint32_t, Slip::Form>, Patience>
-      Efforts;
+  std::map<std::pair<Loc, Slip::Form>, Effort> Efforts;
   /// The steps that conformsNearby() may still spend on runs that settle
   /// nothing. Each fault that needs a search adds some.
   static constexpr int64_t CreditPerFault = 10'000;

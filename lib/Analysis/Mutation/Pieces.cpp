@@ -235,7 +235,7 @@ void Piece::Sets::describe(StateId Node, const Patch *Change, Row &Out) {
   Out.index();
 }
 
-void Piece::Row::index() {
+void Piece::View::index() {
   constexpr size_t FewEvents = 8;
   if (Events.size() <= FewEvents)
     return;

@@ -20,6 +20,17 @@ public:
     std::vector<LabelId> Events;
     /// The least sets of outputs that it may settle on.
     SmallVector<Offers::Set, 1> Outputs;
+
+    /// Call this once Events is whole.
+    void index();
+    bool has(LabelId Event) const {
+      return Bits.empty() ? llvm::is_contained(Events, Event)
+                          : Event < Bits.size() && Bits.test(Event);
+    }
+
+  private:
+    /// Events as a set, if they are many.
+    llvm::BitVector Bits;
   };
 
   /// \p Flow is by the network's events. All references must outlive it.
@@ -38,10 +49,7 @@ public:
   StateId start() const;
   const View &view(StateId Node) const { return rowOf(Node); }
   bool allows(StateId Node, LabelId Event) const {
-    const Row &Own = rowOf(Node);
-    if (Own.Bits.empty())
-      return llvm::is_contained(Own.Events, Event);
-    return Event < Own.Bits.size() && Own.Bits.test(Event);
+    return view(Node).has(Event);
   }
   /// NoIndex if it refuses the event.
   StateId after(StateId Node, LabelId Event) const;
@@ -57,11 +65,6 @@ public:
 private:
   class Sets;
   struct Row : View {
-    /// Call this once Events is whole.
-    void index();
-
-    /// Events as a set, if they are many.
-    llvm::BitVector Bits;
     /// By event. NoIndex until it is needed.
     std::vector<StateId> Targets;
     /// Each event, with a state and a Sync that make it, in order.

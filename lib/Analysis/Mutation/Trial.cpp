@@ -323,7 +323,7 @@ std::vector<LabelId> Trial::needed(const Position &At) const {
         Pieces.insert(Index);
     return false;
   };
-  // Returns false if no party refuses it.
+  // Returns NoIndex if no party refuses it.
   auto AddBlocker = [&](Side In, LabelId Event) {
     uint32_t Blocker = NoIndex;
     for (uint32_t Index : Model.Parties[Event])
@@ -332,7 +332,7 @@ std::vector<LabelId> Trial::needed(const Position &At) const {
         Blocker = Index;
     if (Blocker != NoIndex)
       Pieces.insert(Blocker);
-    return Blocker != NoIndex;
+    return Blocker;
   };
   anyAstray(At, [&](uint32_t Index) { return !Pieces.insert(Index); });
   anyAstray(At, [&](uint32_t Index) {
@@ -340,7 +340,9 @@ std::vector<LabelId> Trial::needed(const Position &At) const {
       AddBlocker(Wrong, Event);
     return false;
   });
-  if (anyAtRisk(At, [&](LabelId Event) { return !AddBlocker(Right, Event); })) {
+  if (anyAtRisk(At, [&](LabelId Event) {
+        return AddBlocker(Right, Event) == NoIndex;
+      })) {
     if (uint32_t Speaker = findSpeaker(At); Speaker != NoIndex) {
       Pieces.insert(Speaker);
     } else {
@@ -352,14 +354,24 @@ std::vector<LabelId> Trial::needed(const Position &At) const {
     }
   }
   for (size_t I = 0; I < Pieces.size(); ++I) {
+    // The values of a message all wait for one piece.
+    const Piece::View *Blocking = nullptr;
+    uint32_t Blocker = NoIndex;
     for (LabelId Event : view(At, Right, Pieces[I]).Events) {
+      ++Looks;
+      if (Blocking && !Blocking->has(Event) &&
+          llvm::is_contained(Model.Parties[Event], Blocker))
+        continue;
       // An output that only the mutant refuses waits for a piece that is
       // astray.
       if (!Seen.insert(Event).second ||
           (Model.Flow[Event] == Direction::Output && can(At, Right, Event) &&
-           !can(At, Wrong, Event)) ||
-          AddBlocker(Right, Event))
+           !can(At, Wrong, Event)))
         continue;
+      if (uint32_t Found = AddBlocker(Right, Event); Found != NoIndex) {
+        Blocking = &view(At, Right, Blocker = Found);
+        continue;
+      }
       Events.push_back(Event);
       AddParties(Event);
     }

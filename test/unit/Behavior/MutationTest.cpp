@@ -209,7 +209,8 @@ TEST(Hunt, FindsAFailureIfAnyPositionHasOne) {
         uint64_t Left = UINT64_MAX;
         return Hunt(Both, How).next(Left);
       };
-      for (Hunt::Manner How : {Hunt::Full, Hunt::Broad, Hunt::Deep})
+      for (Hunt::Manner How :
+           {Hunt::Full, Hunt::Broad, Hunt::Deep, Hunt::Stray})
         ASSERT_EQ(Finds(How), MayFail);
       Failing += MayFail;
 
