@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `check` and `cover` on architects' shapes, and deadlock beside Spin.
+"""Times `check`, `cover` and `mutate` on architects' shapes, and deadlock beside Spin.
 
 Spin is Debian's package `spin`. It runs with its partial-order reduction, on ever
 larger systems, until one takes more than a minute.
@@ -57,6 +57,24 @@ def other_shapes(folder: Path, runs: int) -> None:
         row(shape.__name__, size, *cells)
 
 
+def faults(folder: Path, runs: int) -> None:
+    heading("System", "Size", "Faults", "Unknown", "`mutate`", "Faults, faulty",
+            "Unknown", "`mutate`")
+    model, suite, report = folder / "model.wrt", folder / "suite", folder / "report"
+    for shape, size in topologies.ALL:
+        cells = []
+        for faulty in (False, True):
+            model.write_text(shape(size, faulty))
+            measure([WRIGHTC, model, "-passes=cover", "-emit=suite"], 1, stdout=suite,
+                    allowed=(0, 3))
+            ours = measure([WRIGHTC, model, "-j1", f"-suite={suite}", "-passes=mutate"],
+                           runs, stdout=report, allowed=(0, 3))
+            counts = re.findall(r"\d+", report.read_text().splitlines()[-1])
+            cells += [f"{int(counts[0]):,}", f"{int(counts[-1]):,}",
+                      f"{ours.cpu:.1f} s"]
+        row(shape.__name__, size, *cells)
+
+
 def run_spin(folder: Path, promela: str, seconds: int) -> Optional[tuple[float, int]]:
     """The CPU time and the states of a complete search, if that ends in time."""
     (folder / "model.pml").write_text(promela)
@@ -89,10 +107,11 @@ def beside_spin(folder: Path, runs: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", choices=["shapes", "other_shapes", "beside_spin"])
+    jobs = (shapes, other_shapes, faults, beside_spin)
+    parser.add_argument("--only", choices=[job.__name__ for job in jobs])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for job in (shapes, other_shapes, beside_spin):
+        for job in jobs:
             if options.only in (None, job.__name__):
                 job(Path(folder), options.runs)
 

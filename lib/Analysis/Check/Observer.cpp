@@ -40,6 +40,8 @@ static void reportNoEvent(const Claim::Text &Glob, const Lts &Model,
     D.Message += fmt::format("; did you mean '{}'?", *Longer);
   else
     D.suggest(Text, std::vector<StringRef>(Shapes.begin(), Shapes.end()));
+  if (Model.Machine)
+    D.note({}, "a machine's events are its triggers, and not its actions");
 }
 
 /// A name also stands for the event with any values, and TICK only for itself.
