@@ -133,9 +133,19 @@ uint32_t Recordings::findCatcher(const Slip &Mistake, const Trial &Both,
 
   std::vector<uint32_t> Tried;
   for (auto [Test, Done] : Takers)
-    if (!GaveUp && (Tried.empty() || Tried.back() != Test) &&
-        FindAmong(Tried.emplace_back(Test), Test + 1) != NoIndex)
-      return Test;
+    if (Tried.empty() || Tried.back() != Test)
+      Tried.push_back(Test);
+  for (size_t I = 0; I < Tried.size() && !GaveUp; ++I) {
+    // What the first few miss mostly needs a full queue or a high count.
+    if (I == FewTries)
+      std::stable_sort(
+          Tried.begin() + FewTries, Tried.end(), [&](uint32_t A, uint32_t B) {
+            return Tests[A].events().size() > Tests[B].events().size();
+          });
+    if (FindAmong(Tried[I], Tried[I] + 1) != NoIndex)
+      return Tried[I];
+  }
+  llvm::sort(Tried);
   Tried.push_back(Tests.size());
   for (uint32_t First = 0; uint32_t End : Tried)
     if (uint32_t Test = FindAmong(std::exchange(First, End + 1), End);
