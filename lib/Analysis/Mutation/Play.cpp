@@ -104,7 +104,7 @@ public:
 
   /// The place of the first that is not set aside, or NoIndex.
   uint32_t next() {
-    for (; Ready.empty() && Later.size() < Events.size();) {
+    while (Ready.empty() && Later.size() < Events.size()) {
       const uint32_t Place = Later.size();
       Later.push_back(NoIndex);
       if (Model.Flow[Events[Place]] != Direction::Output)

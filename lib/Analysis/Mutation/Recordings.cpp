@@ -85,19 +85,14 @@ void Recordings::goTo(Visit When, const Trial &Both,
 
 uint32_t Recordings::findCatcher(const Slip &Mistake, const Trial &Both,
                                  function_ref<bool()> IsHarmless) {
-  const bool HasSite = Both.Mutant.hasSite();
   const SmallVector<LabelId, 1> Events =
-      HasSite ? eventsOf(Mistake) : SmallVector<LabelId, 1>();
+      Both.Mutant.hasSite() ? eventsOf(Mistake) : SmallVector<LabelId, 1>();
   const std::vector<Visit> Takers = findTakers(Events, Both);
   const bool NeedsArc = !Events.empty() && (Mistake.Kind == Slip::Repeated ||
                                             Mistake.Kind == Slip::Misdirected);
   // From where a test is played: at these, and perhaps at its start.
-  ArrayRef<Visit> Starts = Takers;
-  if (auto Found = OfState.find({Mistake.Part, Mistake.Source});
-      !NeedsArc && Found != OfState.end())
-    Starts = Found->second;
-  else if (!NeedsArc)
-    Starts = {};
+  const std::vector<Visit> &Arrivals = OfState[{Mistake.Part, Mistake.Source}];
+  const ArrayRef<Visit> Starts = NeedsArc ? Takers : Arrivals;
   const bool IsAtStart = !NeedsArc && Both.Mutant.isTouched(0);
   auto IsSafe = [&](StateId Node) {
     return NeedsArc || !Both.Mutant.isTouched(Node);

@@ -107,8 +107,9 @@ void Labeler::addType(llvm::Type *T) {
   addNumber(Hashes[T] = llvm::xxh3_64bits(std::exchange(Bytes, Outer)));
 }
 
-/// With `nonnull`, say, the optimiser drops a test for null. Sizes of objects
-/// are left out, and so is `nounwind`, which Clang infers from the whole body.
+/// With `nonnull`, say, the optimiser drops a test for null. Two are left out:
+/// `dereferenceable`, which any new field changes, and `nounwind`, which Clang
+/// infers from the whole body.
 void Labeler::addPromises(const llvm::AttributeSet &Set) {
   using llvm::Attribute;
   if (!HeedsPromises)
